@@ -1,0 +1,28 @@
+//! JSON-RPC as both revisions spell it.
+//!
+//! ```
+//! let request = Request::parse(body, version_header)?;      // a `Refusal` knows how to answer, too
+//! let mut out = Vec::new();
+//! request.reply.sent(&mut out, &task);                      // in the caller's revision, with the caller's id
+//! ```
+//!
+//! This is the door's hot path: requests are read into typed structs and replies are written through borrowed views.
+
+mod error;
+mod events;
+pub mod limits;
+pub(crate) mod model;
+mod params;
+mod read;
+mod reply;
+mod request;
+mod spelled;
+
+pub use error::RpcError;
+pub use events::EventWriter;
+pub use params::{ListParams, SendParams};
+pub use reply::{ReplyTo, RequestId, TaskPage};
+pub use request::{Call, Refusal, Request};
+
+/// The header in which a client may name its revision.
+pub const VERSION_HEADER: &str = "a2a-version";

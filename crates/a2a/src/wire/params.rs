@@ -1,0 +1,196 @@
+//! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::error::{RpcError, abridged};
+use super::limits::{DEFAULT_PAGE_SIZE, MAX_ID_BYTES, MAX_PAGE_SIZE, MAX_PARTS};
+use super::model::{Content, Message, Role, TaskState};
+use super::read::{Count, non_empty, parse_time};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SendParams {
+    /// From the user, with at least one part, each of them text or data.
+    pub message: Message,
+    pub blocking: bool,
+    pub history_length: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ListParams {
+    pub context_id: Option<String>,
+    pub state: Option<TaskState>,
+    /// From 1 to [`MAX_PAGE_SIZE`].
+    pub page_size: u32,
+    pub page_token: Option<String>,
+    pub history_length: Option<u32>,
+    /// Only tasks whose status is from this time or later.
+    pub updated_after_ms: Option<i64>,
+    pub include_artifacts: bool,
+}
+
+#[derive(Deserialize)]
+struct SendFields {
+    message: Option<Message>,
+    configuration: Option<Configuration>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", expecting = "a configuration object")]
+struct Configuration {
+    blocking: Option<bool>,
+    #[serde(alias = "return_immediately")]
+    return_immediately: Option<bool>,
+    #[serde(alias = "history_length")]
+    history_length: Option<Count>,
+    #[serde(alias = "accepted_output_modes")]
+    accepted_output_modes: Option<Vec<String>>,
+    #[serde(alias = "push_notification_config")]
+    push_notification_config: Option<IgnoredAny>,
+    #[serde(alias = "task_push_notification_config")]
+    task_push_notification_config: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TaskFields {
+    id: Option<String>,
+    #[serde(alias = "task_id")]
+    task_id: Option<String>,
+    #[serde(alias = "history_length")]
+    history_length: Option<Count>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListFields {
+    #[serde(default, alias = "context_id", deserialize_with = "non_empty")]
+    context_id: Option<String>,
+    status: Option<TaskState>,
+    #[serde(alias = "page_size")]
+    page_size: Option<Count>,
+    #[serde(default, alias = "page_token", deserialize_with = "non_empty")]
+    page_token: Option<String>,
+    #[serde(alias = "history_length")]
+    history_length: Option<Count>,
+    #[serde(default, alias = "status_timestamp_after", deserialize_with = "non_empty")]
+    status_timestamp_after: Option<String>,
+    #[serde(alias = "include_artifacts")]
+    include_artifacts: Option<bool>,
+}
+
+pub(super) fn send(json: &str) -> Result<SendParams, RpcError> {
+    let fields: SendFields = read(json)?;
+    let message = fields.message.ok_or_else(|| invalid("message", "is required"))?;
+    let configuration = fields.configuration.unwrap_or_default();
+    check_message(&message)?;
+    if configuration.push_notification_config.or(configuration.task_push_notification_config).is_some() {
+        return Err(RpcError::push_not_supported());
+    }
+    let modes = configuration.accepted_output_modes.unwrap_or_default();
+    if !modes.is_empty() && !modes.iter().any(|mode| admits_text(mode)) {
+        return Err(RpcError::content_type_not_supported(
+            "This agent answers in text/plain, which params.configuration.acceptedOutputModes leaves out.",
+        ));
+    }
+    Ok(SendParams {
+        message,
+        blocking: configuration.return_immediately != Some(true) && configuration.blocking != Some(false),
+        history_length: configuration.history_length.map(|count| count.0),
+    })
+}
+
+/// The task's id and the history length.
+pub(super) fn task(json: &str) -> Result<(String, Option<u32>), RpcError> {
+    let fields: TaskFields = read(json)?;
+    let id = fields.id.or(fields.task_id).filter(|id| !id.is_empty()).ok_or_else(|| invalid("id", "is required"))?;
+    check_id("id", Some(&id))?;
+    Ok((id, fields.history_length.map(|count| count.0)))
+}
+
+pub(super) fn list(json: &str) -> Result<ListParams, RpcError> {
+    let fields: ListFields = read(json)?;
+    check_id("contextId", fields.context_id.as_deref())?;
+    check_id("pageToken", fields.page_token.as_deref())?;
+    let page_size = fields.page_size.map_or(DEFAULT_PAGE_SIZE, |count| count.0);
+    if !(1..=MAX_PAGE_SIZE).contains(&page_size) {
+        return Err(invalid("pageSize", &format!("must be from 1 to {MAX_PAGE_SIZE}")));
+    }
+    let updated_after_ms = fields.status_timestamp_after.map(|time| {
+        parse_time(&time).ok_or_else(|| invalid("statusTimestampAfter", "must be a time like 2027-01-31T09:30:00Z"))
+    });
+    Ok(ListParams {
+        context_id: fields.context_id,
+        state: fields.status.filter(|state| *state != TaskState::Unknown),
+        page_size,
+        page_token: fields.page_token,
+        history_length: fields.history_length.map(|count| count.0),
+        updated_after_ms: updated_after_ms.transpose()?,
+        include_artifacts: fields.include_artifacts.unwrap_or(false),
+    })
+}
+
+/// Tracking the path costs time, so it is done only on a second reading, after the first has failed.
+fn read<T: DeserializeOwned>(json: &str) -> Result<T, RpcError> {
+    if !json.starts_with('{') {
+        return Err(RpcError::invalid_params("params must be an object."));
+    }
+    serde_json::from_str(json).or_else(|_| {
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|error| {
+            let cause = error.inner().to_string();
+            // The line and column count from the start of `params`, which would mislead.
+            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+            let field = format!("params.{}", error.path());
+            RpcError::invalid_params(format!("{}: {}.", abridged(field.trim_end_matches('.')), abridged(cause)))
+        })
+    })
+}
+
+fn check_message(message: &Message) -> Result<(), RpcError> {
+    if message.message_id.is_empty() {
+        return Err(invalid("message.messageId", "is required: give each message a fresh id"));
+    }
+    check_id("message.messageId", Some(&message.message_id))?;
+    check_id("message.contextId", message.context_id.as_deref())?;
+    check_id("message.taskId", message.task_id.as_deref())?;
+    if message.role != Role::User {
+        return Err(invalid("message.role", "must be ROLE_USER (user in 0.3)"));
+    }
+    if !(1..=MAX_PARTS).contains(&message.parts.len()) {
+        return Err(invalid("message.parts", &format!("must hold from 1 to {MAX_PARTS} parts")));
+    }
+    for (index, part) in message.parts.iter().enumerate() {
+        match &part.content {
+            Content::Text(text) if text.contains('\0') => {
+                return Err(invalid(&format!("message.parts[{index}].text"), HOLDS_NUL));
+            }
+            Content::File(_) => {
+                return Err(RpcError::content_type_not_supported(format!(
+                    "params.message.parts[{index}] is a file or a URL. This agent takes text and JSON data only."
+                )));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+const HOLDS_NUL: &str = "must not contain a NUL character (U+0000)";
+
+fn check_id(field: &str, id: Option<&str>) -> Result<(), RpcError> {
+    match id {
+        Some(id) if id.len() > MAX_ID_BYTES => Err(invalid(field, &format!("is longer than {MAX_ID_BYTES} bytes"))),
+        Some(id) if id.contains('\0') => Err(invalid(field, HOLDS_NUL)),
+        _ => Ok(()),
+    }
+}
+
+/// Plain text is also Markdown, and early clients wrote `text` for its media type.
+fn admits_text(mode: &str) -> bool {
+    let essence = mode.split(';').next().unwrap_or_default().trim();
+    ["text/plain", "text", "text/*", "text/markdown", "*/*", "*"].iter().any(|text| essence.eq_ignore_ascii_case(text))
+}
+
+fn invalid(field: &str, complaint: &str) -> RpcError {
+    RpcError::invalid_params(format!("params.{field} {complaint}."))
+}

@@ -1,0 +1,160 @@
+//! Reading the model from either revision's spelling.
+
+use std::fmt;
+
+use chrono::{DateTime, NaiveDateTime};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, Unexpected, Visitor};
+use serde_json::{Map, Value};
+
+use super::model::{Content, File, FileSource, Part, Role, TaskState};
+
+/// ProtoJSON reads `null` as the field's default.
+pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or_default())
+}
+
+pub(super) fn non_empty<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(from)?.filter(|text| !text.is_empty()))
+}
+
+/// Metadata is echoed in a task's history, where stock clients accept only an object.
+pub(super) fn metadata<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
+    Ok(Option::<Map<String, Value>>::deserialize(from)?.map(Value::Object))
+}
+
+/// A status is worth more than its time, so an unreadable time is dropped.
+pub(super) fn timestamp<'de, D: Deserializer<'de>>(from: D) -> Result<Option<i64>, D::Error> {
+    Ok(Value::deserialize(from)?.as_str().and_then(parse_time))
+}
+
+/// Milliseconds since the epoch. A time without a zone is taken as UTC.
+pub(super) fn parse_time(text: &str) -> Option<i64> {
+    let zoned = DateTime::parse_from_rfc3339(text).map(|time| time.timestamp_millis());
+    zoned.or_else(|_| text.parse::<NaiveDateTime>().map(|time| time.and_utc().timestamp_millis())).ok()
+}
+
+/// Tells a `null` value from a missing member.
+fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(from).map(Some)
+}
+
+/// Every member that a part has in either revision. Which are present says what it is, so `kind` is not needed.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a part object")]
+pub(super) struct PartFields {
+    text: Option<String>,
+    #[serde(default, deserialize_with = "present")]
+    data: Option<Value>,
+    url: Option<String>,
+    raw: Option<String>,
+    filename: Option<String>,
+    #[serde(alias = "media_type")]
+    media_type: Option<String>,
+    file: Option<Box<FileFields>>,
+    #[serde(default, deserialize_with = "metadata")]
+    metadata: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a file object")]
+struct FileFields {
+    uri: Option<String>,
+    bytes: Option<String>,
+    name: Option<String>,
+    #[serde(alias = "mime_type")]
+    mime_type: Option<String>,
+}
+
+impl TryFrom<PartFields> for Part {
+    type Error = &'static str;
+
+    fn try_from(part: PartFields) -> Result<Self, Self::Error> {
+        let (url, base64, name, media_type) = match part.file {
+            Some(file) => (file.uri, file.bytes, file.name, file.mime_type),
+            None => (part.url, part.raw, part.filename, part.media_type),
+        };
+        let source = url.map(FileSource::Url).or(base64.map(FileSource::Base64));
+        let content = match (part.text, part.data, source) {
+            (Some(text), None | Some(Value::Null), None) => Content::Text(text),
+            (None, Some(data), None) => Content::Data(data),
+            (None, None | Some(Value::Null), Some(source)) => {
+                Content::File(Box::new(File { name, media_type, source }))
+            }
+            _ => return Err("a part must hold exactly one of text, data or a file"),
+        };
+        Ok(Self { content, metadata: part.metadata })
+    }
+}
+
+/// ProtoJSON writes an enum by name or by number, and a number bare or quoted.
+struct TextOrNumber<T> {
+    expecting: &'static str,
+    from_text: fn(&str) -> Option<T>,
+    from_number: fn(u64) -> Option<T>,
+}
+
+impl<T> Visitor<'_> for TextOrNumber<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.expecting)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        (self.from_text)(text).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<T, E> {
+        (self.from_number)(number).ok_or_else(|| E::invalid_value(Unexpected::Unsigned(number), &self))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+        if number >= 0.0 && number.fract() == 0.0 {
+            self.visit_u64(number as u64)
+        } else {
+            Err(E::invalid_value(Unexpected::Float(number), &self))
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Role {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(TextOrNumber {
+            expecting: "the role ROLE_USER (user in 0.3) or ROLE_AGENT (agent)",
+            from_text: |name| match name {
+                "ROLE_USER" | "user" => Some(Self::User),
+                "ROLE_AGENT" | "agent" => Some(Self::Agent),
+                _ => None,
+            },
+            from_number: |number| match number {
+                1 => Some(Self::User),
+                2 => Some(Self::Agent),
+                _ => None,
+            },
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for TaskState {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(TextOrNumber {
+            expecting: "a task state such as TASK_STATE_COMPLETED",
+            from_text: Self::from_name,
+            from_number: |number| Self::ALL.get(usize::try_from(number).ok()?).copied(),
+        })
+    }
+}
+
+/// A length or a size.
+pub(super) struct Count(pub u32);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(TextOrNumber {
+            expecting: "a whole number from 0 to 4294967295",
+            from_text: |text| text.parse().ok().map(Self),
+            from_number: |number| number.try_into().ok().map(Self),
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! From a request's bytes to a call, with every check that needs no database.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::error::{RpcError, abridged};
+use super::limits::{MAX_ID_BYTES, MAX_NESTING, nests_too_deep};
+use super::model::Revision::{self, V03, V10};
+use super::params::{self, ListParams, SendParams};
+use super::reply::{ReplyTo, RequestId};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    pub reply: ReplyTo,
+    pub call: Call,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Refusal {
+    pub reply: ReplyTo,
+    pub error: RpcError,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Call {
+    Send(SendParams),
+    Stream(SendParams),
+    Get { id: String, history_length: Option<u32> },
+    Cancel { id: String },
+    Subscribe { id: String },
+    List(ListParams),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    Send,
+    Stream,
+    Get,
+    Cancel,
+    Subscribe,
+    List,
+    PushConfig,
+    ExtendedCard,
+}
+
+const METHODS: &[(&str, Revision, Method)] = &[
+    ("SendMessage", V10, Method::Send),
+    ("message/send", V03, Method::Send),
+    ("SendStreamingMessage", V10, Method::Stream),
+    ("message/stream", V03, Method::Stream),
+    ("GetTask", V10, Method::Get),
+    ("tasks/get", V03, Method::Get),
+    ("CancelTask", V10, Method::Cancel),
+    ("tasks/cancel", V03, Method::Cancel),
+    ("SubscribeToTask", V10, Method::Subscribe),
+    ("tasks/resubscribe", V03, Method::Subscribe),
+    ("ListTasks", V10, Method::List),
+    ("CreateTaskPushNotificationConfig", V10, Method::PushConfig),
+    ("GetTaskPushNotificationConfig", V10, Method::PushConfig),
+    ("DeleteTaskPushNotificationConfig", V10, Method::PushConfig),
+    ("ListTaskPushNotificationConfigs", V10, Method::PushConfig),
+    ("tasks/pushNotificationConfig/set", V03, Method::PushConfig),
+    ("tasks/pushNotificationConfig/get", V03, Method::PushConfig),
+    ("tasks/pushNotificationConfig/list", V03, Method::PushConfig),
+    ("tasks/pushNotificationConfig/delete", V03, Method::PushConfig),
+    ("GetExtendedAgentCard", V10, Method::ExtendedCard),
+    ("agent/getAuthenticatedExtendedCard", V03, Method::ExtendedCard),
+];
+
+/// Members stay raw, so that a wrong one can be refused with the request's id.
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    #[serde(borrow)]
+    jsonrpc: Option<&'a RawValue>,
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    #[serde(borrow)]
+    method: Option<&'a RawValue>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+}
+
+impl Request {
+    /// Reads a request body. The method's name picks the revision; `version_header` only has to be a known one.
+    pub fn parse(body: &[u8], version_header: Option<&str>) -> Result<Self, Refusal> {
+        let mut reply = ReplyTo::default();
+        match read_call(body, version_header, &mut reply) {
+            Ok(call) => Ok(Self { reply, call }),
+            Err(error) => Err(Refusal { reply, error }),
+        }
+    }
+}
+
+/// Fills in `reply` as it learns more, so that a refusal is addressed as well as it can be.
+fn read_call(body: &[u8], version_header: Option<&str>, reply: &mut ReplyTo) -> Result<Call, RpcError> {
+    let envelope = read_envelope(body)?;
+    reply.id = read_id(envelope.id)?;
+    let name = envelope.method.and_then(text_of);
+    let known = METHODS.iter().find(|(known, ..)| Some(*known) == name.as_deref());
+    if let Some(&(_, revision, method)) = known {
+        reply.revision = revision;
+        reply.streaming = matches!(method, Method::Stream | Method::Subscribe);
+    }
+
+    if envelope.jsonrpc.and_then(text_of).as_deref() != Some("2.0") {
+        return Err(RpcError::invalid_request(r#"jsonrpc must be "2.0"."#));
+    }
+    let name = name.ok_or(RpcError::invalid_request("method must be a string."))?;
+    if version_header.is_some_and(|version| !version.trim().is_empty() && Revision::from_version(version).is_none()) {
+        return Err(RpcError::version_not_supported());
+    }
+    let &(_, revision, method) = known.ok_or_else(|| {
+        RpcError::method_not_found(format!(
+            "There is no method {:?}. To ask a question, use SendMessage (A2A 1.0) or message/send (A2A 0.3).",
+            abridged(&name)
+        ))
+    })?;
+    if nests_too_deep(body) {
+        return Err(RpcError::invalid_request(format!("The request nests deeper than {MAX_NESTING} levels.")));
+    }
+
+    let json = envelope.params.map_or("{}", RawValue::get);
+    match method {
+        Method::Send => params::send(json).map(Call::Send),
+        Method::Stream => params::send(json).map(Call::Stream),
+        Method::Get => params::task(json).map(|(id, history_length)| Call::Get { id, history_length }),
+        Method::Cancel => params::task(json).map(|(id, _)| Call::Cancel { id }),
+        Method::Subscribe => params::task(json).map(|(id, _)| Call::Subscribe { id }),
+        Method::List => params::list(json).map(Call::List),
+        Method::PushConfig => Err(RpcError::push_not_supported()),
+        Method::ExtendedCard => Err(RpcError::no_extended_card(revision)),
+    }
+}
+
+fn read_envelope(body: &[u8]) -> Result<Envelope<'_>, RpcError> {
+    let text = str::from_utf8(body).map_err(|error| RpcError::parse(format!("The body is not UTF-8: {error}.")))?;
+    let text = text.trim_start_matches('\u{feff}');
+    let refuse = |error: serde_json::Error| {
+        if error.is_data() {
+            RpcError::invalid_request(format!("The request is not valid JSON-RPC: {error}."))
+        } else {
+            RpcError::parse(format!("The body is not valid JSON: {error}."))
+        }
+    };
+    if text.trim_start().starts_with('{') {
+        return serde_json::from_str(text).map_err(refuse);
+    }
+    serde_json::from_str::<IgnoredAny>(text).map_err(refuse)?;
+    Err(RpcError::invalid_request("The request must be one JSON object. Batches are not supported."))
+}
+
+fn read_id(id: Option<&RawValue>) -> Result<RequestId, RpcError> {
+    let Some(json) = id.map(RawValue::get) else { return Ok(RequestId::default()) };
+    if !matches!(json.as_bytes(), [b'"' | b'-' | b'0'..=b'9', ..]) {
+        return Err(RpcError::invalid_request("id must be a string, a number or null."));
+    }
+    if json.len() > MAX_ID_BYTES + r#""""#.len() {
+        return Err(RpcError::invalid_request(format!("id is longer than {MAX_ID_BYTES} bytes.")));
+    }
+    Ok(RequestId(Some(json.into())))
+}
+
+/// Borrowed unless it holds an escape, as `message\/send` from PHP does.
+fn text_of(value: &RawValue) -> Option<Cow<'_, str>> {
+    #[derive(Deserialize)]
+    struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+    serde_json::from_str::<Text>(value.get()).ok().map(|text| text.0)
+}
