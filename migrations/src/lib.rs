@@ -1,1 +1,16 @@
+//! The schema. Each migration is SQL that SQLite and PostgreSQL both accept; a released one is never edited.
+//!
+//! Times are milliseconds since 1970. Money is millionths of a US dollar.
 
+mod m0001_initial;
+
+use sea_orm_migration::MigrationTrait;
+pub use sea_orm_migration::MigratorTrait;
+
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
+        vec![Box::new(m0001_initial::Migration)]
+    }
+}

@@ -1,1 +1,16 @@
+//! What the cabinet and the management API share. Everything here also builds for the browser.
 
+pub mod agents;
+pub mod audit;
+pub mod cards;
+mod error;
+mod ids;
+mod page;
+pub mod tasks;
+pub mod team;
+mod timestamp;
+
+pub use error::{Error, ErrorKind, Result};
+pub use ids::*;
+pub use page::{Page, PageQuery};
+pub use timestamp::Timestamp;

@@ -1,0 +1,38 @@
+//! An agent, with its engine and its A2A binding.
+
+use sea_orm::entity::prelude::*;
+use types::{
+    AgentId, ConnectionId, CounterpartyId, TeamId, Timestamp, UserId,
+    agents::{AgentState, EngineKind},
+};
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "agents")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: AgentId,
+    pub team_id: TeamId,
+    pub owner_id: UserId,
+    pub name: String,
+    pub description: String,
+    pub instructions: String,
+    pub state: AgentState,
+    pub engine: EngineKind,
+    pub connection_id: Option<ConnectionId>,
+    pub model: Option<String>,
+    pub counterparty_id: Option<CounterpartyId>,
+    /// Set while the agent has an A2A binding.
+    pub published_at: Option<Timestamp>,
+    /// Whether partners see remarks. It belongs to the binding, and closes with it.
+    pub visibility: bool,
+    pub card_public: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// The row stays, for the links and the spend that name it.
+    pub deleted_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

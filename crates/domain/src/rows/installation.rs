@@ -1,0 +1,20 @@
+//! The one row that describes this installation.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "installation")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: i64,
+    /// Raised by every change to settings.
+    pub generation: i64,
+    /// Something sealed with the master key, to tell a wrong key at start.
+    pub master_key_proof: Option<Vec<u8>>,
+    pub setup_hash: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,21 @@
+//! What a partner has drawn on its limits, on all replicas together.
+
+use sea_orm::entity::prelude::*;
+use types::{PartnerId, Timestamp};
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "meters")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub partner_id: PartnerId,
+    /// When its message allowance is full again, in nanoseconds since 1970.
+    pub rate_debt_until: i64,
+    /// The start of the month that `month_tokens` counts.
+    pub month: Timestamp,
+    pub month_tokens: i64,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,31 @@
+//! A partner, with its key and its limits.
+
+use sea_orm::entity::prelude::*;
+use types::{PartnerId, TeamId, Timestamp};
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "partners")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: PartnerId,
+    pub team_id: TeamId,
+    pub name: String,
+    pub public_half: String,
+    pub secret_hash: Vec<u8>,
+    /// The secret before the last rotation, good until `old_secret_until`.
+    pub old_secret_hash: Option<Vec<u8>>,
+    pub old_secret_until: Option<Timestamp>,
+    pub messages_per_minute: i64,
+    pub concurrent_tasks: i64,
+    pub monthly_tokens: i64,
+    pub paused: bool,
+    pub expires_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+    pub last_used_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,39 @@
+CREATE TABLE users (
+    id uuid PRIMARY KEY,
+    email text NOT NULL UNIQUE,
+    password_hash text NOT NULL,
+    is_operator boolean NOT NULL,
+    created_at bigint NOT NULL
+);
+
+CREATE TABLE teams (
+    id uuid PRIMARY KEY,
+    name text NOT NULL,
+    retention_days bigint,
+    created_at bigint NOT NULL
+);
+
+CREATE TABLE memberships (
+    team_id uuid NOT NULL REFERENCES teams (id),
+    user_id uuid NOT NULL REFERENCES users (id),
+    role text NOT NULL,
+    created_at bigint NOT NULL,
+    PRIMARY KEY (team_id, user_id)
+);
+CREATE INDEX memberships_of_user ON memberships (user_id);
+
+-- Names are copied in, so that a line still reads after its actor or subject has gone.
+CREATE TABLE audit (
+    id uuid PRIMARY KEY,
+    team_id uuid NOT NULL REFERENCES teams (id),
+    at bigint NOT NULL,
+    actor_id uuid,
+    actor text NOT NULL,
+    via text NOT NULL,
+    action text NOT NULL,
+    subject_id uuid NOT NULL,
+    subject text NOT NULL,
+    detail text NOT NULL
+);
+CREATE INDEX audit_of_team ON audit (team_id, id);
+CREATE INDEX audit_of_subject ON audit (subject_id, id);
