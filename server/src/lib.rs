@@ -1,1 +1,9 @@
+//! The `doorplate` binary: the command line, and the HTTP server in front of `domain`.
 
+mod card;
+pub mod cli;
+mod http;
+mod routes;
+mod server;
+
+pub use server::Server;

@@ -1,1 +1,27 @@
+//! Doorplate's rules, grouped by subject.
+//!
+//! A transport checks a credential through [`access`], which yields a `Member`, `Partner` or `LinkHolder`, and passes
+//! that to one function here. Settings change only through [`change::Change`].
 
+pub mod access;
+mod app;
+mod batch;
+mod cache;
+pub mod cards;
+pub mod change;
+pub mod db;
+pub mod door;
+pub mod engines;
+mod jobs;
+pub mod links;
+pub mod paging;
+pub mod profile;
+pub mod rows;
+pub mod secrets;
+mod settings;
+pub mod stamps;
+pub mod text;
+
+pub use app::App;
+pub use settings::{PublicUrl, Settings};
+pub use types::{Error, ErrorKind, Result};

@@ -1,0 +1,59 @@
+use std::{ops::Deref, sync::Arc};
+
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{Result, Settings, cache::Cache, cards::Press, db::Db, jobs, secrets::Vault, stamps::Stamps};
+
+/// A running replica. Clones share it.
+#[derive(Clone)]
+pub struct App(Arc<Replica>);
+
+pub struct Replica {
+    pub db: Db,
+    pub settings: Settings,
+    pub vault: Vault,
+    pub(crate) cache: Cache,
+    pub(crate) press: Press,
+    pub(crate) stamps: Stamps,
+    pub(crate) jobs: TaskTracker,
+    pub(crate) stopping: CancellationToken,
+}
+
+impl App {
+    pub async fn start(db: Db, vault: Vault, settings: Settings) -> Result<Self> {
+        let app = Self(Arc::new(Replica {
+            cache: Cache::new(&db),
+            press: Press::default(),
+            stamps: Stamps::default(),
+            jobs: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            db,
+            settings,
+            vault,
+        }));
+        jobs::start(&app);
+        Ok(app)
+    }
+
+    /// Whether the database answers.
+    pub async fn check(&self) -> Result<()> {
+        self.cache.current().await.map(drop)
+    }
+
+    /// Ends the background jobs, writes what they had batched, and closes the database.
+    pub async fn stop(&self) -> Result<()> {
+        self.stopping.cancel();
+        self.jobs.close();
+        self.jobs.wait().await;
+        jobs::flush(self).await?;
+        Ok(self.db.close().await?)
+    }
+}
+
+impl Deref for App {
+    type Target = Replica;
+
+    fn deref(&self) -> &Replica {
+        &self.0
+    }
+}

@@ -1,0 +1,109 @@
+//! The one way to change settings.
+//!
+//! ```text
+//! let change = Change::begin(&app.db, member).await?;
+//! let agent = member.agent(change.db(), id).await?;
+//! …write through change.db()…
+//! change.commit(Line::new("agent.updated", agent.id.0, &agent.name)).await
+//! ```
+//!
+//! The audit line and the rise of the generation counter commit with the change or not at all. The counter's row is
+//! locked first, so changes run one at a time and what a change reads stays true until it commits. Dropping a change
+//! undoes it. Keep slow work (hashing a password, calling out) outside of one.
+
+use sea_orm::{
+    ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel,
+    sea_query::{Expr, ExprTrait},
+};
+use types::{AuditId, TeamId, Timestamp, UserId, audit::Via};
+use uuid::Uuid;
+
+use crate::{
+    Result,
+    access::Member,
+    db::Db,
+    rows::{audit, installation},
+};
+
+/// Who is changing things, and in which team's audit that is written.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub team: TeamId,
+    pub user: Option<UserId>,
+    pub name: String,
+    pub via: Via,
+}
+
+impl Actor {
+    /// Someone at the server's command line, or a background job.
+    pub fn without_account(team: TeamId, via: Via) -> Self {
+        let name = if via == Via::Cli { "command line" } else { "Doorplate" };
+        Self { team, user: None, name: name.into(), via }
+    }
+}
+
+/// What was done to which thing. It must hold no secret.
+pub struct Line {
+    action: &'static str,
+    subject_id: Uuid,
+    subject: String,
+    detail: String,
+}
+
+impl Line {
+    /// `action` reads `thing.verb`, such as `link.revoked`.
+    pub fn new(action: &'static str, subject_id: Uuid, subject: &str) -> Self {
+        Self { action, subject_id, subject: subject.into(), detail: String::new() }
+    }
+
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+}
+
+pub struct Change {
+    transaction: DatabaseTransaction,
+    actor: Actor,
+}
+
+impl Change {
+    /// Refuses a read-only token.
+    pub async fn begin(db: &Db, member: &Member) -> Result<Self> {
+        member.require_write()?;
+        Self::begin_as(db, member.actor()).await
+    }
+
+    pub async fn begin_as(db: &Db, actor: Actor) -> Result<Self> {
+        let transaction = db.begin_write().await?;
+        let counter = installation::Column::Generation;
+        installation::Entity::update_many().col_expr(counter, Expr::col(counter).add(1)).exec(&transaction).await?;
+        Ok(Self { transaction, actor })
+    }
+
+    pub fn db(&self) -> &DatabaseTransaction {
+        &self.transaction
+    }
+
+    /// A further line, for a change that touches several things or several teams.
+    pub async fn record(&self, team: TeamId, line: Line) -> Result<()> {
+        let row = audit::Model {
+            id: AuditId::generate(),
+            team_id: team,
+            at: Timestamp::now(),
+            actor_id: self.actor.user,
+            actor: self.actor.name.clone(),
+            via: self.actor.via,
+            action: line.action.into(),
+            subject_id: line.subject_id,
+            subject: line.subject,
+            detail: line.detail,
+        };
+        row.into_active_model().insert(self.db()).await?;
+        Ok(())
+    }
+
+    pub async fn commit(self, line: Line) -> Result<()> {
+        self.record(self.actor.team, line).await?;
+        Ok(self.transaction.commit().await?)
+    }
+}

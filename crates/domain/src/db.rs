@@ -1,0 +1,99 @@
+//! Connections to SQLite or PostgreSQL.
+
+use std::{path::Path, time::Duration};
+
+use migrations::{Migrator, MigratorTrait};
+use sea_orm::{
+    AccessMode, ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
+    IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous},
+};
+
+/// How long a caller waits for a database that is away before it is told so.
+const PATIENCE: Duration = Duration::from_secs(5);
+const MIGRATION_LOCK: i64 = 0x646f_6f72_706c_6174;
+
+#[derive(Clone)]
+pub struct Db {
+    pub read: DatabaseConnection,
+    /// A single connection on SQLite: using it while holding a transaction of [`Db::begin_write`] waits for ever.
+    pub write: DatabaseConnection,
+    /// Apart from `read`, so that a slow report never holds up the door.
+    pub(crate) door: DatabaseConnection,
+}
+
+impl Db {
+    /// Opens the SQLite database in `file`, creating and migrating it as needed.
+    pub async fn sqlite(file: &Path) -> Result<Self, DbErr> {
+        let pool = |size: u32, cache_kib: u32| {
+            let file = file.to_owned();
+            let mut options = pool_options("sqlite:doorplate", size);
+            options.map_sqlx_sqlite_opts(move |sqlite| {
+                sqlite
+                    .filename(&file)
+                    .create_if_missing(true)
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full)
+                    .busy_timeout(PATIENCE)
+                    .pragma("cache_size", format!("-{cache_kib}"))
+                    // Erased conversations must not linger in free pages.
+                    .pragma("secure_delete", "on")
+            });
+            Database::connect(options)
+        };
+        let write = pool(1, 16_384).await?;
+        Self { write, read: pool(4, 2_048).await?, door: pool(2, 2_048).await? }.migrated().await
+    }
+
+    /// Connects to PostgreSQL and migrates it as needed.
+    pub async fn postgres(url: &str) -> Result<Self, DbErr> {
+        let pool = |size: u32| {
+            let mut options = pool_options(url, size);
+            options.test_before_acquire_if_idle_for(Duration::from_secs(1));
+            Database::connect(options)
+        };
+        Self { write: pool(4).await?, read: pool(6).await?, door: pool(2).await? }.migrated().await
+    }
+
+    async fn migrated(self) -> Result<Self, DbErr> {
+        let transaction = self.begin_write().await?;
+        if self.is_shared() {
+            // Replicas that start together take turns, and the later ones find nothing to do.
+            transaction.execute_unprepared(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
+        }
+        Migrator::up(&transaction, None).await?;
+        transaction.commit().await?;
+        Ok(self)
+    }
+
+    /// Whether other replicas may be serving from this database.
+    pub fn is_shared(&self) -> bool {
+        self.write.get_database_backend() == DbBackend::Postgres
+    }
+
+    pub async fn begin_write(&self) -> Result<DatabaseTransaction, DbErr> {
+        let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
+        self.write.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await
+    }
+
+    /// A transaction in which every query sees the same moment.
+    pub async fn begin_read(&self) -> Result<DatabaseTransaction, DbErr> {
+        if self.is_shared() {
+            self.read.begin_with_config(Some(IsolationLevel::RepeatableRead), Some(AccessMode::ReadOnly)).await
+        } else {
+            self.read.begin().await
+        }
+    }
+
+    pub async fn close(&self) -> Result<(), DbErr> {
+        self.door.close_by_ref().await?;
+        self.read.close_by_ref().await?;
+        self.write.close_by_ref().await
+    }
+}
+
+fn pool_options(url: &str, size: u32) -> ConnectOptions {
+    let mut options = ConnectOptions::new(url);
+    options.max_connections(size).acquire_timeout(PATIENCE).sqlx_logging(false).test_before_acquire(false);
+    options
+}

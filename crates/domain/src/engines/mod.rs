@@ -1,0 +1,19 @@
+//! What stands behind the door.
+
+mod contract;
+
+pub use contract::{Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, Turn, Usage};
+use sea_orm::ConnectionTrait;
+use types::agents::EngineKind;
+
+use crate::{Result, rows::agent};
+
+/// For each agent, in order, why its engine cannot answer.
+pub(crate) async fn obstacles(_db: &impl ConnectionTrait, agents: &[agent::Model]) -> Result<Vec<Option<String>>> {
+    let obstacle = |agent: &agent::Model| match agent.engine {
+        EngineKind::Lookup => None,
+        EngineKind::Model => agent.connection_id.is_none().then(|| "The agent has no model connection.".into()),
+        EngineKind::Upstream => agent.counterparty_id.is_none().then(|| "The agent has no counterparty.".into()),
+    };
+    Ok(agents.iter().map(obstacle).collect())
+}

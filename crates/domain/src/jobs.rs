@@ -1,0 +1,53 @@
+//! Work that runs in the background.
+
+use std::time::Duration;
+
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, sea_query::OnConflict};
+use types::Timestamp;
+
+use crate::{App, Result, cache, rows::job, stamps};
+
+pub(crate) fn start(app: &App) {
+    every(app, "flush", Duration::from_secs(1), |app| async move { flush(&app).await });
+    every(app, "watch settings", Duration::from_millis(200), cache::watch);
+}
+
+/// Writes what requests only noted in memory.
+pub(crate) async fn flush(app: &App) -> Result<()> {
+    stamps::flush(app).await
+}
+
+/// Runs `work` on this replica, `pause` after its last run ended.
+fn every<Work>(app: &App, name: &'static str, pause: Duration, work: impl Fn(App) -> Work + Send + 'static)
+where
+    Work: Future<Output = Result<()>> + Send,
+{
+    let replica = app.clone();
+    app.jobs.spawn(async move {
+        while replica.stopping.run_until_cancelled(tokio::time::sleep(pause)).await.is_some() {
+            if let Err(error) = work(replica.clone()).await {
+                tracing::warn!(job = name, %error, "a background job failed and will run again");
+            }
+        }
+    });
+}
+
+/// Runs `work` once per `period`, on whichever replica finds it due.
+#[expect(dead_code)]
+fn once_every<Work>(app: &App, name: &'static str, period: Duration, work: fn(App) -> Work)
+where
+    Work: Future<Output = Result<()>> + Send + 'static,
+{
+    every(app, name, period.min(Duration::from_secs(5)), move |app| async move {
+        let now = Timestamp::now();
+        let claim = OnConflict::column(job::Column::Name)
+            .update_column(job::Column::DueAt)
+            .action_and_where(job::Column::DueAt.lte(now))
+            .to_owned();
+        let next = job::ActiveModel { name: Set(name.into()), due_at: Set(now + period) };
+        match job::Entity::insert(next).on_conflict(claim).exec_without_returning(&app.db.write).await? {
+            0 => Ok(()),
+            _ => work(app).await,
+        }
+    });
+}

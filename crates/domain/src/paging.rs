@@ -1,0 +1,64 @@
+//! Lists that are paged by key, so that a late page costs what the first does.
+
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, ModelTrait, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::{Condition, Expr, ExprTrait, Func, LikeExpr},
+};
+use types::{Page, PageQuery};
+use uuid::Uuid;
+
+use crate::{Error, Result, text};
+
+pub fn limit(query: &PageQuery) -> Result<usize> {
+    match query.limit.unwrap_or(50) {
+        limit @ 1..=200 => Ok(limit as usize),
+        _ => Err(Error::invalid("limit", "The limit must be between 1 and 200.")),
+    }
+}
+
+pub fn bad_cursor() -> Error {
+    Error::invalid("cursor", "The cursor is not one that this list gave out.")
+}
+
+/// Keeps the rows in which one of `columns` contains the query's search text.
+pub fn matching<C: ColumnTrait>(query: &PageQuery, columns: &[C]) -> Result<Condition> {
+    let wanted = text::paragraphs("search", query.search.as_deref().unwrap_or_default(), 200)?;
+    if wanted.is_empty() {
+        return Ok(Condition::all());
+    }
+    let literal = wanted.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    // SQLite's lower() knows only ASCII, so other letters are also tried as typed and as a capitalised word.
+    let lower = literal.to_lowercase();
+    let capitalised = lower.chars().take(1).flat_map(char::to_uppercase).chain(lower.chars().skip(1)).collect();
+    let mut spellings = [lower, literal.to_uppercase(), capitalised, literal].map(|s| s.to_ascii_lowercase()).to_vec();
+    spellings.sort();
+    spellings.dedup();
+    let tests = columns.iter().flat_map(|column| {
+        spellings.iter().map(|spelling| {
+            Func::lower(Expr::col(column.as_column_ref())).like(LikeExpr::new(format!("%{spelling}%")).escape('!'))
+        })
+    });
+    Ok(tests.fold(Condition::any(), Condition::add))
+}
+
+/// One page of `rows`, newest first. `id` is a column of generated ids.
+pub async fn newest_first<E: EntityTrait>(
+    db: &impl ConnectionTrait,
+    mut rows: Select<E>,
+    id: E::Column,
+    query: &PageQuery,
+) -> Result<Page<E::Model>> {
+    let limit = limit(query)?;
+    if let Some(cursor) = query.cursor.as_deref().filter(|cursor| !cursor.is_empty()) {
+        rows = rows.filter(id.lt(cursor.parse::<Uuid>().map_err(|_| bad_cursor())?));
+    }
+    let items = rows.order_by_desc(id).limit(limit as u64 + 1).all(db).await?;
+    Ok(cut(items, limit, |last| last.get(id).unwrap::<Uuid>().to_string()))
+}
+
+/// Makes a page of up to `limit + 1` items: the extra one only shows that there is more.
+pub fn cut<T>(mut items: Vec<T>, limit: usize, cursor_after: impl FnOnce(&T) -> String) -> Page<T> {
+    let more = items.len() > limit;
+    items.truncate(limit);
+    Page { next_cursor: items.last().filter(|_| more).map(cursor_after), items }
+}

@@ -1,0 +1,62 @@
+use rand::distr::{Alphanumeric, SampleString};
+use secrecy::{ExposeSecret, SecretString};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+const PUBLIC_LENGTH: usize = 16;
+/// 256 bits, too many to guess, so a fast hash protects them.
+const SECRET_LENGTH: usize = 43;
+
+#[derive(Clone, Copy)]
+pub struct SecretHash([u8; 32]);
+
+impl SecretHash {
+    pub fn of(secret: &str) -> Self {
+        Self(Sha256::digest(secret).into())
+    }
+
+    pub fn matches(&self, stored: &[u8]) -> bool {
+        self.0.ct_eq(stored).into()
+    }
+
+    pub fn to_vec(self) -> Vec<u8> {
+        self.0.to_vec()
+    }
+}
+
+/// A presented `<prefix>.<public>.<secret>`, its secret already hashed.
+pub struct Credential<'a> {
+    pub public_half: &'a str,
+    pub secret_hash: SecretHash,
+}
+
+impl<'a> Credential<'a> {
+    pub fn parse(prefix: &str, text: &'a str) -> Option<Self> {
+        let (public_half, secret) = text.strip_prefix(prefix)?.strip_prefix('.')?.split_once('.')?;
+        let well_formed = public_half.len() == PUBLIC_LENGTH && public_half.bytes().all(|b| b.is_ascii_alphanumeric());
+        well_formed.then(|| Self { public_half, secret_hash: SecretHash::of(secret) })
+    }
+}
+
+/// A new credential: the halves to store, and the whole to show once.
+pub struct Issued {
+    pub public_half: String,
+    pub secret_hash: Vec<u8>,
+    whole: SecretString,
+}
+
+impl Issued {
+    pub fn generate(prefix: &str) -> Self {
+        Self::with_public_half(prefix, Alphanumeric.sample_string(&mut rand::rng(), PUBLIC_LENGTH))
+    }
+
+    pub fn with_public_half(prefix: &str, public_half: String) -> Self {
+        let secret = Alphanumeric.sample_string(&mut rand::rng(), SECRET_LENGTH);
+        let whole = format!("{prefix}.{public_half}.{secret}").into();
+        Self { public_half, secret_hash: SecretHash::of(&secret).to_vec(), whole }
+    }
+
+    pub fn reveal(&self) -> &str {
+        self.whole.expose_secret()
+    }
+}

@@ -1,0 +1,73 @@
+use std::{fmt, net::SocketAddr, str::FromStr};
+
+use ipnet::IpNet;
+use types::AgentId;
+use url::{Host, Url};
+
+/// What the operator chose at start.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub public_url: PublicUrl,
+    /// Private networks that models and counterparties may live in.
+    pub allow_outbound: Vec<IpNet>,
+}
+
+/// The origin from which every address that Doorplate hands out is built. It has no trailing slash.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PublicUrl(Url);
+
+impl PublicUrl {
+    /// The default for a server that only this machine can reach.
+    pub fn of_loopback(listen: SocketAddr) -> Option<Self> {
+        listen.ip().is_loopback().then(|| format!("http://{listen}").parse().ok()).flatten()
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    pub fn door(&self, agent: AgentId) -> String {
+        format!("{self}/a2a/v1/agents/{agent}")
+    }
+
+    /// Whether a browser that sent this `Host` header is where the operator expects it: here or on loopback.
+    pub fn expects(&self, host_header: &str) -> bool {
+        let Ok(reached) = Url::parse(&format!("http://{host_header}")) else { return false };
+        match reached.host() {
+            Some(Host::Domain("localhost")) => true,
+            Some(Host::Ipv4(ip)) if ip.is_loopback() => true,
+            Some(Host::Ipv6(ip)) if ip.is_loopback() => true,
+            host => host == self.0.host(),
+        }
+    }
+}
+
+impl FromStr for PublicUrl {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const EXAMPLE: &str = "such as https://agents.example.com";
+        let url = Url::parse(text.trim()).map_err(|cause| format!("{cause}; give an origin {EXAMPLE}"))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(format!("it must begin with http:// or https://, {EXAMPLE}"));
+        }
+        if url.path() != "/" {
+            return Err("a path prefix is not supported, because A2A clients look for /.well-known at the root of \
+                        the origin; give Doorplate a host name of its own"
+                .into());
+        }
+        if url.query().is_some() || url.fragment().is_some() || !url.username().is_empty() || url.password().is_some() {
+            return Err(format!("give the origin alone, {EXAMPLE}"));
+        }
+        if matches!(url.host_str(), Some("0.0.0.0" | "[::]")) {
+            return Err(format!("nobody can call a wildcard address; give the one that partners use, {EXAMPLE}"));
+        }
+        Ok(Self(url))
+    }
+}
+
+impl fmt::Display for PublicUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str().trim_end_matches('/'))
+    }
+}

@@ -1,0 +1,65 @@
+//! "Last used" times. A request notes one in memory and never waits for the write.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter};
+use types::{LinkId, PartnerId, Timestamp};
+
+use crate::{
+    App, Result,
+    rows::{link, partner},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stamp {
+    Link(LinkId),
+    Partner(PartnerId),
+}
+
+#[derive(Default)]
+pub(crate) struct Stamps(Mutex<HashMap<Stamp, Timestamp>>);
+
+impl Stamps {
+    pub fn note(&self, stamp: Stamp, at: Timestamp) {
+        self.0.lock().insert(stamp, at);
+    }
+
+    /// The stored time, or a later one that is still to be written.
+    pub fn latest(&self, stamp: Stamp, stored: Option<Timestamp>) -> Option<Timestamp> {
+        self.0.lock().get(&stamp).copied().max(stored)
+    }
+}
+
+pub(crate) async fn flush(app: &App) -> Result<()> {
+    let mut noted: Vec<_> = app.stamps.0.lock().iter().map(|(stamp, at)| (*stamp, *at)).collect();
+    if noted.is_empty() {
+        return Ok(());
+    }
+    // Replicas lock the rows in one order.
+    noted.sort_unstable();
+    let db = app.db.begin_write().await?;
+    for &(stamp, at) in &noted {
+        match stamp {
+            Stamp::Link(id) => advance::<link::Entity>(&db, link::Column::Id, id.0, link::Column::LastReadAt, at).await,
+            Stamp::Partner(id) => {
+                advance::<partner::Entity>(&db, partner::Column::Id, id.0, partner::Column::LastUsedAt, at).await
+            }
+        }?;
+    }
+    db.commit().await?;
+    app.stamps.0.lock().retain(|stamp, at| noted.binary_search(&(*stamp, *at)).is_err());
+    Ok(())
+}
+
+async fn advance<E: EntityTrait>(
+    db: &DatabaseTransaction,
+    key: E::Column,
+    id: uuid::Uuid,
+    time: E::Column,
+    at: Timestamp,
+) -> Result<()> {
+    let earlier = sea_orm::Condition::any().add(time.is_null()).add(time.lt(at));
+    E::update_many().col_expr(time, at.into()).filter(key.eq(id)).filter(earlier).exec(db).await?;
+    Ok(())
+}

@@ -1,0 +1,64 @@
+use axum::{
+    body::Body,
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use domain::cards::Card;
+use types::Error;
+
+use crate::http::Problem;
+
+pub const PRIVATE: HeaderValue = HeaderValue::from_static("private, no-cache, max-age=0");
+const ANY: HeaderValue = HeaderValue::from_static("*");
+const ROBOTS: HeaderName = HeaderName::from_static("x-robots-tag");
+
+/// The card, or 304 for a reader that already holds it.
+pub fn card(card: &Card, request: &HeaderMap, caching: HeaderValue) -> Response {
+    let held = request.get_all(header::IF_NONE_MATCH).iter().any(|tags| names(tags.as_bytes(), &card.etag));
+    let mut response = Response::new(if held { Body::empty() } else { card.body.clone().into() });
+    let headers = response.headers_mut();
+    headers.reserve(8);
+    headers.extend(HeaderValue::from_maybe_shared(card.etag.clone()).map(|etag| (header::ETAG, etag)));
+    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, const { HeaderValue::from_static("etag") });
+    if held {
+        *response.status_mut() = StatusCode::NOT_MODIFIED;
+    } else {
+        headers.insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, const { HeaderValue::from_static("nosniff") });
+    }
+    for_any_origin(response, caching)
+}
+
+/// The one answer for every card that cannot be had.
+pub fn refusal() -> Response {
+    failure(Error::not_found("card"))
+}
+
+pub fn failure(error: Error) -> Response {
+    for_any_origin(Problem::from(error).into_response(), PRIVATE)
+}
+
+pub async fn preflight() -> Response {
+    let allowed = [
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"),
+        (header::ACCESS_CONTROL_ALLOW_HEADERS, "*, a2a-version, authorization, if-none-match, x-embed-key"),
+        (header::ACCESS_CONTROL_MAX_AGE, "7200"),
+    ];
+    for_any_origin((StatusCode::NO_CONTENT, allowed).into_response(), PRIVATE)
+}
+
+fn for_any_origin(mut response: Response, caching: HeaderValue) -> Response {
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, caching);
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, ANY);
+    headers.insert(ROBOTS, const { HeaderValue::from_static("noindex") });
+    response
+}
+
+/// The weak comparison of RFC 9110, 8.8.3.2.
+fn names(tags: &[u8], etag: &[u8]) -> bool {
+    fn opaque(tag: &[u8]) -> &[u8] {
+        tag.strip_prefix(b"W/").unwrap_or(tag)
+    }
+    tags.split(|byte| *byte == b',').map(<[u8]>::trim_ascii).any(|tag| tag == b"*" || opaque(tag) == opaque(etag))
+}

@@ -1,0 +1,62 @@
+use std::{net::SocketAddr, process::ExitCode};
+
+use anyhow::Result;
+use domain::PublicUrl;
+use ipnet::IpNet;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::StoreArgs;
+use crate::Server;
+
+#[derive(clap::Parser, Clone)]
+pub struct ServeArgs {
+    /// The address to listen on
+    #[arg(long, env = "DOORPLATE_LISTEN", value_name = "IP:PORT", default_value = "127.0.0.1:3000")]
+    pub listen: SocketAddr,
+
+    /// The origin that partners reach; needed unless the listen address is loopback
+    #[arg(long, env = "DOORPLATE_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<PublicUrl>,
+
+    #[command(flatten)]
+    pub store: StoreArgs,
+
+    /// Private networks in which members may set up models and counterparties
+    #[arg(long, env = "DOORPLATE_ALLOW_OUTBOUND", value_name = "CIDR,…", value_delimiter = ',', value_parser = network)]
+    pub allow_outbound: Vec<IpNet>,
+
+    /// Proxies whose X-Forwarded-For names the client
+    #[arg(long, env = "DOORPLATE_TRUSTED_PROXIES", value_name = "CIDR,…", value_delimiter = ',', value_parser = network)]
+    pub trusted_proxies: Vec<IpNet>,
+
+    /// The most connections that are open at once
+    #[arg(long, env = "DOORPLATE_MAX_CONNECTIONS", value_name = "N", default_value_t = 20_000)]
+    pub max_connections: u32,
+
+    /// How long running turns get to finish after SIGTERM
+    #[arg(long, env = "DOORPLATE_GRACE_SECONDS", value_name = "N", default_value_t = 25)]
+    pub grace_seconds: u64,
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    let single = || text.parse::<std::net::IpAddr>().map(IpNet::from);
+    text.parse().or_else(|_| single()).map_err(|_| "expected an address or a network, such as 10.0.0.0/8")
+}
+
+pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
+    tracing_subscriber::fmt().json().with_writer(std::io::stderr).init();
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    rlimit::increase_nofile_limit(u64::MAX)?;
+
+    let server = Server::start(args).await?;
+    println!("Doorplate is at {}", server.app.settings.public_url);
+
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+    server.stop().await?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,112 @@
+//! Accepts connections, within limits that `axum::serve` has no settings for.
+
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+
+use axum::{Router, extract::Request};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    server::graceful::GracefulShutdown,
+};
+use ipnet::IpNet;
+use tokio::{
+    io::AsyncWriteExt,
+    net::{TcpListener, TcpSocket, TcpStream},
+    sync::Semaphore,
+    task::JoinHandle,
+};
+use tokio_util::sync::CancellationToken;
+use tower::Service;
+
+use super::{body::Paced, client_address::client_address};
+
+/// Also how long an idle connection is kept.
+const HEADER_TIME: Duration = Duration::from_secs(30);
+/// The most that is buffered for one connection in either direction, and so the limit on a request's headers.
+const BUFFER_SIZE: usize = 64 * 1024;
+const BACKLOG: u32 = 4096;
+const LAST_REPLIES: Duration = Duration::from_secs(2);
+const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\
+    content-type: text/plain\r\ncontent-length: 26\r\n\r\nToo many open connections\n";
+
+pub struct Listener(TcpListener);
+
+pub struct Serving {
+    stopping: CancellationToken,
+    accepting: JoinHandle<()>,
+}
+
+impl Listener {
+    pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG).map(Self)
+    }
+
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.0.local_addr()
+    }
+
+    pub fn serve(self, router: Router, max_connections: u32, trusted_proxies: Vec<IpNet>) -> Serving {
+        let stopping = CancellationToken::new();
+        let accepting = tokio::spawn(self.accept(router, max_connections, trusted_proxies.into(), stopping.clone()));
+        Serving { stopping, accepting }
+    }
+
+    async fn accept(self, router: Router, max_connections: u32, proxies: Arc<[IpNet]>, stopping: CancellationToken) {
+        let seats = Arc::new(Semaphore::new(max_connections as usize));
+        let open = GracefulShutdown::new();
+        let cut_off = CancellationToken::new();
+        let mut protocol = http1::Builder::new();
+        protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(BUFFER_SIZE);
+
+        while let Some(accepted) = stopping.run_until_cancelled(self.0.accept()).await {
+            let (mut stream, peer) = match accepted.and_then(|(stream, peer)| Ok((tuned(stream)?, peer))) {
+                Ok(accepted) => accepted,
+                Err(cause) => {
+                    // Usually out of file descriptors, which only waiting cures.
+                    tracing::warn!(%cause, "cannot accept a connection");
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                    continue;
+                }
+            };
+            let Ok(seat) = seats.clone().try_acquire_owned() else {
+                tokio::spawn(async move { stream.write_all(TOO_MANY).await });
+                continue;
+            };
+            let (router, proxies) = (router.clone(), proxies.clone());
+            let service = service_fn(move |request: Request<Incoming>| {
+                let mut request = request.map(Paced::new);
+                let client = client_address(peer.ip(), request.headers(), &proxies);
+                request.extensions_mut().insert(client);
+                router.clone().call(request)
+            });
+            let connection = open.watch(protocol.serve_connection(TokioIo::new(stream), service));
+            let cut_off = cut_off.child_token();
+            tokio::spawn(async move {
+                drop(cut_off.run_until_cancelled(connection).await);
+                drop(seat);
+            });
+        }
+        drop(self);
+        drop(tokio::time::timeout(LAST_REPLIES, open.shutdown()).await);
+        cut_off.cancel();
+    }
+}
+
+fn tuned(stream: TcpStream) -> io::Result<TcpStream> {
+    stream.set_nodelay(true)?;
+    // Drops a reader that has taken nothing for this long.
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(Duration::from_secs(60)))?;
+    Ok(stream)
+}
+
+impl Serving {
+    /// Stops listening, and gives replies that are under way a moment to end.
+    pub async fn stop(self) {
+        self.stopping.cancel();
+        drop(self.accepting.await);
+    }
+}

@@ -1,0 +1,37 @@
+use std::{fs::File, net::SocketAddr};
+
+use anyhow::{Context, Result};
+use domain::{App, PublicUrl, Settings};
+
+use crate::{cli::ServeArgs, http::Listener, http::Serving, routes};
+
+/// A replica that is listening.
+pub struct Server {
+    pub app: App,
+    pub address: SocketAddr,
+    serving: Serving,
+    _database_lock: Option<File>,
+}
+
+impl Server {
+    pub async fn start(args: ServeArgs) -> Result<Self> {
+        let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
+        let address = listener.address()?;
+        let public_url = args.public_url.or_else(|| PublicUrl::of_loopback(address)).with_context(|| {
+            format!("{address} is not a loopback address, so set --public-url to the address that partners use")
+        })?;
+
+        let database_lock = args.store.lock()?;
+        let db = args.store.open_db().await?;
+        let vault = args.store.open_vault(&db).await?;
+        let app = App::start(db, vault, Settings { public_url, allow_outbound: args.allow_outbound }).await?;
+
+        let serving = listener.serve(routes::router(&app), args.max_connections, args.trusted_proxies);
+        Ok(Self { app, address, serving, _database_lock: database_lock })
+    }
+
+    pub async fn stop(self) -> Result<()> {
+        self.serving.stop().await;
+        Ok(self.app.stop().await?)
+    }
+}
