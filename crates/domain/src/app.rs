@@ -2,7 +2,10 @@ use std::{ops::Deref, sync::Arc};
 
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Result, Settings, cache::Cache, cards::Press, db::Db, jobs, secrets::Vault, stamps::Stamps};
+use crate::{
+    Result, Settings, cache::Cache, cards::Press, db::Db, engines::library::Libraries, jobs, secrets::Vault,
+    stamps::Stamps,
+};
 
 /// A running replica. Clones share it.
 #[derive(Clone)]
@@ -13,6 +16,7 @@ pub struct Replica {
     pub settings: Settings,
     pub vault: Vault,
     pub(crate) cache: Cache,
+    pub(crate) libraries: Libraries,
     pub(crate) press: Press,
     pub(crate) stamps: Stamps,
     pub(crate) jobs: TaskTracker,
@@ -23,6 +27,7 @@ impl App {
     pub async fn start(db: Db, vault: Vault, settings: Settings) -> Result<Self> {
         let app = Self(Arc::new(Replica {
             cache: Cache::new(&db),
+            libraries: Libraries::default(),
             press: Press::default(),
             stamps: Stamps::default(),
             jobs: TaskTracker::new(),

@@ -14,6 +14,7 @@ pub mod door;
 pub mod engines;
 mod jobs;
 pub mod links;
+pub mod notes;
 pub mod paging;
 pub mod profile;
 pub mod rows;

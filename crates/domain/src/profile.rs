@@ -5,6 +5,7 @@ use std::sync::Arc;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
 };
+use tokio::sync::OnceCell;
 use types::{AgentId, SkillId, agents::DoorState};
 
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
     cache::Snapshot,
     cards::{self, Card},
     door,
+    engines::Prepared,
     rows::{agent, attachment, skill},
 };
 
@@ -21,6 +23,7 @@ pub struct Profile {
     pub door: DoorState,
     pub skills: Vec<SkillHead>,
     pub card: Arc<Card>,
+    prepared: OnceCell<Prepared>,
 }
 
 /// A skill without its body.
@@ -51,7 +54,12 @@ impl Profile {
         let door = door::state(db, &agent).await?;
         let skills = SkillHead::attached_to(db, id).await?;
         let card = app.press.card(cards::document(&app.settings.public_url, &agent, &door, &skills));
-        Ok(Some(Self { agent, door, skills, card }))
+        Ok(Some(Self { agent, door, skills, card, prepared: OnceCell::new() }))
+    }
+
+    pub async fn prepared(&self, app: &App) -> Result<&Prepared> {
+        // Boxed, so that the loading takes no room in the future of every turn.
+        self.prepared.get_or_try_init(|| Box::pin(Prepared::load(app, self))).await
     }
 }
 

@@ -3,8 +3,10 @@
 pub mod agents;
 pub mod audit;
 pub mod cards;
+pub mod connections;
 mod error;
 mod ids;
+pub mod notes;
 mod page;
 pub mod tasks;
 pub mod team;

@@ -1,8 +1,12 @@
 //! What a turn asks of an engine.
 
-use a2a::Part;
+use std::borrow::Cow;
+
+use a2a::{Content, Part};
 use async_trait::async_trait;
 use serde_json::Value;
+
+use super::Tools;
 
 /// The most bytes of a thread's earlier exchanges that a turn is given.
 pub const HISTORY_BUDGET: usize = 48_000;
@@ -32,6 +36,38 @@ pub struct Turn {
     pub state: Option<String>,
     /// Whether the message replies to an [`Ending::InputRequired`] of the same task.
     pub is_reply: bool,
+    pub tools: Tools,
+}
+
+impl Turn {
+    /// The message as a search query: its text, and the names and values in its data.
+    pub(super) fn words(&self) -> Cow<'_, str> {
+        if let [Part { content: Content::Text(text), .. }] = &self.parts[..] {
+            return text.into();
+        }
+        let mut words = String::new();
+        for part in &self.parts {
+            match &part.content {
+                Content::Text(text) => words.extend([text, "\n"]),
+                Content::Data(data) => spell_out(data, &mut words),
+                _ => {}
+            }
+        }
+        words.into()
+    }
+}
+
+fn spell_out(data: &Value, words: &mut String) {
+    match data {
+        Value::String(text) => words.extend([text, "\n"]),
+        Value::Number(number) => words.extend([&number.to_string(), "\n"]),
+        Value::Array(items) => items.iter().for_each(|item| spell_out(item, words)),
+        Value::Object(fields) => fields.iter().for_each(|(name, value)| {
+            words.extend([name, "\n"]);
+            spell_out(value, words);
+        }),
+        Value::Null | Value::Bool(_) => {}
+    }
 }
 
 pub struct Exchange {

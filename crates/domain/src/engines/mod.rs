@@ -1,9 +1,16 @@
 //! What stands behind the door.
 
 mod contract;
+pub mod library;
+mod lookup;
+mod prepared;
+mod tools;
 
 pub use contract::{Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, Turn, Usage};
+pub use library::Library;
+pub use prepared::Prepared;
 use sea_orm::ConnectionTrait;
+pub use tools::Tools;
 use types::agents::EngineKind;
 
 use crate::{Result, rows::agent};

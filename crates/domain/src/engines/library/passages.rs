@@ -1,0 +1,118 @@
+//! Cuts Markdown into passages: a paragraph, with the lists, tables and listings that it leads in to.
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+
+use super::sentences::sentences;
+
+/// A passage takes no further block once it would grow past this many bytes.
+const COMFORTABLE: usize = 1_500;
+/// A longer block is cut between its sentences.
+const LONGEST: usize = 4_000;
+/// Every passage under a heading is searched with it, so only this many of its bytes count.
+const LONGEST_HEADING: usize = 200;
+
+pub struct Passage {
+    /// The headings above it, outermost first.
+    pub headings: Vec<String>,
+    pub text: String,
+    sentence_ends: Vec<usize>,
+}
+
+impl Passage {
+    pub(super) fn new(headings: Vec<String>, text: String) -> Self {
+        let ends = sentences(&text).scan(0, |end, sentence| {
+            *end += sentence.len();
+            Some(*end)
+        });
+        Self { headings, sentence_ends: ends.collect(), text }
+    }
+
+    /// Joined, they are the text.
+    pub fn sentences(&self) -> impl Iterator<Item = &str> {
+        self.sentence_ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
+    }
+}
+
+pub(super) fn cut(markdown: &str) -> Vec<Passage> {
+    let mut cutter = Cutter::default();
+    let mut depth = 0;
+    for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                if depth == 0 {
+                    cutter.block(&tag, markdown[range].trim());
+                }
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            Event::Rule if depth == 0 => cutter.close(),
+            _ => {}
+        }
+    }
+    cutter.close();
+    cutter.passages
+}
+
+#[derive(Default)]
+struct Cutter {
+    passages: Vec<Passage>,
+    headings: Vec<(HeadingLevel, String)>,
+    open: String,
+}
+
+impl Cutter {
+    fn block(&mut self, tag: &Tag, source: &str) {
+        match tag {
+            Tag::Heading { level, .. } => {
+                self.close();
+                let title = source.trim_matches(['#', '=', '-', ' ', '\n']);
+                self.headings.retain(|(above, _)| above < level);
+                self.headings.push((*level, title[..title.floor_char_boundary(LONGEST_HEADING)].into()));
+            }
+            Tag::HtmlBlock if source.starts_with("<!--") && source.ends_with("-->") => {}
+            // A paragraph that opens with a bold label is one more item about the same thing.
+            _ => self.add(source, matches!(tag, Tag::Paragraph) && !source.starts_with("**")),
+        }
+    }
+
+    fn add(&mut self, block: &str, is_new_thought: bool) {
+        let leads_in = self.open.trim_end_matches('*').ends_with([':', '：', '?', '？']);
+        let room = if leads_in { LONGEST } else { COMFORTABLE };
+        if is_new_thought && !leads_in || self.open.len() + block.len() > room {
+            self.close();
+        }
+        if !self.open.is_empty() {
+            self.open.push_str("\n\n");
+        }
+        if block.len() <= LONGEST {
+            return self.open.push_str(block);
+        }
+        for run in sentences(block).flat_map(runs) {
+            if self.open.len() + run.len() > COMFORTABLE {
+                self.close();
+            }
+            self.open.push_str(run);
+        }
+        self.close();
+    }
+
+    fn close(&mut self) {
+        let text = self.open.trim();
+        if !text.is_empty() {
+            let headings = self.headings.iter().map(|(_, title)| title.clone());
+            self.passages.push(Passage::new(headings.collect(), text.into()));
+        }
+        self.open.clear();
+    }
+}
+
+/// The sentence itself, unless it is endless: then stretches of it, cut at spaces where there are any.
+fn runs(mut sentence: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let fitting = &sentence[..sentence.floor_char_boundary(COMFORTABLE)];
+        let space = fitting.rfind(' ').filter(|_| fitting.len() < sentence.len());
+        let (run, rest) = sentence.split_at(space.map_or(fitting.len(), |space| space + 1));
+        sentence = rest;
+        (!run.is_empty()).then_some(run)
+    })
+}

@@ -1,0 +1,34 @@
+use std::sync::Arc;
+
+use types::{AgentId, agents::EngineKind};
+
+use super::{Engine, Library, Tools, lookup::Lookup};
+use crate::{App, Error, Result, access::Member, notes::Notebook, profile::Profile};
+
+/// What an agent's turns need beyond its profile. It is made at the first turn, so a card never pays for it.
+pub struct Prepared {
+    pub engine: Arc<dyn Engine>,
+    agent: AgentId,
+    library: Arc<Library>,
+}
+
+impl Prepared {
+    pub(crate) async fn load(app: &App, profile: &Profile) -> Result<Self> {
+        let library = app.libraries.of(&app.db, &profile.skills).await?;
+        let engine: Arc<dyn Engine> = match profile.agent.engine {
+            EngineKind::Lookup => Arc::new(Lookup),
+            EngineKind::Model | EngineKind::Upstream => {
+                return Err(Error::conflict("The agent's engine is not set up."));
+            }
+        };
+        Ok(Self { engine, agent: profile.agent.id, library })
+    }
+
+    pub fn tools_for_partner(&self) -> Tools {
+        Tools::for_partner(self.library.clone())
+    }
+
+    pub fn tools_for_member(&self, app: &App, member: &Member) -> Tools {
+        Tools::for_member(self.library.clone(), Notebook::open(app, member, self.agent))
+    }
+}

@@ -1,0 +1,28 @@
+//! A team's way to a model provider.
+
+use sea_orm::entity::prelude::*;
+use types::{ConnectionId, TeamId, Timestamp, connections::ConnectionKind};
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "connections")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: ConnectionId,
+    pub team_id: TeamId,
+    pub name: String,
+    pub kind: ConnectionKind,
+    pub base_url: String,
+    pub sealed_key: Option<Vec<u8>>,
+    /// The operator saved this address, so it may be a private one.
+    pub trusted: bool,
+    /// US dollars per million tokens.
+    pub input_price: Option<f64>,
+    pub output_price: Option<f64>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}
