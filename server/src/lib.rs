@@ -2,6 +2,7 @@
 
 mod card;
 pub mod cli;
+mod door;
 mod http;
 mod routes;
 mod server;

@@ -3,13 +3,14 @@
 use axum::{Router, extract::State, http::StatusCode, routing::get};
 use domain::App;
 
-use crate::card;
+use crate::{card, door};
 
 pub fn router(app: &App) -> Router {
     Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .merge(card::routes())
+        .merge(door::routes())
         .with_state(app.clone())
 }
 

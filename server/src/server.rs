@@ -1,7 +1,7 @@
-use std::{fs::File, net::SocketAddr};
+use std::{fs::File, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
-use domain::{App, PublicUrl, Settings};
+use domain::{App, PublicUrl, Settings, turns};
 
 use crate::{cli::ServeArgs, http::Listener, http::Serving, routes};
 
@@ -10,6 +10,7 @@ pub struct Server {
     pub app: App,
     pub address: SocketAddr,
     serving: Serving,
+    grace: Duration,
     _database_lock: Option<File>,
 }
 
@@ -27,10 +28,13 @@ impl Server {
         let app = App::start(db, vault, Settings { public_url, allow_outbound: args.allow_outbound }).await?;
 
         let serving = listener.serve(routes::router(&app), args.max_connections, args.trusted_proxies);
-        Ok(Self { app, address, serving, _database_lock: database_lock })
+        let grace = Duration::from_secs(args.grace_seconds);
+        Ok(Self { app, address, serving, grace, _database_lock: database_lock })
     }
 
+    /// Turns `/readyz` red and keeps listening while running turns finish, so that their callers get the answers.
     pub async fn stop(self) -> Result<()> {
+        turns::drain(&self.app, self.grace).await;
         self.serving.stop().await;
         Ok(self.app.stop().await?)
     }

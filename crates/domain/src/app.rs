@@ -3,8 +3,15 @@ use std::{ops::Deref, sync::Arc};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Result, Settings, cache::Cache, cards::Press, db::Db, engines::library::Libraries, jobs, secrets::Vault,
+    Result, Settings,
+    cache::Cache,
+    cards::Press,
+    db::Db,
+    engines::library::Libraries,
+    jobs,
+    secrets::Vault,
     stamps::Stamps,
+    turns::{Turns, recovery},
 };
 
 /// A running replica. Clones share it.
@@ -19,6 +26,7 @@ pub struct Replica {
     pub(crate) libraries: Libraries,
     pub(crate) press: Press,
     pub(crate) stamps: Stamps,
+    pub(crate) turns: Turns,
     pub(crate) jobs: TaskTracker,
     pub(crate) stopping: CancellationToken,
 }
@@ -30,18 +38,21 @@ impl App {
             libraries: Libraries::default(),
             press: Press::default(),
             stamps: Stamps::default(),
+            turns: Turns::new(&db),
             jobs: TaskTracker::new(),
             stopping: CancellationToken::new(),
             db,
             settings,
             vault,
         }));
+        recovery::beat(app.clone()).await?;
         jobs::start(&app);
         Ok(app)
     }
 
-    /// Whether the database answers.
+    /// Whether the replica takes messages and its database answers.
     pub async fn check(&self) -> Result<()> {
+        self.turns.accepting()?;
         self.cache.current().await.map(drop)
     }
 

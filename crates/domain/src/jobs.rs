@@ -5,11 +5,13 @@ use std::time::Duration;
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, sea_query::OnConflict};
 use types::Timestamp;
 
-use crate::{App, Result, cache, rows::job, stamps};
+use crate::{App, Result, cache, rows::job, stamps, turns::recovery};
 
 pub(crate) fn start(app: &App) {
     every(app, "flush", Duration::from_secs(1), |app| async move { flush(&app).await });
     every(app, "watch settings", Duration::from_millis(200), cache::watch);
+    every(app, "notice cancellations", Duration::from_millis(200), recovery::notice_cancellations);
+    every(app, "heartbeat", recovery::HEARTBEAT, recovery::beat);
 }
 
 /// Writes what requests only noted in memory.

@@ -22,6 +22,7 @@ pub mod secrets;
 mod settings;
 pub mod stamps;
 pub mod text;
+pub mod turns;
 
 pub use app::App;
 pub use settings::{PublicUrl, Settings};

@@ -1,0 +1,185 @@
+//! Group commit: the task writes of all turns that are waiting share one synced transaction.
+
+use std::sync::Arc;
+
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
+    UpdateMany,
+    sea_query::{Expr, ExprTrait, OnConflict},
+};
+use types::{ReplicaId, TaskId, Timestamp, tasks::TaskState};
+
+use super::{
+    Conversation,
+    ledger::{Charge, Ledger},
+    meter::Meters,
+};
+use crate::{
+    Result,
+    batch::Batcher,
+    db::Db,
+    rows::task::{self, Column},
+};
+
+const MOST_AT_ONCE: usize = 256;
+/// Each row count is a prepared statement of its own, and the driver caches a hundred.
+const ROWS_PER_INSERT: usize = 32;
+
+/// Answers whether the write won: each is conditional on the state before it.
+pub(super) type Writer = Batcher<Write, bool>;
+
+pub(super) struct Write {
+    pub step: Step,
+    /// The task as the writer would have it.
+    pub row: task::Model,
+    pub conversation: Conversation,
+    /// Made only if the write wins.
+    pub charge: Charge,
+}
+
+impl Write {
+    /// A write that costs nobody anything.
+    pub fn free(step: Step, row: task::Model, conversation: Conversation) -> Self {
+        Self { step, row, conversation, charge: Charge::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Step {
+    /// Inserts the task. Loses to a task with the same retry key.
+    Open,
+    /// Lets go of the task's retry key.
+    Expire,
+    /// Takes a task that waits for input back to work, if it has not moved since the given time.
+    Resume(Timestamp),
+    Checkpoint,
+    Cancel,
+    /// Stores the end of the given replica's turn. The text and the spend count even where a cancellation came
+    /// first; the state then stays as it is.
+    Settle(ReplicaId),
+}
+
+pub(super) fn start(db: Db, meters: Arc<Meters>) -> Writer {
+    Batcher::start(MOST_AT_ONCE, move |writes| {
+        let (db, meters) = (db.clone(), meters.clone());
+        async move {
+            match commit(db.begin_write().await?, &meters, &writes).await {
+                Ok(won) => Ok(won.into_iter().map(Ok).collect()),
+                Err(error) if writes.len() == 1 => Err(error),
+                Err(_) => Ok(commit_each(&db, &meters, &writes).await),
+            }
+        }
+    })
+}
+
+/// Finds the bad write of a batch that failed, and lets the others through.
+async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<bool>> {
+    let mut outcomes = Vec::new();
+    for write in writes.chunks(1) {
+        match db.begin_write().await {
+            Ok(transaction) => outcomes.push(commit(transaction, meters, write).await.map(|won| won[0])),
+            Err(away) => {
+                outcomes.resize(writes.len(), Err(away.into()));
+                break;
+            }
+        }
+    }
+    outcomes
+}
+
+async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> Result<Vec<bool>> {
+    let opening: Vec<_> = writes.iter().filter(|write| write.step == Step::Open).map(|write| &write.row).collect();
+    let mut duplicates = Vec::new();
+    for rows in opening.chunks(ROWS_PER_INSERT) {
+        duplicates.extend(insert(&db, rows).await?);
+    }
+    let mut ledger = Ledger::new();
+    let mut outcomes = Vec::with_capacity(writes.len());
+    for Write { step, row, conversation, charge } in writes {
+        let mut charge = *charge;
+        let won = match *step {
+            Step::Open => !duplicates.contains(&row.id),
+            Step::Expire => applies(&db, set(row, &[]).col_expr(Column::RetryKey, Expr::null())).await?,
+            Step::Resume(waiting_since) => {
+                let columns = [Column::State, Column::UpdatedAt, Column::Notice, Column::History, Column::ReplicaId];
+                let waiting = Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(waiting_since));
+                applies(&db, set(row, &columns).filter(waiting)).await?
+            }
+            Step::Checkpoint => applies(&db, set(row, &OUTPUT).filter(Column::ReplicaId.eq(row.replica_id))).await?,
+            Step::Cancel => {
+                let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
+                applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
+            }
+            Step::Settle(replica) => match settle(&db, row, replica).await? {
+                Settled::Won => true,
+                Settled::Overtaken => {
+                    charge.failed = false;
+                    ledger.add(conversation, &charge);
+                    false
+                }
+                Settled::Already => false,
+            },
+        };
+        if won && !matches!(step, Step::Expire | Step::Checkpoint | Step::Cancel) {
+            ledger.add(conversation, &charge);
+        }
+        outcomes.push(won);
+    }
+    let readings = ledger.store(&db).await?;
+    db.commit().await?;
+    readings.iter().for_each(|stored| meters.of(stored.partner_id).learn(stored));
+    Ok(outcomes)
+}
+
+/// Returns the tasks that lost to another with their retry key.
+async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
+    let statement = task::Entity::insert_many(rows.iter().map(|&row| row.clone().into_active_model()));
+    let inserted = statement.on_conflict(OnConflict::new().do_nothing().to_owned()).exec_without_returning(db).await?;
+    if inserted == rows.len() as u64 {
+        return Ok(Vec::new());
+    }
+    let ids = rows.iter().map(|row| row.id);
+    let stored = task::Entity::find().select_only().column(Column::Id).filter(Column::Id.is_in(ids.clone()));
+    let stored: Vec<TaskId> = stored.into_tuple().all(db).await?;
+    Ok(ids.filter(|id| !stored.contains(id)).collect())
+}
+
+const OUTPUT: [Column; 4] = [Column::Answer, Column::AnswerData, Column::Remarks, Column::EngineState];
+const ENDING: [Column; 4] = [Column::State, Column::UpdatedAt, Column::Notice, Column::Cause];
+const SPEND: [Column; 4] = [Column::InputTokens, Column::OutputTokens, Column::Cost, Column::Estimated];
+
+enum Settled {
+    Won,
+    /// The task was cancelled or erased meanwhile.
+    Overtaken,
+    /// This turn has been settled and charged before.
+    Already,
+}
+
+async fn settle(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId) -> Result<Settled> {
+    let release = |columns: &[Column]| {
+        set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
+    };
+    let mut whole = release(&[OUTPUT, SPEND, ENDING].concat()).filter(Column::State.eq(TaskState::Working));
+    if matches!(row.state, TaskState::Failed | TaskState::Canceled) {
+        // Sending the message again is then a new attempt.
+        whole = whole.col_expr(Column::RetryKey, Expr::null());
+    }
+    if applies(db, whole).await? {
+        return Ok(Settled::Won);
+    }
+    let overtaken = applies(db, release(&[OUTPUT, SPEND].concat())).await?
+        || task::Entity::find_by_id(row.id).one(db).await?.is_none();
+    Ok(if overtaken { Settled::Overtaken } else { Settled::Already })
+}
+
+/// An update of the stored task's `columns` to their values in `row`.
+fn set(row: &task::Model, columns: &[Column]) -> UpdateMany<task::Entity> {
+    let mut values = <task::ActiveModel as ActiveModelTrait>::default();
+    columns.iter().for_each(|&column| values.set(column, sea_orm::ModelTrait::get(row, column)));
+    task::Entity::update_many().set(values).filter(Column::Id.eq(row.id))
+}
+
+async fn applies(db: &DatabaseTransaction, update: UpdateMany<task::Entity>) -> Result<bool> {
+    Ok(update.exec(db).await?.rows_affected > 0)
+}

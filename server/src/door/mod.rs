@@ -1,0 +1,119 @@
+//! The door: A2A over JSON-RPC, in both revisions at one address.
+
+mod blocking;
+mod reply;
+mod standing;
+mod stream;
+
+use a2a::wire::{self, Call, ReplyTo, RpcError, TaskPage};
+use axum::{
+    Router,
+    body::Body,
+    extract::{Request, State},
+    http::{HeaderMap, StatusCode, header},
+    response::Response,
+    routing::post,
+};
+use bytes::Bytes;
+use domain::{App, access::Partner, turns};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use reply::Fault;
+use standing::Standing;
+
+const PATH: &str = "/a2a/v1/agents/";
+const MAX_BODY: usize = 4 << 20;
+/// A caller without a good key is read only for the id to put on its refusal.
+const MAX_REFUSED_BODY: usize = 16 << 10;
+
+pub fn routes() -> Router<App> {
+    let door = || post(call).options(reply::preflight).fallback(reply::only_post);
+    Router::new().route(&format!("{PATH}{{agent}}"), door()).route(&format!("{PATH}{{agent}}/"), door())
+}
+
+/// The partner key in `X-Embed-Key`, or else as a Bearer token.
+pub fn presented_key(headers: &HeaderMap) -> Option<&str> {
+    let text = |name: &str| headers.get(name)?.to_str().ok().map(str::trim).filter(|text| !text.is_empty());
+    text("x-embed-key").or_else(|| {
+        let (scheme, token) = text(header::AUTHORIZATION.as_str())?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    })
+}
+
+async fn call(State(app): State<App>, request: Request) -> Response {
+    let (head, body) = request.into_parts();
+    let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
+    let version = head.headers.get(wire::VERSION_HEADER).map(|version| version.to_str().unwrap_or("unreadable"));
+    // The key is judged before the body is read, so that a stranger cannot make the server hold one.
+    let partner = match Partner::check(&app, presented_key(&head.headers), agent).await {
+        Ok(partner) => partner,
+        Err(refusal) => {
+            let body = read(body, MAX_REFUSED_BODY).await.unwrap_or_default();
+            let to = wire::Request::parse(&body, None).map_or_else(|refusal| refusal.reply, |request| request.reply);
+            return Fault::from(refusal).reply(&to);
+        }
+    };
+    let request = match read(body, MAX_BODY).await.map(|body| wire::Request::parse(&body, version)) {
+        Ok(Ok(request)) => request,
+        Ok(Err(refusal)) => return Fault::from(refusal.error).reply(&refusal.reply),
+        Err(fault) => return fault.reply(&ReplyTo::default()),
+    };
+    // The head shares the connection's read buffer, which a long turn would otherwise pin.
+    drop(head);
+    answer(app, partner, &request.reply, request.call).await.unwrap_or_else(|fault| fault.reply(&request.reply))
+}
+
+async fn read(body: Body, limit: usize) -> Result<Bytes, Fault> {
+    let too_large = || {
+        let message = format!("HTTP 413: a request may be {} MiB at most.", MAX_BODY >> 20);
+        Fault::new(StatusCode::PAYLOAD_TOO_LARGE, RpcError::invalid_request(message))
+    };
+    if http_body::Body::size_hint(&body).lower() > limit as u64 {
+        return Err(too_large());
+    }
+    match Limited::new(body, limit).collect().await {
+        Ok(body) => Ok(body.to_bytes()),
+        Err(cause) if cause.is::<LengthLimitError>() => Err(too_large()),
+        Err(cause) => {
+            let message = format!("HTTP 400: the request's body could not be read: {cause}.");
+            Err(Fault::new(StatusCode::BAD_REQUEST, RpcError::invalid_request(message)))
+        }
+    }
+}
+
+async fn answer(app: App, partner: Partner, to: &ReplyTo, call: Call) -> Result<Response, Fault> {
+    match call {
+        Call::Send(params) => {
+            let mut follower = turns::send(&app, &partner, params.message).await?;
+            if params.blocking {
+                return blocking::reply(Standing::new(app, partner), follower, to, params.history_length).await;
+            }
+            let mut task = follower.opening();
+            task.keep_history(params.history_length);
+            Ok(reply::json(|out| to.sent(out, &task)))
+        }
+        Call::Stream(params) => {
+            let closes_whole = params.message.is_from_adk();
+            let follower = turns::send(&app, &partner, params.message).await?;
+            Ok(stream::reply(Standing::new(app, partner), follower, to, params.history_length, closes_whole))
+        }
+        Call::Subscribe { id } => {
+            let follower = turns::subscribe(&app, &partner, &id).await?;
+            Ok(stream::reply(Standing::new(app, partner), follower, to, None, false))
+        }
+        Call::Get { id, history_length } => {
+            let mut task = turns::get(&app, &partner, &id).await?;
+            task.keep_history(history_length);
+            Ok(reply::json(|out| to.task(out, &task)))
+        }
+        Call::Cancel { id } => {
+            let task = Box::pin(turns::cancel(&app, &partner, &id)).await?;
+            Ok(reply::json(|out| to.task(out, &task)))
+        }
+        Call::List(params) => {
+            let list = Box::pin(turns::list(&app, &partner, &params)).await?;
+            let (next_page_token, page_size) = (list.next_page_token.as_deref(), params.page_size);
+            let page = TaskPage { tasks: &list.tasks, next_page_token, page_size, total_size: list.total_size };
+            Ok(reply::json(|out| to.list(out, &page)))
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The door's HTTP replies.
+
+use std::{convert::Infallible, time::Duration};
+
+use a2a::wire::{ReplyTo, RpcError};
+use axum::{
+    body::Body,
+    http::{HeaderName, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use domain::{access::DoorRefusal, turns::Refusal};
+use futures::{Stream, StreamExt};
+use types::{Error, ErrorKind};
+
+pub const JSON: HeaderValue = HeaderValue::from_static("application/json");
+pub const EVENTS: HeaderValue = HeaderValue::from_static("text/event-stream");
+/// Python's clients give up after five silent seconds.
+pub const KEEP_ALIVE: Duration = Duration::from_secs(2);
+
+/// The specification has no code for HTTP 404 or 503; these two are free.
+const NO_AGENT: i32 = -32044;
+const UNAVAILABLE: i32 = -32053;
+
+pub fn json(write: impl FnOnce(&mut Vec<u8>)) -> Response {
+    let mut out = Vec::with_capacity(1024);
+    write(&mut out);
+    with_type(out.into(), JSON)
+}
+
+/// A reply that proxies must pass on as it comes.
+pub fn unbuffered(content_type: HeaderValue, chunks: impl Stream<Item = Vec<u8>> + Send + 'static) -> Response {
+    let mut response = with_type(Body::from_stream(chunks.map(Ok::<_, Infallible>)), content_type);
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("no-store, no-transform") });
+    headers.insert(const { HeaderName::from_static("x-accel-buffering") }, const { HeaderValue::from_static("no") });
+    response
+}
+
+fn with_type(body: Body, content_type: HeaderValue) -> Response {
+    let mut response = Response::new(body);
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_TYPE, content_type);
+    // The door takes no cookies, so a page can do here only what its key allows anywhere.
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, const { HeaderValue::from_static("*") });
+    response
+}
+
+pub async fn preflight() -> Response {
+    let allowed = [
+        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "POST"),
+        (header::ACCESS_CONTROL_ALLOW_HEADERS, "*, a2a-version, authorization, content-type, x-embed-key"),
+        (header::ACCESS_CONTROL_MAX_AGE, "7200"),
+    ];
+    (StatusCode::NO_CONTENT, allowed).into_response()
+}
+
+pub async fn only_post() -> Response {
+    let error = RpcError::invalid_request("HTTP 405: this address takes JSON-RPC calls by POST.");
+    Fault::new(StatusCode::METHOD_NOT_ALLOWED, error).reply(&ReplyTo::default())
+}
+
+/// A JSON-RPC error with its HTTP dress. Some clients show only the message, so that repeats status and wait.
+pub struct Fault {
+    status: StatusCode,
+    pub error: RpcError,
+    retry_after: Option<Duration>,
+}
+
+impl Fault {
+    pub fn new(status: StatusCode, error: RpcError) -> Self {
+        Self { status, error, retry_after: None }
+    }
+
+    pub fn reply(self, to: &ReplyTo) -> Response {
+        if self.status == StatusCode::OK && to.refuses_with_event(&self.error) {
+            let mut out = Vec::new();
+            to.error_event(&mut out, &self.error);
+            return with_type(out.into(), EVENTS);
+        }
+        let mut response = json(|out| to.error(out, &self.error));
+        *response.status_mut() = self.status;
+        let headers = response.headers_mut();
+        if self.status == StatusCode::UNAUTHORIZED {
+            let scheme = HeaderValue::from_static(r#"ApiKey realm="a2a", header="X-Embed-Key""#);
+            headers.insert(header::WWW_AUTHENTICATE, scheme);
+        }
+        if let Some(wait) = self.retry_after {
+            headers.insert(header::RETRY_AFTER, wait.as_secs().into());
+            headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after"));
+        }
+        response
+    }
+}
+
+impl From<RpcError> for Fault {
+    fn from(error: RpcError) -> Self {
+        Self::new(error.http_status(), error)
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        match error.kind {
+            ErrorKind::NotFound => RpcError::task_not_found().into(),
+            ErrorKind::Unavailable => Self {
+                status: StatusCode::SERVICE_UNAVAILABLE,
+                error: RpcError::new(UNAVAILABLE, format!("HTTP 503: {error}")),
+                retry_after: Some(Duration::from_secs(5)),
+            },
+            _ => RpcError::internal().into(),
+        }
+    }
+}
+
+impl From<DoorRefusal> for Fault {
+    fn from(refusal: DoorRefusal) -> Self {
+        match refusal {
+            DoorRefusal::Key => {
+                RpcError::unauthorized("HTTP 401: send a valid partner key in the X-Embed-Key header.").into()
+            }
+            DoorRefusal::Agent => Self::new(
+                StatusCode::NOT_FOUND,
+                RpcError::new(NO_AGENT, "HTTP 404: no agent answers this key at this address. Read its card again."),
+            ),
+            DoorRefusal::Unavailable(error) => error.into(),
+        }
+    }
+}
+
+impl From<Refusal> for Fault {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::NotFound => RpcError::task_not_found().into(),
+            Refusal::NotCancelable => RpcError::task_not_cancelable().into(),
+            Refusal::NotNow(why) => RpcError::unsupported_operation(why).into(),
+            Refusal::Invalid(why) => RpcError::invalid_params(why).into(),
+            Refusal::Limited { wait, .. } => {
+                Self { retry_after: Some(wait), ..RpcError::rate_limited(format!("HTTP 429: {refusal}")).into() }
+            }
+            Refusal::Failed(error) => error.into(),
+        }
+    }
+}
