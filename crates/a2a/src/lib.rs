@@ -2,6 +2,8 @@
 //!
 //! The protocol is modelled once ([`Task`], [`Message`], [`Part`] …) and converted at the edge, in [`wire`].
 
+pub mod card;
+pub mod diff;
 pub mod outbound;
 pub mod publish;
 pub mod search;

@@ -2,7 +2,7 @@
 
 mod words;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use words::{Purpose, each_word, term_of};
 
@@ -95,4 +95,28 @@ impl Index {
         hits.sort_unstable_by(best_first);
         hits
     }
+}
+
+/// The distinct terms that a search for this text would look up.
+pub(crate) fn terms(text: &str) -> BTreeSet<String> {
+    let mut terms = BTreeSet::new();
+    each_word(text, Purpose::Asking, |word| {
+        terms.insert(term_of(word).into_owned());
+    });
+    terms
+}
+
+/// The words of `query` that `text` matches, each once, in the query's order.
+pub fn matching_words(query: &str, text: &str) -> Vec<String> {
+    let mut unmatched = HashSet::new();
+    each_word(text, Purpose::Indexing, |word| {
+        unmatched.insert(term_of(word).into_owned());
+    });
+    let mut words = Vec::new();
+    each_word(query, Purpose::Asking, |word| {
+        if unmatched.remove(&*term_of(word)) {
+            words.push(word.to_owned());
+        }
+    });
+    words
 }

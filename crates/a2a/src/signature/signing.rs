@@ -8,9 +8,9 @@ use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPai
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64URL;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
-use super::form::{Form, canonical};
+use super::form::Form;
+use super::keys::thumbprint;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the bytes are not a P-256 private key in PKCS#8")]
@@ -33,7 +33,7 @@ impl SigningKey {
     }
 
     fn new(pair: EcdsaKeyPair) -> Self {
-        let kid = BASE64URL.encode(Sha256::digest(canonical(&bare_jwk(&pair))));
+        let kid = thumbprint(&bare_jwk(&pair));
         Self { pair: Arc::new(pair), kid }
     }
 

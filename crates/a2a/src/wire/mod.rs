@@ -19,6 +19,7 @@ mod request;
 mod spelled;
 
 pub use error::RpcError;
+pub(crate) use error::abridged;
 pub use events::EventWriter;
 pub use params::{ListParams, SendParams};
 pub use reply::{ReplyTo, RequestId, TaskPage};

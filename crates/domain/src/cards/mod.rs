@@ -1,5 +1,7 @@
 //! The card: a pure function of an agent's rows.
 
+pub mod review;
+
 use std::sync::Arc;
 
 use a2a::publish::{Advert, AdvertSkill};
