@@ -25,7 +25,9 @@ impl Server {
         let database_lock = args.store.lock()?;
         let db = args.store.open_db().await?;
         let vault = args.store.open_vault(&db).await?;
-        let app = App::start(db, vault, Settings { public_url, allow_outbound: args.allow_outbound }).await?;
+        let model_timeout = Duration::from_secs(args.model_timeout_seconds);
+        let app =
+            App::start(db, vault, Settings { public_url, allow_outbound: args.allow_outbound, model_timeout }).await?;
 
         let serving = listener.serve(routes::router(&app), args.max_connections, args.trusted_proxies);
         let grace = Duration::from_secs(args.grace_seconds);

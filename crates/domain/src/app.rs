@@ -1,5 +1,6 @@
 use std::{ops::Deref, sync::Arc};
 
+use a2a::outbound::Policy;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
@@ -24,6 +25,8 @@ pub struct Replica {
     pub vault: Vault,
     pub(crate) cache: Cache,
     pub(crate) libraries: Libraries,
+    /// The outbound rule, with the HTTP clients that keep to it.
+    pub(crate) outbound: Policy,
     pub(crate) press: Press,
     pub(crate) stamps: Stamps,
     pub(crate) turns: Turns,
@@ -36,6 +39,7 @@ impl App {
         let app = Self(Arc::new(Replica {
             cache: Cache::new(&db),
             libraries: Libraries::default(),
+            outbound: Policy::allowing(settings.allow_outbound.clone()),
             press: Press::default(),
             stamps: Stamps::default(),
             turns: Turns::new(&db),

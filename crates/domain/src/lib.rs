@@ -9,6 +9,7 @@ mod batch;
 mod cache;
 pub mod cards;
 pub mod change;
+pub mod connections;
 pub mod db;
 pub mod door;
 pub mod engines;

@@ -1,4 +1,4 @@
-use std::{fmt, net::SocketAddr, str::FromStr};
+use std::{fmt, net::SocketAddr, str::FromStr, time::Duration};
 
 use ipnet::IpNet;
 use types::AgentId;
@@ -10,6 +10,8 @@ pub struct Settings {
     pub public_url: PublicUrl,
     /// Private networks that models and counterparties may live in.
     pub allow_outbound: Vec<IpNet>,
+    /// How long a model provider may stay silent.
+    pub model_timeout: Duration,
 }
 
 /// The origin from which every address that Doorplate hands out is built. It has no trailing slash.

@@ -25,6 +25,11 @@ pub struct ServeArgs {
     #[arg(long, env = "DOORPLATE_ALLOW_OUTBOUND", value_name = "CIDR,…", value_delimiter = ',', value_parser = network)]
     pub allow_outbound: Vec<IpNet>,
 
+    /// How long a model provider may send nothing before the turn fails
+    #[arg(long, env = "DOORPLATE_MODEL_TIMEOUT_SECONDS", value_name = "N", default_value_t = 60)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=600))]
+    pub model_timeout_seconds: u64,
+
     /// Proxies whose X-Forwarded-For names the client
     #[arg(long, env = "DOORPLATE_TRUSTED_PROXIES", value_name = "CIDR,…", value_delimiter = ',', value_parser = network)]
     pub trusted_proxies: Vec<IpNet>,

@@ -3,23 +3,26 @@
 mod contract;
 pub mod library;
 mod lookup;
+mod model;
 mod prepared;
 mod tools;
 
 pub use contract::{Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, Turn, Usage};
 pub use library::Library;
+pub(crate) use model::Provider;
 pub use prepared::Prepared;
 use sea_orm::ConnectionTrait;
 pub use tools::Tools;
 use types::agents::EngineKind;
 
-use crate::{Result, rows::agent};
+use crate::{Result, connections, rows::agent};
 
 /// For each agent, in order, why its engine cannot answer.
-pub(crate) async fn obstacles(_db: &impl ConnectionTrait, agents: &[agent::Model]) -> Result<Vec<Option<String>>> {
+pub(crate) async fn obstacles(db: &impl ConnectionTrait, agents: &[agent::Model]) -> Result<Vec<Option<String>>> {
+    let connections = connections::of_agents(db, agents).await?;
     let obstacle = |agent: &agent::Model| match agent.engine {
         EngineKind::Lookup => None,
-        EngineKind::Model => agent.connection_id.is_none().then(|| "The agent has no model connection.".into()),
+        EngineKind::Model => connections.usable_by(agent).err().map(|obstacle| obstacle.message),
         EngineKind::Upstream => agent.counterparty_id.is_none().then(|| "The agent has no counterparty.".into()),
     };
     Ok(agents.iter().map(obstacle).collect())

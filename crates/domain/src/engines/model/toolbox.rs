@@ -1,0 +1,132 @@
+//! A turn's [`Tools`] as a model sees and calls them.
+
+use genai::chat::{Tool, ToolCall};
+use serde_json::{Value, json};
+
+use crate::engines::{
+    Library, Output, Tools,
+    library::{Found, Skill},
+    tools::SEARCH_SKILLS,
+};
+
+const READ_SKILL: &str = "read_skill";
+const REMEMBER: &str = "remember";
+
+const FOUND_PASSAGES: usize = 6;
+const PAGE_BYTES: usize = 16_000;
+/// Every result is sent again with each later step, so their sum is bounded.
+const RESULTS_BUDGET: usize = 96_000;
+
+pub(super) struct Toolbox {
+    tools: Tools,
+    results_bytes: usize,
+}
+
+impl Toolbox {
+    pub fn new(tools: Tools) -> Self {
+        Self { tools, results_bytes: 0 }
+    }
+
+    pub fn offer(&self) -> Vec<Tool> {
+        let tool = |name: &str, purpose: &str, required: &str, properties: Value| {
+            let schema = json!({"type": "object", "properties": properties, "required": [required]});
+            Tool::new(name).with_description(purpose).with_schema(schema)
+        };
+        let text = |meaning: &str| json!({"type": "string", "description": meaning});
+        let mut offer = vec![
+            tool(
+                SEARCH_SKILLS,
+                "Find passages of your skills by keywords.",
+                "query",
+                json!({"query": text("Keywords, in the language that the skills are written in.")}),
+            ),
+            tool(
+                READ_SKILL,
+                "Read one of your skills, or a file that belongs to it.",
+                "name",
+                json!({
+                    "name": text("The skill's name."),
+                    "file": text("The path of one of its files. Leave it out for the skill itself."),
+                    "page": {"type": "integer", "description": "For a long text; the first is 1."},
+                }),
+            ),
+        ];
+        if self.tools.notebook().is_some() {
+            let note = json!({"text": text("The fact, worded so that it makes sense alone.")});
+            offer.push(tool(REMEMBER, "Keep a note for later conversations with your team.", "text", note));
+        }
+        offer
+    }
+
+    /// The result is for the model alone. A mistake of the model's is a result too, so that it can do better.
+    pub async fn run(&mut self, call: &ToolCall, output: &dyn Output) -> String {
+        let (library, arguments) = (self.tools.library(), &call.fn_arguments);
+        let text = |name: &str| arguments[name].as_str().unwrap_or_default().trim();
+        let result = match (call.fn_name.as_str(), self.tools.notebook()) {
+            (REMEMBER, Some(notebook)) => {
+                output.step(REMEMBER);
+                notebook.remember(text("text")).await.map_or_else(|refusal| refusal.message, |()| "Noted.".into())
+            }
+            (SEARCH_SKILLS | READ_SKILL, _) if self.results_bytes >= RESULTS_BUDGET => {
+                "You have read all that one turn allows. Answer from what you have.".into()
+            }
+            (SEARCH_SKILLS, _) => {
+                output.step(SEARCH_SKILLS);
+                match &library.search(text("query"), FOUND_PASSAGES)[..] {
+                    [] => "No passage matches `query`. Try other words, or read a skill.".into(),
+                    found => quote(found),
+                }
+            }
+            (READ_SKILL, _) => {
+                output.step(READ_SKILL);
+                let page =
+                    arguments["page"].as_u64().and_then(|page| page.try_into().ok()).or(text("page").parse().ok());
+                read(library, text("name"), text("file"), page.unwrap_or(1))
+            }
+            // No step is announced: its name would be text of the model's choosing.
+            _ => "You have no such tool.".into(),
+        };
+        self.results_bytes += result.len();
+        result
+    }
+}
+
+/// Each passage under a line that says where it stands.
+pub(super) fn quote(found: &[Found]) -> String {
+    let quotes = found.iter().map(|Found { skill, reference, passage }| {
+        let place = [&skill.name].into_iter().chain(reference.map(|file| &file.path)).chain(&passage.headings);
+        format!("[{}]\n{}", place.map(String::as_str).collect::<Vec<_>>().join(" > "), passage.text)
+    });
+    quotes.collect::<Vec<_>>().join("\n\n")
+}
+
+fn read(library: &Library, name: &str, file: &str, page: usize) -> String {
+    let Some(skill) = named(library.skills(), name) else { return "You have no skill of that `name`.".into() };
+    let paths: Vec<&str> = skill.references.iter().map(|file| file.path.as_str()).collect();
+    let files = if paths.is_empty() { String::new() } else { format!("\n\n[Its files: {}]", paths.join(", ")) };
+    match file.trim_start_matches("./") {
+        "" | "SKILL.md" if skill.body.is_empty() => format!("{}{files}", skill.description),
+        "" | "SKILL.md" => page_of(&skill.body, page) + &files,
+        path => match skill.references.iter().find(|file| file.path == path) {
+            Some(file) => page_of(&file.text, page),
+            None => format!("That skill has no such `file`.{files}"),
+        },
+    }
+}
+
+/// Models respell names, as `opening-hours` for “Opening hours”.
+fn named<'a>(skills: &'a [Skill], name: &str) -> Option<&'a Skill> {
+    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let wanted = letters(name);
+    skills
+        .iter()
+        .find(|skill| skill.name == name)
+        .or_else(|| skills.iter().find(|skill| letters(&skill.name) == wanted))
+}
+
+fn page_of(text: &str, page: usize) -> String {
+    let pages = text.len().div_ceil(PAGE_BYTES).max(1);
+    let page = page.clamp(1, pages);
+    let part = &text[text.floor_char_boundary((page - 1) * PAGE_BYTES)..text.floor_char_boundary(page * PAGE_BYTES)];
+    if pages == 1 { part.into() } else { format!("{part}\n\n[Page {page} of {pages}]") }
+}
