@@ -1,5 +1,6 @@
 //! The `doorplate` binary: the command line, and the HTTP server in front of `domain`.
 
+mod api;
 mod card;
 pub mod cli;
 mod door;

@@ -3,7 +3,7 @@
 use axum::{Router, extract::State, http::StatusCode, routing::get};
 use domain::App;
 
-use crate::{card, door};
+use crate::{api, card, door};
 
 pub fn router(app: &App) -> Router {
     Router::new()
@@ -11,6 +11,8 @@ pub fn router(app: &App) -> Router {
         .route("/readyz", get(ready))
         .merge(card::routes())
         .merge(door::routes())
+        .merge(api::routes(app))
+        .fallback(api::unknown_address)
         .with_state(app.clone())
 }
 

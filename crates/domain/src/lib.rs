@@ -4,6 +4,8 @@
 //! that to one function here. Settings change only through [`change::Change`].
 
 pub mod access;
+pub mod accounts;
+pub mod agents;
 mod app;
 mod batch;
 mod cache;
@@ -12,17 +14,22 @@ pub mod change;
 pub mod connections;
 pub mod db;
 pub mod door;
+mod edits;
 pub mod engines;
 mod jobs;
 pub mod links;
 pub mod notes;
 pub mod paging;
+pub mod partners;
 pub mod profile;
 pub mod rows;
 pub mod secrets;
 mod settings;
+pub mod skills;
 pub mod stamps;
+pub mod teams;
 pub mod text;
+pub mod tokens;
 pub mod turns;
 
 pub use app::App;

@@ -44,16 +44,20 @@ pub fn matching<C: ColumnTrait>(query: &PageQuery, columns: &[C]) -> Result<Cond
 /// One page of `rows`, newest first. `id` is a column of generated ids.
 pub async fn newest_first<E: EntityTrait>(
     db: &impl ConnectionTrait,
-    mut rows: Select<E>,
+    rows: Select<E>,
     id: E::Column,
     query: &PageQuery,
 ) -> Result<Page<E::Model>> {
-    let limit = limit(query)?;
+    let items = window(rows, id, query)?.all(db).await?;
+    Ok(cut(items, limit(query)?, |last| last.get(id).unwrap::<Uuid>().to_string()))
+}
+
+/// The query of [`newest_first`], for a list that reads only some columns and then calls [`cut`] itself.
+pub fn window<E: EntityTrait>(mut rows: Select<E>, id: E::Column, query: &PageQuery) -> Result<Select<E>> {
     if let Some(cursor) = query.cursor.as_deref().filter(|cursor| !cursor.is_empty()) {
         rows = rows.filter(id.lt(cursor.parse::<Uuid>().map_err(|_| bad_cursor())?));
     }
-    let items = rows.order_by_desc(id).limit(limit as u64 + 1).all(db).await?;
-    Ok(cut(items, limit, |last| last.get(id).unwrap::<Uuid>().to_string()))
+    Ok(rows.order_by_desc(id).limit(limit(query)? as u64 + 1))
 }
 
 /// Makes a page of up to `limit + 1` items: the extra one only shows that there is more.

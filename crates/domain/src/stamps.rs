@@ -4,17 +4,18 @@ use std::collections::HashMap;
 
 use parking_lot::Mutex;
 use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter};
-use types::{LinkId, PartnerId, Timestamp};
+use types::{LinkId, PartnerId, Timestamp, TokenId};
 
 use crate::{
     App, Result,
-    rows::{link, partner},
+    rows::{link, partner, token},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stamp {
     Link(LinkId),
     Partner(PartnerId),
+    Token(TokenId),
 }
 
 #[derive(Default)]
@@ -44,6 +45,9 @@ pub(crate) async fn flush(app: &App) -> Result<()> {
             Stamp::Link(id) => advance::<link::Entity>(&db, link::Column::Id, id.0, link::Column::LastReadAt, at).await,
             Stamp::Partner(id) => {
                 advance::<partner::Entity>(&db, partner::Column::Id, id.0, partner::Column::LastUsedAt, at).await
+            }
+            Stamp::Token(id) => {
+                advance::<token::Entity>(&db, token::Column::Id, id.0, token::Column::LastUsedAt, at).await
             }
         }?;
     }

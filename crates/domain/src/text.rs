@@ -1,6 +1,12 @@
 //! Checks on what people type.
 
+use std::ops::RangeInclusive;
+
 use crate::{Error, Result};
+
+/// The longest name of anything.
+pub const NAME: usize = 200;
+const DESCRIPTION: usize = 10_000;
 
 /// A required single line, trimmed.
 pub fn name(field: &str, text: &str, most: usize) -> Result<String> {
@@ -24,6 +30,24 @@ pub fn paragraphs(field: &str, text: &str, most: usize) -> Result<String> {
         return Err(Error::invalid(field, format!("The {} must be at most {most} characters.", label(field))));
     }
     Ok(text)
+}
+
+/// The name in a patch.
+pub fn new_name(typed: Option<String>) -> Result<Option<String>> {
+    typed.map(|typed| name("name", &typed, NAME)).transpose()
+}
+
+/// Required, because a card without one is not valid.
+pub fn description(typed: &str) -> Result<String> {
+    let description = Some(paragraphs("description", typed, DESCRIPTION)?).filter(|text| !text.is_empty());
+    description.ok_or_else(|| Error::invalid("description", "The description must not be empty: it goes on the card."))
+}
+
+pub fn number(field: &str, number: i64, allowed: RangeInclusive<i64>) -> Result<i64> {
+    if allowed.contains(&number) {
+        return Ok(number);
+    }
+    Err(Error::invalid(field, format!("The {} must be from {} to {}.", label(field), allowed.start(), allowed.end())))
 }
 
 fn label(field: &str) -> String {

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::{AgentId, ConnectionId, CounterpartyId, SkillId, Timestamp, UserId};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
 #[cfg_attr(feature = "server", sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case"))]
@@ -32,4 +34,120 @@ pub enum DoorState {
     Silent {
         reason: String,
     },
+}
+
+/// What answers for an agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Engine {
+    /// Searches the agent's skills and quotes the best passage. It needs no model.
+    #[default]
+    Lookup,
+    /// A model behind one of the team's connections.
+    Model { connection: ConnectionId, model: String },
+    /// Another A2A agent, one of the team's counterparties.
+    Upstream { counterparty: CounterpartyId },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Agent {
+    pub id: AgentId,
+    pub name: String,
+    pub description: String,
+    /// For the model. Never on the card.
+    pub instructions: String,
+    pub state: AgentState,
+    pub engine: Engine,
+    /// The member in whose name the agent takes its turns.
+    pub owner: UserId,
+    pub owner_email: String,
+    pub door: DoorState,
+    /// Null unless the agent is published on A2A.
+    pub binding: Option<Binding>,
+    pub card_public: bool,
+    pub skill_count: i64,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewAgent {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Depot"))]
+    pub name: String,
+    /// What the agent is for. It goes on the card.
+    #[cfg_attr(
+        feature = "server",
+        schema(min_length = 1, max_length = 10_000, example = "Answers questions about deliveries.")
+    )]
+    pub description: String,
+    /// For the model. Never on the card.
+    #[cfg_attr(feature = "server", schema(max_length = 200_000))]
+    pub instructions: Option<String>,
+    /// `on` unless given.
+    pub state: Option<AgentState>,
+    /// `lookup` unless given.
+    pub engine: Option<Engine>,
+}
+
+/// What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct AgentPatch {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
+    pub name: Option<String>,
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 10_000))]
+    pub description: Option<String>,
+    #[cfg_attr(feature = "server", schema(max_length = 200_000))]
+    pub instructions: Option<String>,
+    pub state: Option<AgentState>,
+    pub engine: Option<Engine>,
+    /// Hands the agent to another member. Only its owner or an admin may.
+    pub owner: Option<UserId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct AgentFilter {
+    /// Keeps the agents in this state.
+    pub state: Option<AgentState>,
+    /// `false` leaves out the archived agents.
+    pub archived: Option<bool>,
+    /// Keeps the agents with, or without, an A2A binding.
+    pub published: Option<bool>,
+    /// Keeps the agents of this member.
+    pub owner: Option<UserId>,
+    /// Keeps the agents that use this skill.
+    pub skill: Option<SkillId>,
+}
+
+/// An agent's publication on A2A.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Binding {
+    /// The door's address.
+    pub url: String,
+    /// Whether partners see the agent's reasoning and tool steps.
+    pub visibility: bool,
+    pub published_at: Timestamp,
+}
+
+/// The rights of an A2A binding. Only `visibility` can be opened.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Rights {
+    /// Lets partners see the agent's reasoning and tool steps.
+    #[cfg_attr(feature = "server", schema(example = true))]
+    pub visibility: Option<bool>,
+    /// Refused if true.
+    pub hands: Option<bool>,
+    /// Refused if true.
+    pub memory: Option<bool>,
+    /// Refused if true.
+    pub schedule: Option<bool>,
 }

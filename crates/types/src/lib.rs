@@ -9,10 +9,14 @@ mod error;
 mod ids;
 pub mod notes;
 mod page;
+pub mod partners;
+mod patch;
 pub mod review;
+pub mod skills;
 pub mod tasks;
 pub mod team;
 mod timestamp;
+pub mod tokens;
 
 pub use error::{Error, ErrorKind, Result};
 pub use ids::*;

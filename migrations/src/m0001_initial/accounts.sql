@@ -37,3 +37,18 @@ CREATE TABLE audit (
 );
 CREATE INDEX audit_of_team ON audit (team_id, id);
 CREATE INDEX audit_of_subject ON audit (subject_id, id);
+
+-- Tokens and sign-ins end with the membership that they act through.
+CREATE TABLE tokens (
+    id uuid PRIMARY KEY,
+    team_id uuid NOT NULL,
+    user_id uuid NOT NULL,
+    name text NOT NULL,
+    public_half text NOT NULL UNIQUE,
+    secret_hash bytea NOT NULL,
+    read_only boolean NOT NULL,
+    created_at bigint NOT NULL,
+    last_used_at bigint,
+    FOREIGN KEY (team_id, user_id) REFERENCES memberships (team_id, user_id) ON DELETE CASCADE
+);
+CREATE INDEX tokens_of_member ON tokens (team_id, user_id);

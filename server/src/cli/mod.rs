@@ -1,5 +1,6 @@
 //! The command line.
 
+mod admin;
 mod serve;
 mod store;
 
@@ -23,11 +24,14 @@ struct Cli {
 enum Command {
     /// Run the cabinet, the management API, the cards and the door
     Serve(Box<ServeArgs>),
+    /// Manage the installation from the server's own machine
+    Admin(admin::AdminArgs),
 }
 
 pub async fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(*args).await,
+        Command::Admin(args) => admin::run(args).await,
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("doorplate: {error:#}");

@@ -21,7 +21,6 @@ pub struct Member {
 
 impl Member {
     /// The last step of checking a sign-in or a token. None if the account is not in the team.
-    #[expect(dead_code)]
     pub(crate) async fn of(
         db: &impl ConnectionTrait,
         user: UserId,

@@ -19,5 +19,6 @@ pub mod skill_extras;
 pub mod skill_reference;
 pub mod task;
 pub mod team;
+pub mod token;
 pub mod usage;
 pub mod user;

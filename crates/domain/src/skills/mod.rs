@@ -1,0 +1,157 @@
+//! A team's library of skills.
+
+pub(crate) mod slug;
+
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, IntoActiveModel, QueryFilter,
+    QuerySelect, QueryTrait, Select, sea_query::SelectStatement,
+};
+use types::{
+    AgentId, Page, PageQuery, SkillId, TeamId, Timestamp,
+    skills::{NewSkill, Skill, SkillFilter, SkillPatch, SkillSummary},
+};
+
+use crate::{
+    App, Error, Result,
+    access::Member,
+    agents::attachments,
+    change::{Change, Line},
+    edits::Edits,
+    paging,
+    profile::SkillHead,
+    rows::{
+        attachment,
+        skill::{self, Column},
+    },
+    text,
+};
+
+const BODY: usize = 8_000_000;
+
+pub async fn create(app: &App, member: &Member, new: NewSkill) -> Result<Skill> {
+    let change = Change::begin(&app.db, member).await?;
+    let skill = insert(&change, member.team(), new).await?;
+    change.commit(Line::new("skill.created", skill.id.0, &skill.name)).await?;
+    view(&app.db.read, skill).await
+}
+
+pub(crate) async fn insert(change: &Change, team_id: TeamId, new: NewSkill) -> Result<skill::Model> {
+    let name = text::name("name", &new.name, text::NAME)?;
+    let now = Timestamp::now();
+    let skill = skill::Model {
+        id: SkillId::generate(),
+        team_id,
+        slug: slug::unused(change.db(), team_id, &name).await?,
+        name,
+        description: text::description(&new.description)?,
+        deprecated: new.deprecated.unwrap_or(false),
+        revision: 1,
+        created_at: now,
+        updated_at: now,
+        body: body(&new.body.unwrap_or_default())?,
+    };
+    Ok(skill.into_active_model().insert(change.db()).await?)
+}
+
+pub async fn read(app: &App, member: &Member, id: SkillId) -> Result<Skill> {
+    view(&app.db.read, find(&app.db.read, member, id).await?).await
+}
+
+/// Loads no bodies.
+pub async fn list(app: &App, member: &Member, filter: &SkillFilter, page: &PageQuery) -> Result<Page<SkillSummary>> {
+    let db = &app.db.read;
+    for agent in [filter.agent, filter.not_agent].into_iter().flatten() {
+        member.agent(db, agent).await?;
+    }
+    let rows = of_team(member)
+        .filter(paging::matching(page, &[Column::Name, Column::Slug, Column::Description])?)
+        .apply_if(filter.agent, |rows, agent| rows.filter(Column::Id.in_subquery(attached_to(agent))))
+        .apply_if(filter.not_agent, |rows, agent| rows.filter(Column::Id.not_in_subquery(attached_to(agent))))
+        .apply_if(filter.deprecated, |rows, deprecated| rows.filter(Column::Deprecated.eq(deprecated)));
+    let rows: Vec<Outline> = paging::window(rows, Column::Id, page)?.into_partial_model().all(db).await?;
+    let rows = paging::cut(rows, paging::limit(page)?, |last| last.id.to_string());
+    let ids = rows.items.iter().map(|row| row.id).collect();
+    let agent_counts = attachments::counts(db, attachment::Column::SkillId, ids).await?;
+    Ok(rows.map(|row| row.summary(&agent_counts)))
+}
+
+pub async fn update(app: &App, member: &Member, id: SkillId, patch: SkillPatch) -> Result<Skill> {
+    let change = Change::begin(&app.db, member).await?;
+    let mut skill = find(change.db(), member, id).await?;
+    match edit(&change, &mut skill, patch).await? {
+        Some(line) => change.commit(line).await?,
+        None => drop(change),
+    }
+    view(&app.db.read, skill).await
+}
+
+/// Stores the patched skill and returns the line for the audit, unless the patch changes nothing.
+pub(crate) async fn edit(change: &Change, skill: &mut skill::Model, patch: SkillPatch) -> Result<Option<Line>> {
+    let mut edits = Edits::default();
+    edits.show("name", &mut skill.name, text::new_name(patch.name)?);
+    edits.set("description", &mut skill.description, patch.description.as_deref().map(text::description).transpose()?);
+    edits.set("body", &mut skill.body, patch.body.as_deref().map(body).transpose()?);
+    edits.show("deprecated", &mut skill.deprecated, patch.deprecated);
+    let Some(detail) = edits.detail() else { return Ok(None) };
+    skill.revision += 1;
+    skill.updated_at = Timestamp::now();
+    skill.clone().into_active_model().reset_all().update(change.db()).await?;
+    Ok(Some(Line::new("skill.updated", skill.id.0, &skill.name).detail(detail)))
+}
+
+/// Every agent that used the skill loses it.
+pub async fn delete(app: &App, member: &Member, id: SkillId) -> Result<()> {
+    let change = Change::begin(&app.db, member).await?;
+    let skill = head(change.db(), member, id).await?;
+    skill::Entity::delete_by_id(id).exec(change.db()).await?;
+    change.commit(Line::new("skill.deleted", id.0, &skill.name)).await
+}
+
+pub(crate) async fn find(db: &impl ConnectionTrait, member: &Member, id: SkillId) -> Result<skill::Model> {
+    of_team(member).filter(Column::Id.eq(id)).one(db).await?.ok_or_else(|| Error::not_found("skill"))
+}
+
+pub(crate) async fn head(db: &impl ConnectionTrait, member: &Member, id: SkillId) -> Result<SkillHead> {
+    let found = of_team(member).filter(Column::Id.eq(id)).into_partial_model().one(db).await?;
+    found.ok_or_else(|| Error::not_found("skill"))
+}
+
+pub(crate) fn of_team(member: &Member) -> Select<skill::Entity> {
+    skill::Entity::find().filter(Column::TeamId.eq(member.team()))
+}
+
+fn attached_to(agent: AgentId) -> SelectStatement {
+    let of_agent = attachment::Entity::find().filter(attachment::Column::AgentId.eq(agent));
+    of_agent.select_only().column(attachment::Column::SkillId).into_query()
+}
+
+fn body(typed: &str) -> Result<String> {
+    text::paragraphs("body", typed, BODY)
+}
+
+pub(crate) async fn view(db: &impl ConnectionTrait, row: skill::Model) -> Result<Skill> {
+    let skill::Model { id, slug, name, description, deprecated, revision, created_at, updated_at, body, .. } = row;
+    let outline = Outline { id, slug, name, description, deprecated, revision, created_at, updated_at };
+    Ok(Skill { summary: outline.summary(&attachments::counts(db, attachment::Column::SkillId, vec![id]).await?), body })
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "skill::Entity")]
+struct Outline {
+    id: SkillId,
+    slug: String,
+    name: String,
+    description: String,
+    deprecated: bool,
+    revision: i64,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
+
+impl Outline {
+    fn summary(self, agent_counts: &std::collections::HashMap<SkillId, i64>) -> SkillSummary {
+        let Self { id, slug, name, description, deprecated, revision, created_at, updated_at } = self;
+        let agent_count = agent_counts.get(&id).copied().unwrap_or(0);
+        SkillSummary { id, slug, name, description, deprecated, revision, agent_count, created_at, updated_at }
+    }
+}

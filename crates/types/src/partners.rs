@@ -1,0 +1,115 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentId, PartnerId, Timestamp, patch::clearable};
+
+pub const DEFAULT_MESSAGES_PER_MINUTE: i64 = 60;
+pub const DEFAULT_CONCURRENT_TASKS: i64 = 10;
+pub const DEFAULT_MONTHLY_TOKENS: i64 = 5_000_000;
+
+/// Only an active partner's key opens a door.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum PartnerStatus {
+    Active,
+    Paused,
+    Expired,
+    Revoked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Partner {
+    pub id: PartnerId,
+    pub name: String,
+    /// The middle part of the key. It survives a rotation.
+    pub public_half: String,
+    pub status: PartnerStatus,
+    /// The agents that the partner may call.
+    pub agents: Vec<AgentId>,
+    /// Their names, in the same order.
+    pub agent_names: Vec<String>,
+    pub messages_per_minute: i64,
+    pub concurrent_tasks: i64,
+    pub monthly_tokens: i64,
+    pub paused: bool,
+    pub expires_at: Option<Timestamp>,
+    /// Until when the key from before the last rotation still works; null once it does not.
+    pub old_key_until: Option<Timestamp>,
+    pub created_at: Timestamp,
+    pub last_used_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct IssuedKey {
+    #[serde(flatten)]
+    pub partner: Partner,
+    /// Shown this once: only a hash of its secret is kept.
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewPartner {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Freight company"))]
+    pub name: String,
+    /// The agents that the partner may call.
+    #[cfg_attr(feature = "server", schema(max_items = 10_000))]
+    pub agents: Vec<AgentId>,
+    /// 60 unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub messages_per_minute: Option<i64>,
+    /// 10 unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub concurrent_tasks: Option<i64>,
+    /// 5,000,000 unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub monthly_tokens: Option<i64>,
+    /// When the key stops working; never unless given.
+    pub expires_at: Option<Timestamp>,
+}
+
+/// What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PartnerPatch {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
+    pub name: Option<String>,
+    /// Replaces the agents that the partner may call.
+    #[cfg_attr(feature = "server", schema(max_items = 10_000))]
+    pub agents: Option<Vec<AgentId>>,
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub messages_per_minute: Option<i64>,
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub concurrent_tasks: Option<i64>,
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub monthly_tokens: Option<i64>,
+    /// A paused partner is refused until it is resumed.
+    pub paused: Option<bool>,
+    /// Null removes the expiry.
+    #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "server", schema(value_type = Option<Timestamp>))]
+    pub expires_at: Option<Option<Timestamp>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Rotation {
+    /// How long the old key goes on working; not at all unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 0, maximum = 31_536_000, example = 3600))]
+    pub overlap_seconds: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct PartnerFilter {
+    /// Keeps the partners with this status. Without it, the revoked ones are left out.
+    pub status: Option<PartnerStatus>,
+    /// Keeps the partners that may call this agent.
+    pub agent: Option<AgentId>,
+}

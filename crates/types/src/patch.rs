@@ -1,0 +1,6 @@
+use serde::{Deserialize, Deserializer};
+
+/// For a patch's `Option<Option<T>>` with `#[serde(default)]`: absent keeps the value, and null clears it.
+pub fn clearable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(json: D) -> Result<Option<Option<T>>, D::Error> {
+    Option::deserialize(json).map(Some)
+}

@@ -1,0 +1,77 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentId, SkillId, Timestamp};
+
+/// A skill without its body.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct SkillSummary {
+    pub id: SkillId,
+    /// The skill's id on a card. Made from its first name, and never changed.
+    pub slug: String,
+    pub name: String,
+    pub description: String,
+    pub deprecated: bool,
+    /// Raised by every edit.
+    pub revision: i64,
+    /// How many agents use the skill.
+    pub agent_count: i64,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Skill {
+    #[serde(flatten)]
+    pub summary: SkillSummary,
+    /// Markdown that the agent answers from. Never on the card, but it can reach a partner through an answer.
+    pub body: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewSkill {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Delivery times"))]
+    pub name: String,
+    /// What the skill does and does not do. It goes on the card.
+    #[cfg_attr(
+        feature = "server",
+        schema(min_length = 1, max_length = 10_000, example = "Says how long a parcel takes to arrive.")
+    )]
+    pub description: String,
+    /// Markdown that the agent answers from.
+    #[cfg_attr(
+        feature = "server",
+        schema(max_length = 8_000_000, example = "Parcels arrive within two working days.")
+    )]
+    pub body: Option<String>,
+    /// A deprecated skill still answers, and the card says that it will go.
+    pub deprecated: Option<bool>,
+}
+
+/// What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct SkillPatch {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
+    pub name: Option<String>,
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 10_000))]
+    pub description: Option<String>,
+    #[cfg_attr(feature = "server", schema(max_length = 8_000_000))]
+    pub body: Option<String>,
+    pub deprecated: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct SkillFilter {
+    /// Keeps the skills that this agent uses.
+    pub agent: Option<AgentId>,
+    /// Leaves out the skills that this agent uses.
+    pub not_agent: Option<AgentId>,
+    /// Keeps the skills that are, or are not, deprecated.
+    pub deprecated: Option<bool>,
+}

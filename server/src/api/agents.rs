@@ -1,0 +1,126 @@
+use axum::response::NoContent;
+use domain::agents;
+use types::{
+    AgentId, Page, PageQuery, SkillId,
+    agents::{Agent, AgentFilter, AgentPatch, Binding, NewAgent, Rights},
+    skills::{SkillFilter, SkillSummary},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_agents, create_agent))
+        .routes(routes!(read_agent, update_agent, delete_agent))
+        .routes(routes!(list_agent_skills))
+        .routes(routes!(attach_skill, detach_skill))
+        .routes(routes!(publish_agent, unpublish_agent))
+        .routes(routes!(set_rights))
+}
+
+/// List agents.
+#[utoipa::path(get, path = "/agents", params(AgentFilter, PageQuery), responses((status = OK, body = Page<Agent>)))]
+async fn list_agents(
+    Caller { app, member }: Caller,
+    Query(filter): Query<AgentFilter>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Agent>>> {
+    Ok(Json(agents::list(&app, &member, &filter, &page).await?))
+}
+
+/// Create an agent.
+///
+/// It belongs to the token's member, and its door is closed until you publish it.
+#[utoipa::path(post, path = "/agents", responses((status = CREATED, body = Agent)))]
+async fn create_agent(Caller { app, member }: Caller, Json(new): Json<NewAgent>) -> ApiResult<Created<Agent>> {
+    Ok(Created(agents::create(&app, &member, new).await?))
+}
+
+/// Read an agent.
+#[utoipa::path(get, path = "/agents/{id}", responses((status = OK, body = Agent)))]
+async fn read_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<Agent>> {
+    Ok(Json(agents::read(&app, &member, id).await?))
+}
+
+/// Change an agent.
+///
+/// An agent that is off or archived has no readable card and answers nobody.
+#[utoipa::path(patch, path = "/agents/{id}", responses((status = OK, body = Agent)))]
+async fn update_agent(
+    Caller { app, member }: Caller,
+    Path(id): Path<AgentId>,
+    Json(patch): Json<AgentPatch>,
+) -> ApiResult<Json<Agent>> {
+    Ok(Json(agents::update(&app, &member, id, patch).await?))
+}
+
+/// Delete an agent.
+///
+/// Its link and its door stop at once. Its skills stay in the library, and its spend stays on record.
+#[utoipa::path(delete, path = "/agents/{id}", responses((status = NO_CONTENT)))]
+async fn delete_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
+    agents::delete(&app, &member, id).await?;
+    Ok(NoContent)
+}
+
+/// List the skills that an agent uses.
+#[utoipa::path(get, path = "/agents/{id}/skills", params(PageQuery), responses((status = OK, body = Page<SkillSummary>)))]
+async fn list_agent_skills(
+    Caller { app, member }: Caller,
+    Path(id): Path<AgentId>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<SkillSummary>>> {
+    let filter = SkillFilter { agent: Some(id), ..SkillFilter::default() };
+    Ok(Json(domain::skills::list(&app, &member, &filter, &page).await?))
+}
+
+/// Attach a skill.
+#[utoipa::path(put, path = "/agents/{id}/skills/{skill_id}", responses((status = NO_CONTENT)))]
+async fn attach_skill(
+    Caller { app, member }: Caller,
+    Path((id, skill_id)): Path<(AgentId, SkillId)>,
+) -> ApiResult<NoContent> {
+    agents::attach(&app, &member, id, skill_id).await?;
+    Ok(NoContent)
+}
+
+/// Detach a skill.
+#[utoipa::path(delete, path = "/agents/{id}/skills/{skill_id}", responses((status = NO_CONTENT)))]
+async fn detach_skill(
+    Caller { app, member }: Caller,
+    Path((id, skill_id)): Path<(AgentId, SkillId)>,
+) -> ApiResult<NoContent> {
+    agents::detach(&app, &member, id, skill_id).await?;
+    Ok(NoContent)
+}
+
+/// Publish an agent on A2A.
+///
+/// The card gains the door's address. A new binding has visibility closed, and publishing twice changes nothing.
+#[utoipa::path(post, path = "/agents/{id}/channels/a2a", responses((status = OK, body = Binding)))]
+async fn publish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<Binding>> {
+    Ok(Json(agents::publish(&app, &member, id).await?))
+}
+
+/// Unpublish an agent.
+///
+/// The address leaves the card, and running streams end.
+#[utoipa::path(delete, path = "/agents/{id}/channels/a2a", responses((status = NO_CONTENT)))]
+async fn unpublish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
+    agents::unpublish(&app, &member, id).await?;
+    Ok(NoContent)
+}
+
+/// Open or close visibility.
+#[utoipa::path(put, path = "/agents/{id}/channels/a2a/access", responses(
+    (status = OK, body = Binding),
+    (status = CONFLICT, description = "The agent is not published."),
+))]
+async fn set_rights(
+    Caller { app, member }: Caller,
+    Path(id): Path<AgentId>,
+    Json(rights): Json<Rights>,
+) -> ApiResult<Json<Binding>> {
+    Ok(Json(agents::set_rights(&app, &member, id, rights).await?))
+}

@@ -1,0 +1,94 @@
+//! The OpenAPI document: what the handlers declare, and what holds for all of them.
+
+use serde_json::{Value, json};
+use utoipa::{OpenApi as _, openapi::OpenApi};
+
+use super::extract::BODY_LIMIT;
+use crate::http::Problem;
+
+#[derive(utoipa::OpenApi)]
+#[openapi(components(schemas(Problem)))]
+struct Shared;
+
+/// A group of operations, as the reference page shows it.
+pub struct Section {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub api: OpenApi,
+}
+
+pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
+    let tags: Vec<_> =
+        sections.iter().map(|section| json!({"name": section.name, "description": section.about})).collect();
+    let mut paths = json!({});
+    let mut schemas = json!(Shared::openapi())["components"]["schemas"].take();
+    for section in sections {
+        let api = json!(section.api);
+        for (path, item) in entries(&api["paths"]) {
+            for (method, operation) in entries(item) {
+                paths[path][method] = complete(operation.clone(), section.name, method, path);
+            }
+        }
+        for (name, schema) in entries(&api["components"]["schemas"]) {
+            schemas[name] = schema.clone();
+        }
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Doorplate management API",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": format!(
+                "Send a management token as `Authorization: Bearer <token>`. A token acts as one member of one team, \
+                 and another team's id is a 404. Errors are RFC 9457 problems. Unknown fields are refused, and a body \
+                 may be up to {} MiB.",
+                BODY_LIMIT >> 20
+            ),
+        },
+        "servers": [{"url": origin}],
+        "security": [{"token": []}],
+        "tags": tags,
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    })
+}
+
+/// The members of an object; nothing for any other value.
+pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+/// Adds the refusals that the extractors and the access checks can give, and makes every error a problem.
+fn complete(mut operation: Value, section: &str, method: &str, path: &str) -> Value {
+    operation["tags"] = json!([section]);
+    let has_body = operation["requestBody"].is_object();
+    let has_query = operation["parameters"].as_array().into_iter().flatten().any(|input| input["in"] == "query");
+    let changes = method != "get";
+    let shared = [
+        ("400", has_body, "The body is malformed."),
+        ("401", true, "The token is missing, wrong or revoked."),
+        ("403", changes, "The token is read-only, or its member may not do this."),
+        ("404", path.contains('{') || has_body || has_query, "Something that the request names is not in the team."),
+        ("409", changes, "The request conflicts with what is stored."),
+        ("413", has_body, "The body is too large."),
+        ("422", true, "An input is not valid; `field` names it."),
+        ("503", true, "The database cannot be used right now."),
+    ];
+    let mut responses = operation["responses"].as_object().cloned().unwrap_or_default();
+    for (status, _, description) in shared.into_iter().filter(|(_, applies, _)| *applies) {
+        responses.entry(status).or_insert(json!({"description": description}));
+    }
+    for (status, response) in &mut responses {
+        if status.as_str() >= "400" {
+            response["content"] =
+                json!({"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}});
+        }
+        if response["description"].as_str().is_none_or(str::is_empty) {
+            let reason = status.parse().ok().and_then(|status: axum::http::StatusCode| status.canonical_reason());
+            response["description"] = json!(reason.unwrap_or_default());
+        }
+    }
+    responses.sort_keys();
+    operation["responses"] = responses.into();
+    operation
+}

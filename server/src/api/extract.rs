@@ -1,0 +1,140 @@
+//! What a handler takes and gives. Every rejection is a [`Problem`] that names the input at fault.
+
+use axum::{
+    body::Bytes,
+    extract::{FromRequest, FromRequestParts, Request},
+    http::{StatusCode, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use domain::{App, Error, access::Member, tokens};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::http::Problem;
+
+pub const BODY_LIMIT: usize = 32 << 20;
+
+pub type ApiResult<T> = Result<T, Problem>;
+
+/// The member whose token the request carries. It is a handler's first argument, so a stranger's input is never read.
+pub struct Caller {
+    pub app: App,
+    pub member: Member,
+}
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Response;
+
+    async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Response> {
+        let authorization = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let bearer = authorization.and_then(|value| value.split_once(' '));
+        let token = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token);
+        match tokens::check(app, token.trim()).await {
+            Ok(member) => Ok(Self { app: app.clone(), member }),
+            Err(error) => {
+                let challenge = (error.kind.status() == 401).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+                Err((challenge, Problem::from(error)).into_response())
+            }
+        }
+    }
+}
+
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Send> FromRequestParts<App> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, app: &App) -> ApiResult<Self> {
+        match axum::extract::Path::from_request_parts(request, app).await {
+            Ok(axum::extract::Path(value)) => Ok(Self(value)),
+            // A malformed id names nothing, as an unknown one does.
+            Err(cause) => Err(Problem::new(StatusCode::NOT_FOUND, cause.body_text())),
+        }
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, _: &App) -> ApiResult<Self> {
+        let pairs = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+        serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs))
+            .map(Self)
+            .map_err(|error| misfit(error.path(), &error.inner().to_string()))
+    }
+}
+
+/// The bytes of a request's body, up to [`BODY_LIMIT`].
+pub struct Upload(pub Bytes);
+
+impl FromRequest<App> for Upload {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &App) -> ApiResult<Self> {
+        let too_large =
+            || Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over {} MiB.", BODY_LIMIT >> 20));
+        if http_body::Body::size_hint(request.body()).lower() > BODY_LIMIT as u64 {
+            return Err(too_large());
+        }
+        match Limited::new(request.into_body(), BODY_LIMIT).collect().await {
+            Ok(body) => Ok(Self(body.to_bytes())),
+            Err(cause) if cause.is::<LengthLimitError>() => Err(too_large()),
+            Err(cause) => Err(Problem::new(StatusCode::BAD_REQUEST, format!("The body did not arrive: {cause}."))),
+        }
+    }
+}
+
+/// A JSON object, as a request's body or as a reply. No body at all reads as `{}`.
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+        let Upload(body) = Upload::from_request(request, app).await?;
+        let text = match body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body).trim_ascii_start() {
+            b"" => b"{}",
+            text @ [b'{', ..] => text,
+            // Serde would take an array for the fields in their order.
+            _ => return Err(Problem::new(StatusCode::BAD_REQUEST, "The body must be a JSON object.")),
+        };
+        let malformed = |cause| Problem::new(StatusCode::BAD_REQUEST, format!("The body is not valid JSON: {cause}."));
+        let mut reader = serde_json::Deserializer::from_slice(text);
+        match serde_path_to_error::deserialize(&mut reader) {
+            Ok(value) => reader.end().map(|()| Self(value)).map_err(malformed),
+            Err(error) if error.inner().is_data() => {
+                let cause = error.inner().to_string();
+                Err(misfit(error.path(), cause.rsplit_once(" at line ").map_or(&cause, |(cause, _)| cause)))
+            }
+            Err(error) => Err(malformed(error.into_inner())),
+        }
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+pub struct Created<T>(pub T);
+
+impl<T: Serialize> IntoResponse for Created<T> {
+    fn into_response(self) -> Response {
+        (StatusCode::CREATED, Json(self.0)).into_response()
+    }
+}
+
+/// Well-formed input that is not what the call takes.
+fn misfit(path: &serde_path_to_error::Path, cause: &str) -> Problem {
+    // Serde reports these at the enclosing object, and names the field only in its message.
+    let named = ["missing field `", "duplicate field `"].iter().find_map(|opening| cause.strip_prefix(opening));
+    let outer = path.iter().next().map(|_| path.to_string());
+    let steps: Vec<_> = outer.as_deref().into_iter().chain(named.map(|name| name.trim_end_matches('`'))).collect();
+    // Both may quote the input, which can be megabytes long.
+    let field: String = steps.join(".").chars().take(100).collect();
+    let cause: String = cause.chars().take(400).collect();
+    Error::invalid(&field, format!("`{field}` cannot be read: {cause}.")).into()
+}

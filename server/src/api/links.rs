@@ -1,0 +1,50 @@
+use axum::{
+    http::header,
+    response::{IntoResponse, NoContent},
+};
+use domain::{Error, links, profile::Profile};
+use types::{
+    AgentId,
+    cards::{IssuedLink, LiveLink},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(read_card)).routes(routes!(issue_link, read_link, revoke_link))
+}
+
+/// Read the card as a reader gets it.
+#[utoipa::path(get, path = "/agents/{id}/card", responses((status = OK, description = "An A2A agent card.", body = Object)))]
+async fn read_card(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<impl IntoResponse> {
+    let profile = Profile::of(&app, &member, id).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], profile.card.body.clone()))
+}
+
+/// Issue the agent's card link.
+#[utoipa::path(post, path = "/agents/{id}/card-link", responses(
+    (status = CREATED, body = IssuedLink),
+    (status = CONFLICT, description = "A link is live. Revoke it first."),
+))]
+async fn issue_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Created<IssuedLink>> {
+    Ok(Created(links::issue(&app, &member, id).await?))
+}
+
+/// See when the live link was issued and last read.
+#[utoipa::path(get, path = "/agents/{id}/card-link", responses(
+    (status = OK, body = LiveLink),
+    (status = NOT_FOUND, description = "The team has no such agent, or the agent has no live link."),
+))]
+async fn read_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<LiveLink>> {
+    Ok(Json(links::live(&app, &member, id).await?.ok_or_else(|| Error::not_found("live link"))?))
+}
+
+/// Revoke the live link.
+///
+/// The next read of it is refused.
+#[utoipa::path(delete, path = "/agents/{id}/card-link", responses((status = NO_CONTENT)))]
+async fn revoke_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
+    links::revoke(&app, &member, id).await?;
+    Ok(NoContent)
+}

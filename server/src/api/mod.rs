@@ -1,0 +1,62 @@
+//! The management API.
+//!
+//! A subject is a module with a `routes()` and a line in [`subjects`]. Its handlers declare their success and any
+//! refusal of their own; `document` adds the refusals that all share. The first id in a path is always `{id}`.
+
+mod agents;
+mod document;
+mod extract;
+mod links;
+mod partners;
+mod skills;
+mod tokens;
+
+use axum::{
+    Router,
+    body::Bytes,
+    http::{HeaderValue, Method, StatusCode, header},
+    routing::get,
+};
+use document::Section;
+use domain::App;
+use extract::{ApiResult, Caller, Created, Json, Path, Query};
+use tower_http::set_header::SetResponseHeaderLayer;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::Problem;
+
+type Routes = OpenApiRouter<App>;
+
+fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
+    vec![
+        ("Agents", "Agents, the skills they use, and their publication on A2A.", agents::routes()),
+        ("Skills", "The team's library of skills.", skills::routes()),
+        ("Card and link", "An agent's card, and the secret link to it.", links::routes()),
+        ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
+        ("Tokens", "The tokens that this API takes.", tokens::routes()),
+    ]
+}
+
+pub fn routes(app: &App) -> Router<App> {
+    let mut router = Router::new();
+    let mut sections = Vec::new();
+    for (name, about, routes) in subjects() {
+        let (routes, api) = routes.split_for_parts();
+        router = router.merge(routes);
+        sections.push(Section { name, about, api });
+    }
+    let document = document::assemble(&app.settings.public_url.to_string(), sections);
+    let json = ([(header::CONTENT_TYPE, "application/json")], Bytes::from(document.to_string()));
+    router
+        .route("/openapi.json", get(json))
+        .method_not_allowed_fallback(wrong_method)
+        .layer(SetResponseHeaderLayer::overriding(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
+}
+
+pub async fn unknown_address() -> Problem {
+    Problem::new(StatusCode::NOT_FOUND, "There is nothing at this address. /docs/api lists the management API.")
+}
+
+async fn wrong_method(method: Method) -> Problem {
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("This address does not take {method}. See the Allow header."))
+}

@@ -1,0 +1,76 @@
+use axum::response::NoContent;
+use domain::partners;
+use types::{
+    Page, PageQuery, PartnerId,
+    partners::{IssuedKey, NewPartner, Partner, PartnerFilter, PartnerPatch, Rotation},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_partners, create_partner))
+        .routes(routes!(read_partner, update_partner, revoke_partner))
+        .routes(routes!(rotate_key))
+}
+
+/// List partners.
+#[utoipa::path(get, path = "/partners", params(PartnerFilter, PageQuery), responses((status = OK, body = Page<Partner>)))]
+async fn list_partners(
+    Caller { app, member }: Caller,
+    Query(filter): Query<PartnerFilter>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Partner>>> {
+    Ok(Json(partners::list(&app, &member, &filter, &page).await?))
+}
+
+/// Create a partner and issue its key.
+#[utoipa::path(post, path = "/partners", responses((status = CREATED, body = IssuedKey)))]
+async fn create_partner(Caller { app, member }: Caller, Json(new): Json<NewPartner>) -> ApiResult<Created<IssuedKey>> {
+    Ok(Created(partners::create(&app, &member, new).await?))
+}
+
+/// Read a partner.
+#[utoipa::path(get, path = "/partners/{id}", responses((status = OK, body = Partner)))]
+async fn read_partner(Caller { app, member }: Caller, Path(id): Path<PartnerId>) -> ApiResult<Json<Partner>> {
+    Ok(Json(partners::read(&app, &member, id).await?))
+}
+
+/// Change, pause or resume a partner.
+#[utoipa::path(patch, path = "/partners/{id}", responses(
+    (status = OK, body = Partner),
+    (status = CONFLICT, description = "The partner is revoked."),
+))]
+async fn update_partner(
+    Caller { app, member }: Caller,
+    Path(id): Path<PartnerId>,
+    Json(patch): Json<PartnerPatch>,
+) -> ApiResult<Json<Partner>> {
+    Ok(Json(partners::update(&app, &member, id, patch).await?))
+}
+
+/// Revoke a partner's key for good.
+///
+/// Its running streams end. Its conversations and spend stay on record.
+#[utoipa::path(delete, path = "/partners/{id}", responses((status = NO_CONTENT)))]
+async fn revoke_partner(Caller { app, member }: Caller, Path(id): Path<PartnerId>) -> ApiResult<NoContent> {
+    partners::revoke(&app, &member, id).await?;
+    Ok(NoContent)
+}
+
+/// Rotate a partner's key.
+///
+/// The secret half is replaced and the public half stays, so the partner keeps its conversations and spend. A key from
+/// an earlier rotation that was still in its overlap ends at once.
+#[utoipa::path(post, path = "/partners/{id}/rotate", responses(
+    (status = OK, body = IssuedKey),
+    (status = CONFLICT, description = "The partner is revoked."),
+))]
+async fn rotate_key(
+    Caller { app, member }: Caller,
+    Path(id): Path<PartnerId>,
+    Json(rotation): Json<Rotation>,
+) -> ApiResult<Json<IssuedKey>> {
+    Ok(Json(partners::rotate(&app, &member, id, rotation).await?))
+}

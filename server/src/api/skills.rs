@@ -1,0 +1,56 @@
+use axum::response::NoContent;
+use domain::skills;
+use types::{
+    Page, PageQuery, SkillId,
+    skills::{NewSkill, Skill, SkillFilter, SkillPatch, SkillSummary},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_skills, create_skill)).routes(routes!(read_skill, update_skill, delete_skill))
+}
+
+/// List skills, without their bodies.
+#[utoipa::path(get, path = "/skills", params(SkillFilter, PageQuery), responses((status = OK, body = Page<SkillSummary>)))]
+async fn list_skills(
+    Caller { app, member }: Caller,
+    Query(filter): Query<SkillFilter>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<SkillSummary>>> {
+    Ok(Json(skills::list(&app, &member, &filter, &page).await?))
+}
+
+/// Create a skill.
+#[utoipa::path(post, path = "/skills", responses((status = CREATED, body = Skill)))]
+async fn create_skill(Caller { app, member }: Caller, Json(new): Json<NewSkill>) -> ApiResult<Created<Skill>> {
+    Ok(Created(skills::create(&app, &member, new).await?))
+}
+
+/// Read a skill.
+#[utoipa::path(get, path = "/skills/{id}", responses((status = OK, body = Skill)))]
+async fn read_skill(Caller { app, member }: Caller, Path(id): Path<SkillId>) -> ApiResult<Json<Skill>> {
+    Ok(Json(skills::read(&app, &member, id).await?))
+}
+
+/// Change a skill.
+///
+/// The card of every agent that uses it follows at once.
+#[utoipa::path(patch, path = "/skills/{id}", responses((status = OK, body = Skill)))]
+async fn update_skill(
+    Caller { app, member }: Caller,
+    Path(id): Path<SkillId>,
+    Json(patch): Json<SkillPatch>,
+) -> ApiResult<Json<Skill>> {
+    Ok(Json(skills::update(&app, &member, id, patch).await?))
+}
+
+/// Delete a skill.
+///
+/// Every agent that used it loses it.
+#[utoipa::path(delete, path = "/skills/{id}", responses((status = NO_CONTENT)))]
+async fn delete_skill(Caller { app, member }: Caller, Path(id): Path<SkillId>) -> ApiResult<NoContent> {
+    skills::delete(&app, &member, id).await?;
+    Ok(NoContent)
+}

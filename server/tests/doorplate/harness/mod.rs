@@ -1,0 +1,28 @@
+//! A real server on port 0, and clients for it.
+//!
+//! ```text
+//! let (app, owner) = TestApp::with_owner().await;
+//! let agent = owner.create_agent("Depot").await;
+//! let link = owner.issue_link(&agent).await;
+//! assert_eq!(app.get_whole(&link).await.ok()["name"], "Depot");
+//! ```
+
+mod app;
+mod client;
+mod owner;
+mod store;
+
+use std::time::{Duration, Instant};
+
+pub use app::{PASSWORD, TestApp};
+pub use client::{Client, Reply};
+pub use owner::{Agent, Owner, Partner, Skill};
+
+/// Waits until `condition` holds, and fails the test if it has not after 30 seconds.
+pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !condition().await {
+        assert!(Instant::now() < deadline, "waited in vain until {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}

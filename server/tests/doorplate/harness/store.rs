@@ -1,0 +1,64 @@
+//! One test's data folder and database.
+
+use std::path::Path;
+
+use sea_orm::{ConnectionTrait, Database};
+use tempfile::TempDir;
+use url::Url;
+
+pub struct Store {
+    folder: TempDir,
+    postgres: Option<Postgres>,
+}
+
+struct Postgres {
+    server: Url,
+    database: String,
+}
+
+impl Store {
+    pub async fn fresh() -> Self {
+        let server = std::env::var("DOORPLATE_TEST_POSTGRES").ok().filter(|url| !url.is_empty());
+        let postgres = server.map(|server| Postgres {
+            server: server.parse().expect("DOORPLATE_TEST_POSTGRES is a URL"),
+            database: format!("doorplate_test_{}", uuid::Uuid::now_v7().simple()),
+        });
+        if let Some(postgres) = &postgres {
+            postgres.run(format!("CREATE DATABASE {}", postgres.database)).await;
+        }
+        Self { folder: TempDir::new().unwrap(), postgres }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = vec![format!("--data-dir={}", self.folder().display())];
+        if let Some(Postgres { server, database }) = &self.postgres {
+            let mut url = server.clone();
+            url.set_path(database);
+            flags.push(format!("--database-url={url}"));
+        }
+        flags
+    }
+}
+
+impl Postgres {
+    async fn run(&self, statement: String) {
+        let connection = Database::connect(self.server.as_str()).await.expect("PostgreSQL is running");
+        connection.execute_unprepared(&statement).await.unwrap();
+        connection.close().await.unwrap();
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        // The test's own runtime cannot be waited on from within.
+        let remove = || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            runtime.block_on(self.run(format!("DROP DATABASE {} WITH (FORCE)", self.database)));
+        };
+        std::thread::scope(|scope| drop(scope.spawn(remove).join()));
+    }
+}

@@ -1,0 +1,5 @@
+//! Stories told through HTTP, against real servers on SQLite or, with `DOORPLATE_TEST_POSTGRES`, on PostgreSQL.
+
+pub mod harness;
+
+mod agents;
