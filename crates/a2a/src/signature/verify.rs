@@ -63,7 +63,7 @@ impl Entry {
     }
 
     /// The key that the signer put in the header itself.
-    pub fn embedded_key(&self) -> Option<PublicKey> {
+    pub(crate) fn embedded_key(&self) -> Option<PublicKey> {
         PublicKey::from_jwk(&self.header["jwk"])
     }
 }
@@ -103,6 +103,14 @@ impl Verification {
             }
         }
         signers
+    }
+
+    /// Whether each key that the card names has a valid signature, in one form or another.
+    pub(crate) fn knows_every_signer(&self, card: &Card) -> bool {
+        let checked = || card.signatures.iter().zip(&self.outcomes);
+        let valid = checked().filter(|(_, outcome)| matches!(outcome, Outcome::Valid { .. }));
+        let valid: HashSet<_> = valid.map(|(entry, _)| &entry.key_id).collect();
+        checked().all(|(entry, outcome)| valid.contains(&entry.key_id) || matches!(outcome, Outcome::Unusable { .. }))
     }
 
     pub fn is_valid(&self) -> bool {

@@ -23,7 +23,9 @@ pub(crate) use error::abridged;
 pub use events::EventWriter;
 pub use params::{ListParams, SendParams};
 pub use reply::{ReplyTo, RequestId, TaskPage};
+pub(crate) use request::Method;
 pub use request::{Call, Refusal, Request};
+pub(crate) use spelled::Spelled;
 
 /// The header in which a client may name its revision.
 pub const VERSION_HEADER: &str = "a2a-version";

@@ -1,13 +1,15 @@
 //! The protocol's nouns, free of any revision's spelling.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::read;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Revision {
+    #[serde(rename = "0.3")]
     V03,
+    #[serde(rename = "1.0")]
     V10,
 }
 
@@ -251,7 +253,8 @@ impl Task {
 }
 
 /// What a client reads from a stream, or as the result of a send.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(try_from = "read::EventFields")]
 pub enum Event {
     Task(Task),
     Message(Message),

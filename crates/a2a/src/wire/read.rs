@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, Unexpected, Visitor};
 use serde_json::{Map, Value};
 
-use super::model::{Content, File, FileSource, Part, Role, TaskState};
+use super::model::{Artifact, Content, Event, File, FileSource, Message, Part, Role, Status, Task, TaskState};
 
 /// ProtoJSON reads `null` as the field's default.
 pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
@@ -84,6 +84,78 @@ impl TryFrom<PartFields> for Part {
             _ => return Err("a part must hold exactly one of text, data or a file"),
         };
         Ok(Self { content, metadata: part.metadata })
+    }
+}
+
+/// Every member that a result has in either revision: 1.0's four wrappers, and the members of what they wrap.
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase", expecting = "a task, a message or an update")]
+pub(super) struct EventFields {
+    task: Option<Box<Self>>,
+    message: Option<Box<Self>>,
+    #[serde(alias = "status_update")]
+    status_update: Option<Box<Self>>,
+    #[serde(alias = "artifact_update")]
+    artifact_update: Option<Box<Self>>,
+    id: Option<String>,
+    #[serde(alias = "task_id", deserialize_with = "non_empty")]
+    task_id: Option<String>,
+    #[serde(alias = "context_id", deserialize_with = "non_empty")]
+    context_id: Option<String>,
+    #[serde(alias = "message_id")]
+    message_id: Option<String>,
+    role: Option<Role>,
+    parts: Option<Vec<Part>>,
+    status: Option<Status>,
+    artifacts: Option<Vec<Artifact>>,
+    history: Option<Vec<Message>>,
+    artifact: Option<Artifact>,
+    append: Option<bool>,
+    #[serde(alias = "last_chunk")]
+    last_chunk: Option<bool>,
+    #[serde(deserialize_with = "metadata")]
+    metadata: Option<Value>,
+}
+
+impl TryFrom<EventFields> for Event {
+    type Error = &'static str;
+
+    fn try_from(fields: EventFields) -> Result<Self, Self::Error> {
+        if let Some(wrapped) = fields.task.or(fields.message).or(fields.status_update).or(fields.artifact_update) {
+            return (*wrapped).try_into();
+        }
+        let EventFields { task_id, context_id, metadata, .. } = fields;
+        Ok(match (fields.artifact, fields.status, fields.id.filter(|_| task_id.is_none()), fields.parts) {
+            (Some(artifact), ..) => Self::Artifact {
+                task_id: task_id.unwrap_or_default(),
+                context_id: context_id.unwrap_or_default(),
+                artifact,
+                append: fields.append.unwrap_or(false),
+                last_chunk: fields.last_chunk.unwrap_or(false),
+            },
+            (_, Some(status), Some(id), _) => Self::Task(Task {
+                id,
+                context_id: context_id.unwrap_or_default(),
+                status,
+                artifacts: fields.artifacts.unwrap_or_default(),
+                history: fields.history.unwrap_or_default(),
+                metadata,
+            }),
+            (_, Some(status), ..) => Self::Status {
+                task_id: task_id.unwrap_or_default(),
+                context_id: context_id.unwrap_or_default(),
+                status,
+            },
+            (.., Some(parts)) => Self::Message(Message {
+                message_id: fields.message_id.unwrap_or_default(),
+                role: fields.role.unwrap_or_default(),
+                parts,
+                context_id,
+                task_id,
+                metadata,
+            }),
+            _ => return Err("the result is no task, message or update"),
+        })
     }
 }
 

@@ -70,6 +70,13 @@ const METHODS: &[(&str, Revision, Method)] = &[
     ("agent/getAuthenticatedExtendedCard", V03, Method::ExtendedCard),
 ];
 
+impl Method {
+    /// None where the revision has no such method.
+    pub(crate) fn name(self, revision: Revision) -> Option<&'static str> {
+        METHODS.iter().find(|method| (method.1, method.2) == (revision, self)).map(|method| method.0)
+    }
+}
+
 /// Members stay raw, so that a wrong one can be refused with the request's id.
 #[derive(Deserialize)]
 struct Envelope<'a> {
