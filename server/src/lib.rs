@@ -5,6 +5,7 @@ mod card;
 pub mod cli;
 mod door;
 mod http;
+mod observe;
 mod routes;
 mod server;
 

@@ -1,19 +1,32 @@
 //! Every address that the server answers. The card and the door get no middleware that they do not need.
 
-use axum::{Router, extract::State, http::StatusCode, routing::get};
-use domain::App;
+use axum::{Router, extract::State, http::StatusCode, middleware, response::IntoResponse, routing::get};
+use domain::{App, Error};
+use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::{api, card, door};
+use crate::{api, card, door, http::Problem, observe};
 
 pub fn router(app: &App) -> Router {
     Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
-        .merge(card::routes())
-        .merge(door::routes())
         .merge(api::routes(app))
         .fallback(api::unknown_address)
+        .layer(CatchPanicLayer::custom(|_| Problem::from(Error::internal("a handler panicked")).into_response()))
+        .layer(middleware::from_fn(observe::remember_route))
+        .merge(card::routes())
+        .merge(door::routes())
         .with_state(app.clone())
+}
+
+/// The pattern of a path that belongs to the card or the door.
+pub fn busy(path: &str) -> Option<&'static str> {
+    match path.strip_prefix(door::PATH) {
+        Some(rest) if rest.contains("/.well-known/") => Some("/a2a/v1/agents/{agent}/.well-known/{card}"),
+        Some(_) => Some("/a2a/v1/agents/{agent}"),
+        None if path.starts_with("/agent-cards") => Some("/agent-cards/{link}"),
+        None => path.starts_with("/.well-known/agent").then_some("/.well-known/{card}"),
+    }
 }
 
 async fn ready(State(app): State<App>) -> (StatusCode, &'static str) {

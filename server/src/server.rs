@@ -3,13 +3,18 @@ use std::{fs::File, net::SocketAddr, time::Duration};
 use anyhow::{Context, Result};
 use domain::{App, PublicUrl, Settings, turns};
 
-use crate::{cli::ServeArgs, http::Listener, http::Serving, routes};
+use crate::{
+    cli::ServeArgs,
+    http::{Listener, Serving},
+    observe, routes,
+};
 
 /// A replica that is listening.
 pub struct Server {
     pub app: App,
     pub address: SocketAddr,
     serving: Serving,
+    metrics: Option<Serving>,
     grace: Duration,
     _database_lock: Option<File>,
 }
@@ -22,6 +27,8 @@ impl Server {
             format!("{address} is not a loopback address, so set --public-url to the address that partners use")
         })?;
 
+        let metrics = args.metrics_listen.map(serve_metrics).transpose()?;
+
         let database_lock = args.store.lock()?;
         let db = args.store.open_db().await?;
         let vault = args.store.open_vault(&db).await?;
@@ -31,13 +38,22 @@ impl Server {
 
         let serving = listener.serve(routes::router(&app), args.max_connections, args.trusted_proxies);
         let grace = Duration::from_secs(args.grace_seconds);
-        Ok(Self { app, address, serving, grace, _database_lock: database_lock })
+        Ok(Self { app, address, serving, metrics, grace, _database_lock: database_lock })
     }
 
     /// Turns `/readyz` red and keeps listening while running turns finish, so that their callers get the answers.
     pub async fn stop(self) -> Result<()> {
         turns::drain(&self.app, self.grace).await;
         self.serving.stop().await;
+        if let Some(metrics) = self.metrics {
+            metrics.stop().await;
+        }
         Ok(self.app.stop().await?)
     }
+}
+
+fn serve_metrics(address: SocketAddr) -> Result<Serving> {
+    const MAX_SCRAPERS: u32 = 32;
+    let listener = Listener::bind(address).with_context(|| format!("cannot listen for metrics on {address}"))?;
+    Ok(listener.serve(observe::metrics_router()?, MAX_SCRAPERS, Vec::new()))
 }

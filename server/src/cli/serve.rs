@@ -5,8 +5,10 @@ use domain::PublicUrl;
 use ipnet::IpNet;
 use tokio::signal::unix::{SignalKind, signal};
 
+use tracing::level_filters::LevelFilter;
+
 use super::StoreArgs;
-use crate::Server;
+use crate::{Server, observe};
 
 #[derive(clap::Parser, Clone)]
 pub struct ServeArgs {
@@ -41,6 +43,14 @@ pub struct ServeArgs {
     /// How long running turns get to finish after SIGTERM
     #[arg(long, env = "DOORPLATE_GRACE_SECONDS", value_name = "N", default_value_t = 25)]
     pub grace_seconds: u64,
+
+    /// Where to serve Prometheus metrics, at /metrics; nowhere unless given
+    #[arg(long, env = "DOORPLATE_METRICS_LISTEN", value_name = "IP:PORT")]
+    pub metrics_listen: Option<SocketAddr>,
+
+    /// error, warn, info, or debug for a line per card read and door call as well
+    #[arg(long, env = "DOORPLATE_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
+    pub log_level: LevelFilter,
 }
 
 fn network(text: &str) -> Result<IpNet, &'static str> {
@@ -50,7 +60,7 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
 }
 
 pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
-    tracing_subscriber::fmt().json().with_writer(std::io::stderr).init();
+    observe::start_log(args.log_level);
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     rlimit::increase_nofile_limit(u64::MAX)?;

@@ -20,7 +20,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use reply::Fault;
 use standing::Standing;
 
-const PATH: &str = "/a2a/v1/agents/";
+pub const PATH: &str = "/a2a/v1/agents/";
 const MAX_BODY: usize = 4 << 20;
 /// A caller without a good key is read only for the id to put on its refusal.
 const MAX_REFUSED_BODY: usize = 16 << 10;

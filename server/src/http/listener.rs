@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 use tower::Service;
 
 use super::{body::Paced, client_address::client_address};
+use crate::{observe::observed, routes};
 
 /// Also how long an idle connection is kept.
 const HEADER_TIME: Duration = Duration::from_secs(30);
@@ -80,7 +81,8 @@ impl Listener {
                 let mut request = request.map(Paced::new);
                 let client = client_address(peer.ip(), request.headers(), &proxies);
                 request.extensions_mut().insert(client);
-                router.clone().call(request)
+                let (method, busy_route) = (request.method().clone(), routes::busy(request.uri().path()));
+                observed(method, client, busy_route, router.clone().call(request))
             });
             let connection = open.watch(protocol.serve_connection(TokioIo::new(stream), service));
             let cut_off = cut_off.child_token();

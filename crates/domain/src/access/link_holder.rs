@@ -36,8 +36,8 @@ impl LinkHolder {
     }
 }
 
-fn refuse(cause: &str, link: Option<&link::Model>) -> Option<LinkHolder> {
-    tracing::info!(cause, agent = link.map(|link| tracing::field::display(link.agent_id)), "refused a link");
+fn refuse(cause: &'static str, link: Option<&link::Model>) -> Option<LinkHolder> {
+    super::refusals::log("link", cause, link.map(|link| link.agent_id.0));
     None
 }
 

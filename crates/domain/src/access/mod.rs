@@ -3,6 +3,7 @@
 mod link_holder;
 mod member;
 mod partner;
+mod refusals;
 
 use std::net::IpAddr;
 

@@ -124,8 +124,8 @@ impl Found {
     }
 }
 
-fn refuse(refusal: DoorRefusal, cause: &str, partner: Option<PartnerId>) -> DoorRefusal {
-    tracing::info!(cause, partner = partner.map(tracing::field::display), "refused at the door");
+fn refuse(refusal: DoorRefusal, cause: &'static str, partner: Option<PartnerId>) -> DoorRefusal {
+    super::refusals::log("key", cause, partner.map(|partner| partner.0));
     refusal
 }
 

@@ -35,6 +35,7 @@ pub(super) struct Presence(Mutex<Option<(Instant, Instant)>>);
 /// Runs before the first request and then with each [`HEARTBEAT`].
 pub(crate) async fn beat(app: App) -> Result<()> {
     let turns = &app.turns;
+    metrics::gauge!("doorplate_turns_running").set(turns.running.lock().len() as f64);
     // On SQLite there is one server, so any other is an earlier one.
     let mut may_judge = true;
     if app.db.is_shared() {

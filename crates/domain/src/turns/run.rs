@@ -212,6 +212,18 @@ fn conclude(
     record.usage.output_tokens += spent.output_tokens;
     record.usage.cost += spent.cost;
     record.usage.estimated |= spent.estimated;
+    let state = match record.state {
+        TaskState::Completed => "completed",
+        TaskState::Failed => "failed",
+        TaskState::Canceled => "canceled",
+        TaskState::Working | TaskState::InputRequired => "input_required",
+    };
+    metrics::histogram!("doorplate_turn_seconds", "state" => state).record(started.elapsed());
+    metrics::counter!("doorplate_tokens_total").increment((spent.input_tokens + spent.output_tokens).unsigned_abs());
+    if record.state == TaskState::Failed {
+        // The cause can quote a provider, and so a partner's words. It stays with the task.
+        tracing::warn!(task = %record.id, conversation = %record.conversation, "a turn failed");
+    }
     let turn_millis = Some(i64::try_from(started.elapsed().as_millis()).unwrap_or_default());
     Charge { turn_millis, failed: record.state == TaskState::Failed, spent, ..Charge::default() }
 }

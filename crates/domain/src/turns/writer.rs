@@ -127,6 +127,7 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
     }
     let readings = ledger.store(&db).await?;
     db.commit().await?;
+    metrics::histogram!("doorplate_writes_per_commit").record(writes.len() as f64);
     readings.iter().for_each(|stored| meters.of(stored.partner_id).learn(stored));
     Ok(outcomes)
 }

@@ -1,10 +1,12 @@
 //! Commands for whoever runs the server. They work beside a running one.
 
 mod accounts;
+mod transfer;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
+use secrecy::SecretString;
 
 use super::StoreArgs;
 
@@ -23,12 +25,22 @@ enum Command {
     CreateUser(accounts::CreateUser),
     /// Print a new management token, and nothing else
     CreateToken(accounts::CreateToken),
+    /// Write a consistent copy of the SQLite database to a new file
+    Backup { file: PathBuf },
+    /// Copy a stopped SQLite installation into an empty PostgreSQL database
+    MoveToPostgres {
+        /// postgres://…
+        #[arg(env = "DOORPLATE_TARGET_URL", hide_env_values = true)]
+        target_url: SecretString,
+    },
 }
 
 pub(super) async fn run(AdminArgs { store, command }: AdminArgs) -> Result<ExitCode> {
     match command {
         Command::CreateUser(args) => args.run(&store).await?,
         Command::CreateToken(args) => args.run(&store).await?,
+        Command::Backup { file } => transfer::back_up(&store, &file).await?,
+        Command::MoveToPostgres { target_url } => transfer::move_to_postgres(&store, target_url).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

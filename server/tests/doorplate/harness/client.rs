@@ -62,7 +62,7 @@ impl Client {
     }
 }
 
-/// A whole response but for its `Date`, so that two can be compared.
+/// A whole response but for its `Date` and any request id, so that two can be compared.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
     pub status: u16,
@@ -73,7 +73,7 @@ pub struct Reply {
 impl Reply {
     pub async fn to(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap();
-        let headers = response.headers().keys().filter(|name| *name != "date").map(|name| {
+        let headers = response.headers().keys().filter(|name| *name != "date" && *name != "x-request-id").map(|name| {
             let values: Vec<_> = response.headers().get_all(name).iter().map(|value| value.to_str().unwrap()).collect();
             (name.to_string(), values.join(", "))
         });

@@ -1,5 +1,7 @@
 //! Connections to SQLite or PostgreSQL.
 
+pub mod transfer;
+
 use std::{path::Path, time::Duration};
 
 use migrations::{Migrator, MigratorTrait};

@@ -1,0 +1,9 @@
+//! Logs and metrics. Both name a request by its route's pattern: a path can hold a link's secret.
+
+mod log;
+mod prometheus;
+mod request;
+
+pub use log::start_log;
+pub use prometheus::metrics_router;
+pub use request::{observed, remember_route};
