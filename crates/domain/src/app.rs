@@ -28,6 +28,7 @@ pub struct Replica {
     /// The outbound rule, with the HTTP clients that keep to it.
     pub(crate) outbound: Policy,
     pub(crate) press: Press,
+    pub(crate) fetches: crate::readers::Fetches,
     pub(crate) stamps: Stamps,
     pub(crate) turns: Turns,
     pub(crate) jobs: TaskTracker,
@@ -41,6 +42,7 @@ impl App {
             libraries: Libraries::default(),
             outbound: Policy::allowing(settings.allow_outbound.clone()),
             press: Press::default(),
+            fetches: Default::default(),
             stamps: Stamps::default(),
             turns: Turns::new(&db),
             jobs: TaskTracker::new(),
@@ -50,6 +52,8 @@ impl App {
             vault,
         }));
         recovery::beat(app.clone()).await?;
+        crate::signing::ensure_key(&app.db, &app.vault).await?;
+        crate::cards::history::record_start(&app).await?;
         jobs::start(&app);
         Ok(app)
     }

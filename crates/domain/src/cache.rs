@@ -20,9 +20,11 @@ use crate::{
     App, Error, Result,
     access::KnownPartner,
     batch::Batcher,
+    cards::public::PublicCards,
     db::Db,
     profile::Profile,
     rows::{link, partner},
+    signing::Keyring,
 };
 
 pub(crate) struct Cache {
@@ -39,6 +41,8 @@ pub(crate) struct Generation {
     pub links: Shelf<String, link::Model>,
     pub partners: Shelf<String, KnownPartner>,
     pub profiles: Shelf<AgentId, Profile>,
+    pub public_cards: OnceCell<PublicCards>,
+    pub keyring: OnceCell<Arc<Keyring>>,
     /// Loaded at the first made-up key or link, so that a flood of them costs no queries.
     public_halves: OnceCell<HashSet<String>>,
 }
@@ -140,7 +144,12 @@ impl<'a> Snapshot<'a> {
 
     /// None for an agent that is unknown or deleted.
     pub async fn profile(&self, agent: AgentId) -> Result<Option<Arc<Profile>>> {
-        self.generation.profiles.get_or_load(agent, Profile::load(self.app, &self.db, agent)).await
+        self.generation.profiles.get_or_load(agent, Profile::load(self, agent)).await
+    }
+
+    pub async fn keyring(&self) -> Result<Arc<Keyring>> {
+        let load = async || Keyring::load(&self.db, &self.app.vault).await.map(Arc::new);
+        self.generation.keyring.get_or_try_init(load).await.cloned()
     }
 
     pub async fn learn_public_halves(&self) -> Result<()> {

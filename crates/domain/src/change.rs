@@ -10,7 +10,11 @@
 //! The audit line and the rise of the generation counter commit with the change or not at all. The counter's row is
 //! locked first, so changes run one at a time and what a change reads stays true until it commits. Dropping a change
 //! undoes it. Keep slow work (hashing a password, calling out) outside of one.
+//!
+//! A line's subject must be the row that changed (agent, skill, account, connection …), or else the team: the card
+//! history finds the cards to look at from it.
 
+use parking_lot::Mutex;
 use sea_orm::{
     ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel,
     sea_query::{Expr, ExprTrait},
@@ -21,6 +25,7 @@ use uuid::Uuid;
 use crate::{
     Result,
     access::Member,
+    cards::history,
     db::Db,
     rows::{audit, installation},
 };
@@ -64,6 +69,15 @@ impl Line {
 pub struct Change {
     transaction: DatabaseTransaction,
     actor: Actor,
+    lines: Mutex<Vec<audit::Model>>,
+}
+
+/// A transaction that has raised the counter and holds its lock. Alone, it is for what a server settles at start.
+pub(crate) async fn next_generation(db: &Db) -> Result<DatabaseTransaction> {
+    let transaction = db.begin_write().await?;
+    let counter = installation::Column::Generation;
+    installation::Entity::update_many().col_expr(counter, Expr::col(counter).add(1)).exec(&transaction).await?;
+    Ok(transaction)
 }
 
 impl Change {
@@ -74,10 +88,7 @@ impl Change {
     }
 
     pub async fn begin_as(db: &Db, actor: Actor) -> Result<Self> {
-        let transaction = db.begin_write().await?;
-        let counter = installation::Column::Generation;
-        installation::Entity::update_many().col_expr(counter, Expr::col(counter).add(1)).exec(&transaction).await?;
-        Ok(Self { transaction, actor })
+        Ok(Self { transaction: next_generation(db).await?, actor, lines: Mutex::default() })
     }
 
     pub fn db(&self) -> &DatabaseTransaction {
@@ -98,12 +109,14 @@ impl Change {
             subject: line.subject,
             detail: line.detail,
         };
-        row.into_active_model().insert(self.db()).await?;
+        let row = row.into_active_model().insert(self.db()).await?;
+        self.lines.lock().push(row);
         Ok(())
     }
 
     pub async fn commit(self, line: Line) -> Result<()> {
         self.record(self.actor.team, line).await?;
+        history::record_change(&self.transaction, &self.lines.into_inner()).await?;
         Ok(self.transaction.commit().await?)
     }
 }

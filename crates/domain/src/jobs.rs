@@ -12,11 +12,13 @@ pub(crate) fn start(app: &App) {
     every(app, "watch settings", Duration::from_millis(200), cache::watch);
     every(app, "notice cancellations", Duration::from_millis(200), recovery::notice_cancellations);
     every(app, "heartbeat", recovery::HEARTBEAT, recovery::beat);
+    once_every(app, "forget readers", Duration::from_secs(3600), crate::readers::forget_old);
 }
 
 /// Writes what requests only noted in memory.
 pub(crate) async fn flush(app: &App) -> Result<()> {
-    stamps::flush(app).await
+    stamps::flush(app).await?;
+    crate::readers::flush(app).await
 }
 
 /// Runs `work` on this replica, `pause` after its last run ended.
@@ -35,7 +37,6 @@ where
 }
 
 /// Runs `work` once per `period`, on whichever replica finds it due.
-#[expect(dead_code)]
 fn once_every<Work>(app: &App, name: &'static str, period: Duration, work: fn(App) -> Work)
 where
     Work: Future<Output = Result<()>> + Send + 'static,

@@ -66,3 +66,16 @@ pub fn cut<T>(mut items: Vec<T>, limit: usize, cursor_after: impl FnOnce(&T) -> 
     items.truncate(limit);
     Page { next_cursor: items.last().filter(|_| more).map(cursor_after), items }
 }
+
+/// A place in a list that is ordered by a time and then by a key.
+pub(crate) fn cursor_at(time: types::Timestamp, key: impl std::fmt::Display) -> String {
+    format!("{}_{key}", time.0)
+}
+
+/// Reads what [`cursor_at`] wrote.
+pub(crate) fn time_cursor<Key: std::str::FromStr>(query: &PageQuery) -> Result<Option<(types::Timestamp, Key)>> {
+    let Some(cursor) = query.cursor.as_deref().filter(|cursor| !cursor.is_empty()) else { return Ok(None) };
+    let place = cursor.split_once('_').filter(|_| !cursor.contains('\0'));
+    let place = place.and_then(|(time, key)| Some((types::Timestamp(time.parse().ok()?), key.parse().ok()?)));
+    place.map(Some).ok_or_else(bad_cursor)
+}

@@ -12,7 +12,7 @@ use crate::{
     App, Error, Result,
     access::Member,
     cache::Snapshot,
-    cards::{self, Card},
+    cards::Editions,
     door,
     engines::Prepared,
     rows::{agent, attachment, skill},
@@ -22,8 +22,8 @@ pub struct Profile {
     pub agent: agent::Model,
     pub door: DoorState,
     pub skills: Vec<SkillHead>,
-    pub card: Arc<Card>,
     prepared: OnceCell<Prepared>,
+    pub(crate) editions: Editions,
 }
 
 /// A skill without its body.
@@ -48,13 +48,14 @@ impl Profile {
         profile.filter(|profile| profile.agent.team_id == member.team()).ok_or_else(|| Error::not_found("agent"))
     }
 
-    pub(crate) async fn load(app: &App, db: &impl ConnectionTrait, id: AgentId) -> Result<Option<Self>> {
+    pub(crate) async fn load(snapshot: &Snapshot<'_>, id: AgentId) -> Result<Option<Self>> {
+        let db = &snapshot.db;
         let found = agent::Entity::find_by_id(id).filter(agent::Column::DeletedAt.is_null()).one(db).await?;
         let Some(agent) = found else { return Ok(None) };
         let door = door::state(db, &agent).await?;
         let skills = SkillHead::attached_to(db, id).await?;
-        let card = app.press.card(cards::document(&app.settings.public_url, &agent, &door, &skills));
-        Ok(Some(Self { agent, door, skills, card, prepared: OnceCell::new() }))
+        let editions = Editions::new(snapshot.keyring().await?);
+        Ok(Some(Self { agent, door, skills, editions, prepared: OnceCell::new() }))
     }
 
     pub async fn prepared(&self, app: &App) -> Result<&Prepared> {

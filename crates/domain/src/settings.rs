@@ -32,6 +32,10 @@ impl PublicUrl {
         format!("{self}/a2a/v1/agents/{agent}")
     }
 
+    pub fn jwks(&self) -> String {
+        format!("{self}/.well-known/jwks.json")
+    }
+
     /// Whether a browser that sent this `Host` header is where the operator expects it: here or on loopback.
     pub fn expects(&self, host_header: &str) -> bool {
         let Ok(reached) = Url::parse(&format!("http://{host_header}")) else { return false };

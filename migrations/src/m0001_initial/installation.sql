@@ -2,7 +2,10 @@ CREATE TABLE installation (
     id bigint PRIMARY KEY,
     generation bigint NOT NULL,
     master_key_proof bytea,
-    setup_hash bytea
+    setup_hash bytea,
+    public_url text,
+    served_release text,
+    origin_agent_id uuid
 );
 INSERT INTO installation (id, generation) VALUES (1, 0);
 

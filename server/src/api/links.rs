@@ -2,7 +2,7 @@ use axum::{
     http::header,
     response::{IntoResponse, NoContent},
 };
-use domain::{Error, links, profile::Profile};
+use domain::{Error, cards, links};
 use types::{
     AgentId,
     cards::{IssuedLink, LiveLink},
@@ -18,8 +18,8 @@ pub fn routes() -> Routes {
 /// Read the card as a reader gets it.
 #[utoipa::path(get, path = "/agents/{id}/card", responses((status = OK, description = "An A2A agent card.", body = Object)))]
 async fn read_card(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<impl IntoResponse> {
-    let profile = Profile::of(&app, &member, id).await?;
-    Ok(([(header::CONTENT_TYPE, "application/json")], profile.card.body.clone()))
+    let card = cards::preview(&app, &member, id).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], card.body.clone()))
 }
 
 /// Issue the agent's card link.

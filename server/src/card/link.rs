@@ -4,17 +4,16 @@ use axum::{
 };
 use domain::{App, access::LinkHolder, cards};
 
-use super::reply;
-
-/// What clients append to the address that they were given.
-const SUFFIXES: [&str; 3] = ["/.well-known/agent-card.json", "/.well-known/agent.json", "/"];
+use super::{WELL_KNOWN, reply, visit};
 
 pub async fn read(State(app): State<App>, request: Request) -> Response {
     let (request, _) = request.into_parts();
     let tail = request.uri.path().strip_prefix("/agent-cards/").unwrap_or_default();
-    let link = SUFFIXES.iter().find_map(|suffix| tail.strip_suffix(suffix)).unwrap_or(tail).trim_end_matches('/');
+    let link = WELL_KNOWN.iter().find_map(|suffix| tail.strip_suffix(suffix)).unwrap_or(tail).trim_end_matches('/');
     match LinkHolder::check(&app, link).await {
-        Ok(Some(holder)) => reply::card(cards::read_by_link(&holder), &request.headers, reply::PRIVATE),
+        Ok(Some(holder)) => {
+            reply::card(cards::read_by_link(&app, &holder, &visit(&request)), &request.headers, reply::PRIVATE)
+        }
         Ok(None) => reply::refusal(),
         Err(error) => reply::failure(error),
     }

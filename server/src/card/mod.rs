@@ -1,12 +1,41 @@
-//! The addresses at which a card is read.
+//! The addresses at which a card is read, and the keys that verify it.
 
 mod link;
 mod reply;
+mod well_known;
 
-use axum::{Router, routing::get};
-use domain::App;
+use std::net::Ipv4Addr;
+
+use axum::{
+    Router,
+    http::{HeaderValue, header, request::Parts},
+    routing::get,
+};
+use domain::{App, access::ClientAddress, readers::Visit};
+
+use crate::door;
+
+/// Where clients look for a card beneath an address; older ones know only the second.
+const WELL_KNOWN: [&str; 2] = ["/.well-known/agent-card.json", "/.well-known/agent.json"];
 
 pub fn routes() -> Router<App> {
-    let link = || get(link::read).options(reply::preflight);
-    Router::new().route("/agent-cards", link()).route("/agent-cards/", link()).route("/agent-cards/{*link}", link())
+    let mut routes = Router::new().route("/.well-known/jwks.json", get(well_known::jwks).options(reply::preflight));
+    for path in ["/agent-cards", "/agent-cards/", "/agent-cards/{*link}"] {
+        routes = routes.route(path, get(link::read).options(reply::preflight));
+    }
+    for path in WELL_KNOWN {
+        let beneath_endpoint = format!("{}{{agent}}{path}", door::PATH);
+        routes = routes.route(path, get(well_known::of_origin).options(reply::preflight));
+        routes = routes.route(&beneath_endpoint, get(well_known::of_endpoint).options(reply::preflight));
+    }
+    routes
+}
+
+fn visit(request: &Parts) -> Visit<'_> {
+    let bytes = |name| request.headers.get(name).map(HeaderValue::as_bytes);
+    Visit {
+        address: request.extensions.get().copied().unwrap_or(ClientAddress(Ipv4Addr::UNSPECIFIED.into())),
+        user_agent: bytes(header::USER_AGENT).unwrap_or_default(),
+        if_none_match: bytes(header::IF_NONE_MATCH),
+    }
 }

@@ -1,12 +1,14 @@
+use std::sync::LazyLock;
+
 use axum::{
     body::Body,
     http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use domain::cards::Card;
-use types::Error;
+use domain::cards::{Card, public};
+use types::{Error, ErrorKind};
 
-use crate::http::Problem;
+use crate::{door, http::Problem};
 
 pub const PRIVATE: HeaderValue = HeaderValue::from_static("private, no-cache, max-age=0");
 const ANY: HeaderValue = HeaderValue::from_static("*");
@@ -29,9 +31,29 @@ pub fn card(card: &Card, request: &HeaderMap, caching: HeaderValue) -> Response 
     for_any_origin(response, caching)
 }
 
+/// The card for a reader without a key, which shared caches may keep.
+pub fn public_card(card: &Card, request: &HeaderMap) -> Response {
+    static SHARED: LazyLock<HeaderValue> = LazyLock::new(|| {
+        let caching = format!("public, max-age={}, stale-while-revalidate={}", public::MAX_AGE, public::STALE_AGE);
+        caching.parse().expect("digits and ASCII make a header")
+    });
+    let mut response = self::card(card, request, SHARED.clone());
+    // A request with a key must reach the server, and not be answered from a stranger's copy.
+    response.headers_mut().insert(header::VARY, const { HeaderValue::from_static("x-embed-key, authorization") });
+    response
+}
+
 /// The one answer for every card that cannot be had.
 pub fn refusal() -> Response {
     failure(Error::not_found("card"))
+}
+
+/// The same whether or not there is an agent.
+pub fn needs_key() -> Response {
+    let advice = "Send a valid partner key in the X-Embed-Key header.";
+    let mut response = failure(Error::new(ErrorKind::Unauthenticated, advice));
+    response.headers_mut().insert(header::WWW_AUTHENTICATE, door::CHALLENGE);
+    response
 }
 
 pub fn failure(error: Error) -> Response {
@@ -47,7 +69,7 @@ pub async fn preflight() -> Response {
     for_any_origin((StatusCode::NO_CONTENT, allowed).into_response(), PRIVATE)
 }
 
-fn for_any_origin(mut response: Response, caching: HeaderValue) -> Response {
+pub fn for_any_origin(mut response: Response, caching: HeaderValue) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, caching);
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, ANY);

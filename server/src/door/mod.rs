@@ -17,6 +17,7 @@ use axum::{
 use bytes::Bytes;
 use domain::{App, access::Partner, turns};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+pub use reply::CHALLENGE;
 use reply::Fault;
 use standing::Standing;
 

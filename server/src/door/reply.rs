@@ -12,6 +12,7 @@ use domain::{access::DoorRefusal, turns::Refusal};
 use futures::{Stream, StreamExt};
 use types::{Error, ErrorKind};
 
+pub const CHALLENGE: HeaderValue = HeaderValue::from_static(r#"ApiKey realm="a2a", header="X-Embed-Key""#);
 pub const JSON: HeaderValue = HeaderValue::from_static("application/json");
 pub const EVENTS: HeaderValue = HeaderValue::from_static("text/event-stream");
 /// Python's clients give up after five silent seconds.
@@ -82,8 +83,7 @@ impl Fault {
         *response.status_mut() = self.status;
         let headers = response.headers_mut();
         if self.status == StatusCode::UNAUTHORIZED {
-            let scheme = HeaderValue::from_static(r#"ApiKey realm="a2a", header="X-Embed-Key""#);
-            headers.insert(header::WWW_AUTHENTICATE, scheme);
+            headers.insert(header::WWW_AUTHENTICATE, CHALLENGE);
         }
         if let Some(wait) = self.retry_after {
             headers.insert(header::RETRY_AFTER, wait.as_secs().into());

@@ -1,29 +1,28 @@
 //! The card: a pure function of an agent's rows.
 
+pub mod history;
+mod impact;
+mod panel;
+mod press;
+pub mod public;
+mod read;
 pub mod review;
 
-use std::sync::Arc;
-
 use a2a::publish::{Advert, AdvertSkill};
-use bytes::Bytes;
+pub use impact::impact;
+pub use panel::panel;
+pub use press::Card;
+pub(crate) use press::{Editions, Press};
+pub use read::{preview, read_by_link, read_by_partner, read_public};
 use serde_json::Value;
 use types::agents::DoorState;
 
-use crate::{PublicUrl, access::LinkHolder, profile::SkillHead, rows::agent};
+use crate::{PublicUrl, profile::SkillHead, rows::agent};
 
-/// A card as every reader gets it.
-pub struct Card {
-    pub version: String,
-    pub etag: Bytes,
-    pub body: Bytes,
-}
-
-pub fn read_by_link(holder: &LinkHolder) -> &Card {
-    &holder.profile.card
-}
+const DEPRECATED_TAG: &str = "deprecated";
 
 /// The card without its signatures.
-pub(crate) fn document(origin: &PublicUrl, agent: &agent::Model, door: &DoorState, skills: &[SkillHead]) -> Value {
+fn document(origin: &PublicUrl, agent: &agent::Model, door: &DoorState, skills: &[SkillHead]) -> Value {
     let advert = Advert {
         name: agent.name.clone(),
         description: agent.description.clone(),
@@ -33,26 +32,21 @@ pub(crate) fn document(origin: &PublicUrl, agent: &agent::Model, door: &DoorStat
     advert.card()
 }
 
+fn version_of(document: &Value) -> &str {
+    document["version"].as_str().unwrap_or_default()
+}
+
 fn advertise(skill: &SkillHead) -> AdvertSkill {
     let mut tags: Vec<String> = Vec::new();
     for word in skill.name.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
-        if !word.is_empty() && !tags.iter().any(|tag| tag == word) {
+        // A skill about deprecated things is not itself deprecated.
+        if !word.is_empty() && word != DEPRECATED_TAG && !tags.iter().any(|tag| tag == word) {
             tags.push(word.into());
         }
     }
     if tags.is_empty() {
-        tags.push(skill.name.clone());
+        tags.push("skill".into());
     }
+    tags.extend(skill.deprecated.then(|| DEPRECATED_TAG.into()));
     AdvertSkill { id: skill.slug.clone(), name: skill.name.clone(), description: skill.description.clone(), tags }
-}
-
-/// Turns documents into served cards.
-#[derive(Default)]
-pub(crate) struct Press {}
-
-impl Press {
-    pub fn card(&self, document: Value) -> Arc<Card> {
-        let version = document["version"].as_str().unwrap_or_default().to_owned();
-        Arc::new(Card { etag: format!("W/\"{version}\"").into(), body: document.to_string().into(), version })
-    }
 }

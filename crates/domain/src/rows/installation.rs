@@ -12,6 +12,11 @@ pub struct Model {
     /// Something sealed with the master key, to tell a wrong key at start.
     pub master_key_proof: Option<Vec<u8>>,
     pub setup_hash: Option<Vec<u8>>,
+    /// Of the server that started last. Cards follow from both, and the command line knows neither.
+    pub public_url: Option<String>,
+    pub served_release: Option<String>,
+    /// The agent whose public card is the origin's own.
+    pub origin_agent_id: Option<types::AgentId>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

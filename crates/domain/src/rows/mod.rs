@@ -3,6 +3,10 @@
 pub mod agent;
 pub mod attachment;
 pub mod audit;
+pub mod card_fetch;
+pub mod card_reader;
+pub mod card_source;
+pub mod card_version;
 pub mod connection;
 pub mod conversation;
 pub mod grant;
@@ -14,6 +18,7 @@ pub mod meter;
 pub mod note;
 pub mod partner;
 pub mod replica;
+pub mod signing_key;
 pub mod skill;
 pub mod skill_extras;
 pub mod skill_reference;
