@@ -1,0 +1,116 @@
+"""A child process that ends with its `with` block."""
+
+import os
+import resource
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+from rig.places import ROOT
+
+Command = Sequence[str | int | Path]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_until(condition: Callable[[], object], what: str, seconds: float = 60, pause: float = 0.02) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds:.0f} s until {what}")
+        time.sleep(pause)
+
+
+def allow_many_connections() -> None:
+    """For this process and the children that it starts afterwards."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Ours without Doorplate's settings, which could point a test at somebody's real database."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("DOORPLATE_")}
+    return {**inherited, **(extra or {})}
+
+
+def output_of(command: Command, stdin: str = "", env: Mapping[str, str] | None = None, cwd: Path = ROOT) -> str:
+    """Runs a command to its end. If it fails, the error holds what it printed."""
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, input=stdin, capture_output=True, text=True, env=environment(env), cwd=cwd, timeout=600
+    )
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(words)} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+class Process:
+    """A server on a loopback port. It starts at once; entering waits until it is ready."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(
+        self, command: Command, port: int, *, env: Mapping[str, str] | None = None, cpu: int | None = None
+    ) -> None:
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self.name = str(command[0])
+        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (closed on exit)
+        words = [str(word) for word in (command if cpu is None else ["taskset", "-c", cpu, *command])]
+        self._child = subprocess.Popen(
+            words, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log, env=environment(env), cwd=ROOT
+        )
+
+    def __enter__(self) -> Self:
+        try:
+            wait_until(self._is_up, f"{self.name} is ready", seconds=120, pause=0.002)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._child.send_signal(self.stop_signal)
+        try:
+            self._child.wait(40)
+        finally:
+            self.kill()
+            self._log.close()
+
+    def is_ready(self) -> bool:
+        return is_listening(self.port)
+
+    def _is_up(self) -> bool:
+        if self._child.poll() is not None:
+            raise RuntimeError(f"{self.name} exited with {self._child.returncode}:\n{self.log()[-4000:]}")
+        return self.is_ready()
+
+    def kill(self) -> None:
+        self._child.kill()
+        self._child.wait()
+
+    def log(self) -> str:
+        self._log.seek(0)
+        return self._log.read().decode(errors="replace")
+
+    def resident_mib(self) -> float:
+        pages = Path(f"/proc/{self._child.pid}/statm").read_text().split()[1]
+        return int(pages) * resource.getpagesize() / 2**20
+
+    def cpu_seconds(self) -> float:
+        """User and system time of all its threads."""
+        fields = Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
