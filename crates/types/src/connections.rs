@@ -1,4 +1,4 @@
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::{ConnectionId, Timestamp};
 
@@ -82,16 +82,11 @@ pub struct ConnectionPatch {
     /// Empty removes the key.
     pub api_key: Option<String>,
     /// `null` removes the price.
-    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "crate::patch::clearable", skip_serializing_if = "Option::is_none")]
     pub input_price: Option<Option<f64>>,
     /// `null` removes the price.
-    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "crate::patch::clearable", skip_serializing_if = "Option::is_none")]
     pub output_price: Option<Option<f64>>,
-}
-
-/// Tells a `null` from a field that was left out.
-fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<f64>>, D::Error> {
-    Option::deserialize(field).map(Some)
 }
 
 /// What a provider answered when its connection was tested.

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod audit;
 pub mod cards;
+pub mod chat;
 pub mod connections;
 mod days;
 pub mod directory;
@@ -15,6 +16,7 @@ mod patch;
 pub mod readers;
 pub mod review;
 pub mod signing;
+pub mod skill_files;
 pub mod skills;
 pub mod tasks;
 pub mod team;

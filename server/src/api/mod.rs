@@ -4,10 +4,14 @@
 //! refusal of their own; `document` adds the refusals that all share. The first id in a path is always `{id}`.
 
 mod agents;
+mod chat;
+mod connections;
 mod document;
 mod extract;
 mod links;
+mod notes;
 mod partners;
+mod skill_files;
 mod skills;
 mod tokens;
 
@@ -31,6 +35,10 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
     vec![
         ("Agents", "Agents, the skills they use, and their publication on A2A.", agents::routes()),
         ("Skills", "The team's library of skills.", skills::routes()),
+        ("Skill files", "Skills in and out, as SKILL.md files and zips.", skill_files::routes()),
+        ("Connections", "The team's ways to model providers.", connections::routes()),
+        ("Chat", "A member's own talk with an agent.", chat::routes()),
+        ("Notes", "What an agent keeps in mind in its team's own turns.", notes::routes()),
         ("Card and link", "An agent's card, and the secret link to it.", links::routes()),
         ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
         ("Tokens", "The tokens that this API takes.", tokens::routes()),

@@ -6,19 +6,14 @@ use types::{
     agents::{Engine, EngineKind},
 };
 
-use crate::{Error, Result, rows::agent, text};
+use crate::{Error, Result, connections, rows::agent};
 
 /// Sets the agent's engine. This is the one place where a choice is checked against what the team has set up.
-pub(super) async fn choose(_db: &impl ConnectionTrait, agent: &mut agent::Model, engine: Engine) -> Result<()> {
+pub(super) async fn choose(db: &impl ConnectionTrait, agent: &mut agent::Model, engine: Engine) -> Result<()> {
     (agent.engine, agent.connection_id, agent.model, agent.counterparty_id) = match engine {
         Engine::Lookup => (EngineKind::Lookup, None, None, None),
         Engine::Model { connection, model } => {
-            let is_the_teams = connection != ConnectionId::NIL;
-            if !is_the_teams {
-                return Err(Error::invalid("engine.connection", "The team has no such connection."));
-            }
-            let model =
-                text::name("model", &model, text::NAME).map_err(|e| Error::invalid("engine.model", e.message))?;
+            let model = connections::check_choice(db, agent.team_id, connection, &model).await?;
             (EngineKind::Model, Some(connection), Some(model), None)
         }
         Engine::Upstream { counterparty } => {

@@ -9,7 +9,7 @@ use sea_orm::{
     QuerySelect, Select,
 };
 use types::{
-    ConnectionId, Page, PageQuery, Timestamp,
+    ConnectionId, Page, PageQuery, TeamId, Timestamp,
     agents::EngineKind,
     connections::{Connection, ConnectionKind, ConnectionPatch, FoundModels, NewConnection},
 };
@@ -24,7 +24,6 @@ use crate::{
     text,
 };
 
-const LONGEST_NAME: usize = 100;
 const LONGEST_KEY: usize = 4_096;
 const HIGHEST_PRICE: f64 = 100_000.0;
 
@@ -43,7 +42,7 @@ pub async fn get(app: &App, member: &Member, id: ConnectionId) -> Result<Connect
 pub async fn create(app: &App, member: &Member, input: NewConnection) -> Result<Connection> {
     member.require_admin()?;
     let change = Change::begin(&app.db, member).await?;
-    let name = text::name("name", &input.name, LONGEST_NAME)?;
+    let name = text::name("name", &input.name, text::NAME)?;
     let url = address::base_url(input.kind, &input.base_url.unwrap_or_default())?;
     if !member.is_operator() {
         address::require_public(app, &url)?;
@@ -73,7 +72,7 @@ pub async fn update(app: &App, member: &Member, id: ConnectionId, patch: Connect
     member.require_admin()?;
     let mut row = before.clone();
     if let Some(name) = &patch.name {
-        row.name = text::name("name", name, LONGEST_NAME)?;
+        row.name = text::name("name", name, text::NAME)?;
     }
     if let Some(typed) = &patch.base_url {
         move_to(app, member, &mut row, typed)?;
@@ -127,15 +126,18 @@ pub async fn test(app: &App, member: &Member, id: ConnectionId) -> Result<FoundM
 /// Checks an agent's choice of a model, and returns the model's name as it is stored.
 pub(crate) async fn check_choice(
     db: &impl ConnectionTrait,
-    member: &Member,
+    team: TeamId,
     id: ConnectionId,
     model: &str,
 ) -> Result<String> {
-    find(db, member, id).await?;
-    let model = text::name("model", model, 200)?;
+    if connection::Entity::find_by_id(id).one(db).await?.is_none_or(|row| row.team_id != team) {
+        return Err(Error::invalid("engine.connection", "The team has no such connection."));
+    }
+    let model =
+        text::name("model", model, text::NAME).map_err(|cause| Error::invalid("engine.model", cause.message))?;
     // Gemini takes the name in the address.
     if model.contains(['?', '#', '\\', '%']) || model.contains("..") {
-        return Err(Error::invalid("model", "A model's name has no ?, #, %, backslash or two dots in a row."));
+        return Err(Error::invalid("engine.model", "A model's name has no ?, #, %, backslash or two dots in a row."));
     }
     Ok(model)
 }

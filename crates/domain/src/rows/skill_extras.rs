@@ -8,7 +8,7 @@ use types::SkillId;
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub skill_id: SkillId,
-    /// A JSON object.
+    /// YAML, as it came.
     pub fields: String,
 }
 

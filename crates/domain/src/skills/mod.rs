@@ -93,10 +93,16 @@ pub(crate) async fn edit(change: &Change, skill: &mut skill::Model, patch: Skill
     edits.set("body", &mut skill.body, patch.body.as_deref().map(body).transpose()?);
     edits.show("deprecated", &mut skill.deprecated, patch.deprecated);
     let Some(detail) = edits.detail() else { return Ok(None) };
+    revise(change, skill).await?;
+    Ok(Some(Line::new("skill.updated", skill.id.0, &skill.name).detail(detail)))
+}
+
+/// Stores the skill under a new revision.
+pub(crate) async fn revise(change: &Change, skill: &mut skill::Model) -> Result<()> {
     skill.revision += 1;
     skill.updated_at = Timestamp::now();
     skill.clone().into_active_model().reset_all().update(change.db()).await?;
-    Ok(Some(Line::new("skill.updated", skill.id.0, &skill.name).detail(detail)))
+    Ok(())
 }
 
 /// Every agent that used the skill loses it.

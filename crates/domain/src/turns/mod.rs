@@ -33,7 +33,7 @@ pub(crate) use conversation::Conversation;
 pub use follower::{Follower, Update};
 pub use list::{TaskList, list};
 use parking_lot::Mutex;
-pub(crate) use read::{current, follow};
+pub(crate) use read::{current, follow, thread};
 pub use read::{get, subscribe};
 pub use record::{ANSWER_ARTIFACT, Record, data_artifact};
 pub use send::{send, send_as_member};

@@ -90,7 +90,7 @@ async fn mirror(app: App, id: TaskId, live: Weak<Live>) {
 }
 
 /// A thread's tasks, newest first.
-pub(super) fn thread(conversation: ConversationId, thread: &str) -> Select<task::Entity> {
+pub(crate) fn thread(conversation: ConversationId, thread: &str) -> Select<task::Entity> {
     let tasks = task::Entity::find().filter(Column::ConversationId.eq(conversation));
     tasks.filter(Column::ContextId.eq(thread)).order_by_desc(Column::Id)
 }

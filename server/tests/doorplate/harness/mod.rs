@@ -10,6 +10,8 @@
 mod app;
 mod client;
 mod owner;
+mod provider;
+mod script;
 mod store;
 
 use std::time::{Duration, Instant};
@@ -17,6 +19,8 @@ use std::time::{Duration, Instant};
 pub use app::{PASSWORD, TestApp};
 pub use client::{Client, Reply};
 pub use owner::{Agent, Owner, Partner, Skill};
+pub use provider::{MODEL, PROVIDER_KEY, Provider};
+pub use script::Script;
 
 /// Waits until `condition` holds, and fails the test if it has not after 30 seconds.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {

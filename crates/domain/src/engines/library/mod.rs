@@ -59,7 +59,11 @@ impl Library {
                 body.push(Passage::new(Vec::new(), summary.clone()));
             }
             entries.extend(body.into_iter().map(|passage| entry(None, passage)));
-            for (file, reference) in skill.references.iter().enumerate() {
+            // A licence travels with its skill, and answers nobody's question.
+            let is_licence = |reference: &Reference| {
+                matches!(reference.path.to_lowercase().as_str(), "license" | "license.txt" | "license.md")
+            };
+            for (file, reference) in skill.references.iter().enumerate().filter(|(_, file)| !is_licence(file)) {
                 entries.extend(passages::cut(&reference.text).into_iter().map(|passage| entry(Some(file), passage)));
             }
         }

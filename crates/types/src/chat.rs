@@ -1,0 +1,87 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    TaskId, Timestamp,
+    tasks::{Remark, TaskState},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ChatMessage {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 100_000, example = "When do you open?"))]
+    pub text: String,
+    /// The `thread` of an earlier turn, to go on with it. Without one, a new thread begins.
+    pub thread: Option<String>,
+    /// Runs the turn under the door's rules: without notes, and with remarks only if visibility is open.
+    #[serde(default)]
+    pub as_partner: bool,
+}
+
+/// A member's message, and what the agent has made of it so far.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct ChatTurn {
+    pub task: TaskId,
+    pub thread: String,
+    pub state: TaskState,
+    pub created_at: Timestamp,
+    pub asked: String,
+    /// Markdown.
+    pub answer: String,
+    /// The answer's JSON parts.
+    pub data: Vec<Value>,
+    pub remarks: Vec<Remark>,
+    /// The agent's question, or the sentence with which a partner is told of a failure.
+    pub notice: Option<String>,
+    /// Why the turn failed. A partner is never told this.
+    pub cause: Option<String>,
+    pub input_tokens: i64,
+    pub output_tokens: i64,
+    /// The provider reported no count, so the tokens are Doorplate's estimate.
+    pub estimated: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct ChatSide {
+    /// The rehearsals under the door's rules, instead of the member's own turns.
+    #[serde(default)]
+    pub as_partner: bool,
+}
+
+/// The thread that the member last wrote in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct ChatThread {
+    /// Null before the first message.
+    pub thread: Option<String>,
+    /// The latest 50, oldest first.
+    pub turns: Vec<ChatTurn>,
+}
+
+/// A stream opens with `started`, and closes with `ended` or `lost`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum ChatEvent {
+    Started {
+        task: TaskId,
+        thread: String,
+    },
+    /// The next piece of the answer.
+    Piece {
+        text: String,
+    },
+    Data {
+        data: Value,
+    },
+    /// Reasoning comes in pieces too, each going on from the remark before if that was reasoning.
+    Remark(Remark),
+    /// The whole turn, as it is stored.
+    Ended(Box<ChatTurn>),
+    /// The turn can no longer be followed from here. It may still end well.
+    Lost {
+        message: String,
+    },
+}

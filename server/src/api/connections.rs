@@ -1,0 +1,78 @@
+use axum::response::NoContent;
+use domain::connections;
+use types::{
+    ConnectionId, Page, PageQuery,
+    connections::{Connection, ConnectionPatch, FoundModels, NewConnection},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_connections, create_connection))
+        .routes(routes!(read_connection, update_connection, delete_connection))
+        .routes(routes!(test_connection))
+}
+
+/// List connections.
+#[utoipa::path(get, path = "/connections", params(PageQuery), responses((status = OK, body = Page<Connection>)))]
+async fn list_connections(
+    Caller { app, member }: Caller,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Connection>>> {
+    Ok(Json(connections::list(&app, &member, &page).await?))
+}
+
+/// Create a connection.
+///
+/// For admins. A private or loopback address needs the operator's account or `--allow-outbound`.
+#[utoipa::path(post, path = "/connections", responses((status = CREATED, body = Connection)))]
+async fn create_connection(
+    Caller { app, member }: Caller,
+    Json(new): Json<NewConnection>,
+) -> ApiResult<Created<Connection>> {
+    Ok(Created(connections::create(&app, &member, new).await?))
+}
+
+/// Read a connection.
+#[utoipa::path(get, path = "/connections/{id}", responses((status = OK, body = Connection)))]
+async fn read_connection(Caller { app, member }: Caller, Path(id): Path<ConnectionId>) -> ApiResult<Json<Connection>> {
+    Ok(Json(connections::get(&app, &member, id).await?))
+}
+
+/// Change a connection.
+///
+/// For admins.
+#[utoipa::path(patch, path = "/connections/{id}", responses((status = OK, body = Connection)))]
+async fn update_connection(
+    Caller { app, member }: Caller,
+    Path(id): Path<ConnectionId>,
+    Json(patch): Json<ConnectionPatch>,
+) -> ApiResult<Json<Connection>> {
+    Ok(Json(connections::update(&app, &member, id, patch).await?))
+}
+
+/// Delete a connection.
+///
+/// For admins.
+#[utoipa::path(delete, path = "/connections/{id}", responses(
+    (status = NO_CONTENT),
+    (status = CONFLICT, description = "An agent uses it."),
+))]
+async fn delete_connection(Caller { app, member }: Caller, Path(id): Path<ConnectionId>) -> ApiResult<NoContent> {
+    connections::delete(&app, &member, id).await?;
+    Ok(NoContent)
+}
+
+/// Test a connection.
+///
+/// Asks the provider for its models, with the stored key.
+#[utoipa::path(post, path = "/connections/{id}/test", responses(
+    (status = OK, body = FoundModels),
+    (status = CONFLICT, description = "It has no key, or its address may not be called."),
+    (status = FAILED_DEPENDENCY, description = "The provider refused or could not be reached."),
+))]
+async fn test_connection(Caller { app, member }: Caller, Path(id): Path<ConnectionId>) -> ApiResult<Json<FoundModels>> {
+    Ok(Json(connections::test(&app, &member, id).await?))
+}

@@ -1,0 +1,56 @@
+use axum::response::NoContent;
+use domain::notes;
+use types::{
+    AgentId, NoteId, Page, PageQuery,
+    notes::{Note, NoteText},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_notes, create_note)).routes(routes!(update_note, delete_note))
+}
+
+/// List an agent's notes.
+#[utoipa::path(get, path = "/agents/{id}/notes", params(PageQuery), responses((status = OK, body = Page<Note>)))]
+async fn list_notes(
+    Caller { app, member }: Caller,
+    Path(id): Path<AgentId>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Note>>> {
+    Ok(Json(notes::list(&app, &member, id, &page).await?))
+}
+
+/// Add a note.
+#[utoipa::path(post, path = "/agents/{id}/notes", responses(
+    (status = CREATED, body = Note),
+    (status = CONFLICT, description = "The agent has as many notes as it can keep."),
+))]
+async fn create_note(
+    Caller { app, member }: Caller,
+    Path(id): Path<AgentId>,
+    Json(new): Json<NoteText>,
+) -> ApiResult<Created<Note>> {
+    Ok(Created(notes::create(&app, &member, id, new).await?))
+}
+
+/// Change a note.
+#[utoipa::path(patch, path = "/agents/{id}/notes/{note_id}", responses((status = OK, body = Note)))]
+async fn update_note(
+    Caller { app, member }: Caller,
+    Path((id, note_id)): Path<(AgentId, NoteId)>,
+    Json(text): Json<NoteText>,
+) -> ApiResult<Json<Note>> {
+    Ok(Json(notes::update(&app, &member, id, note_id, text).await?))
+}
+
+/// Delete a note.
+#[utoipa::path(delete, path = "/agents/{id}/notes/{note_id}", responses((status = NO_CONTENT)))]
+async fn delete_note(
+    Caller { app, member }: Caller,
+    Path((id, note_id)): Path<(AgentId, NoteId)>,
+) -> ApiResult<NoContent> {
+    notes::delete(&app, &member, id, note_id).await?;
+    Ok(NoContent)
+}
