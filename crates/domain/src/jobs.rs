@@ -5,13 +5,14 @@ use std::time::Duration;
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, sea_query::OnConflict};
 use types::Timestamp;
 
-use crate::{App, Result, cache, rows::job, stamps, turns::recovery};
+use crate::{App, Result, cache, conversations::retention, rows::job, stamps, turns::recovery};
 
 pub(crate) fn start(app: &App) {
     every(app, "flush", Duration::from_secs(1), |app| async move { flush(&app).await });
     every(app, "watch settings", Duration::from_millis(200), cache::watch);
     every(app, "notice cancellations", Duration::from_millis(200), recovery::notice_cancellations);
     every(app, "heartbeat", recovery::HEARTBEAT, recovery::beat);
+    once_every(app, retention::JOB, Duration::from_secs(600), retention::enforce);
     once_every(app, "forget readers", Duration::from_secs(3600), crate::readers::forget_old);
 }
 

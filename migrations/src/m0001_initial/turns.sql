@@ -56,3 +56,8 @@ CREATE TABLE usage (
     turn_millis bigint NOT NULL,
     PRIMARY KEY (team_id, caller_id, day, agent_id)
 );
+
+CREATE TABLE erasures (
+    conversation_id uuid PRIMARY KEY,
+    asked_at bigint NOT NULL
+);

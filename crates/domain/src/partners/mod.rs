@@ -16,6 +16,7 @@ use types::{
         PartnerPatch, Rotation,
     },
 };
+pub(crate) use view::having;
 pub use view::{list, read};
 
 use crate::{

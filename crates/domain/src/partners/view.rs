@@ -36,7 +36,7 @@ pub async fn list(app: &App, member: &Member, filter: &PartnerFilter, page: &Pag
 }
 
 /// [`status`], as a query.
-fn having(status: Option<PartnerStatus>) -> Condition {
+pub(crate) fn having(status: Option<PartnerStatus>) -> Condition {
     let now = Timestamp::now();
     let standing = Condition::all().add(Column::RevokedAt.is_null());
     let unexpired = Condition::any().add(Column::ExpiresAt.is_null()).add(Column::ExpiresAt.gt(now));

@@ -9,6 +9,7 @@ pub mod card_source;
 pub mod card_version;
 pub mod connection;
 pub mod conversation;
+pub mod erasure;
 pub mod grant;
 pub mod installation;
 pub mod job;

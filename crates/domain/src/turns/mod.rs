@@ -35,6 +35,7 @@ pub use list::{TaskList, list};
 use parking_lot::Mutex;
 pub(crate) use read::{current, follow, thread};
 pub use read::{get, subscribe};
+pub(crate) use record::spelled_out;
 pub use record::{ANSWER_ARTIFACT, Record, data_artifact};
 pub use send::{send, send_as_member};
 use tokio_util::task::TaskTracker;

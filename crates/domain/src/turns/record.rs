@@ -133,13 +133,8 @@ impl Record {
 
     /// What the caller said in this task, as text, with JSON parts spelled out.
     pub fn asked(&self) -> String {
-        let parts = self.history.iter().filter(|message| message.role == Role::User).flat_map(|m| &m.parts);
-        let texts = parts.filter_map(|part| match &part.content {
-            a2a::Content::Text(text) => Some(text.clone()),
-            a2a::Content::Data(data) => Some(data.to_string()),
-            a2a::Content::File(_) => None,
-        });
-        texts.collect::<Vec<_>>().join("\n")
+        let said = self.history.iter().filter(|message| message.role == Role::User);
+        said.map(spelled_out).collect::<Vec<_>>().join("\n")
     }
 
     pub(super) fn into_exchange(self) -> Exchange {
@@ -169,6 +164,16 @@ impl TryFrom<task::Model> for Record {
             remarks: parsed_list(row.remarks.as_deref())?,
         })
     }
+}
+
+/// A message as text, JSON parts included.
+pub(crate) fn spelled_out(message: &Message) -> String {
+    let texts = message.parts.iter().filter_map(|part| match &part.content {
+        a2a::Content::Text(text) => Some(text.clone()),
+        a2a::Content::Data(data) => Some(data.to_string()),
+        a2a::Content::File(_) => None,
+    });
+    texts.collect::<Vec<_>>().join("\n")
 }
 
 fn json_list<T: Serialize>(items: &[T]) -> Result<Option<String>> {

@@ -1,0 +1,81 @@
+//! Walking a conversation's tasks in steps of bounded work, however many and however large they are.
+//!
+//! A step first reads heads, which cost the same for any task, and then only as many whole tasks as fit a budget.
+
+use std::collections::HashMap;
+
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::{Expr, ExprTrait},
+};
+use types::{ConversationId, TaskId, Timestamp, tasks::TaskState};
+
+use crate::{
+    Result,
+    rows::task::{self, Column},
+    turns::Record,
+};
+
+/// The content that one step reads or deletes, unless a single task is larger.
+pub(super) const STEP_BYTES: i64 = 4 << 20;
+
+#[derive(FromQueryResult)]
+pub(super) struct Head {
+    pub id: TaskId,
+    pub updated_at: Timestamp,
+    pub bytes: i64,
+    /// False for a task that the step passes over without reading it.
+    pub wanted: bool,
+}
+
+pub(super) fn tasks_of(conversation: ConversationId) -> Select<task::Entity> {
+    task::Entity::find().filter(Column::ConversationId.eq(conversation))
+}
+
+pub(super) fn in_state(state: TaskState) -> Expr {
+    match state {
+        TaskState::Completed => Column::State.eq(state),
+        // Spelled out, because SQLite uses a partial index only for its very condition.
+        _ => Expr::cust("state <> 'completed'").and(Column::State.eq(state)),
+    }
+}
+
+pub(super) fn latest_first(tasks: Select<task::Entity>, after: Option<(Timestamp, TaskId)>) -> Select<task::Entity> {
+    let ordered = tasks.order_by_desc(Column::UpdatedAt).order_by_desc(Column::Id);
+    let Some((at, id)) = after else { return ordered };
+    let place = Expr::tuple([Expr::col(Column::UpdatedAt), Expr::col(Column::Id)]);
+    ordered.filter(place.lt(Expr::tuple([at.into(), id.into()])))
+}
+
+/// The heads of the next `most` of `tasks`, or of fewer if the wanted ones would exceed [`STEP_BYTES`], and whether
+/// that may have left some.
+pub(super) async fn heads(
+    db: &impl ConnectionTrait,
+    tasks: Select<task::Entity>,
+    wanted: Option<Expr>,
+    most: usize,
+) -> Result<(Vec<Head>, bool)> {
+    // Both databases know these lengths without reading the text.
+    let bytes = "CAST(octet_length(history) + octet_length(answer) + coalesce(octet_length(answer_data), 0) \
+                 + coalesce(octet_length(remarks), 0) AS bigint)";
+    let heads = tasks.select_only().columns([Column::Id, Column::UpdatedAt]).expr_as(Expr::cust(bytes), "bytes");
+    let heads = heads.expr_as(wanted.unwrap_or_else(|| Expr::cust("TRUE")), "wanted").limit(most as u64 + 1);
+    let mut heads: Vec<Head> = heads.into_model().all(db).await?;
+    let mut spent = 0;
+    let is_affordable = |head: &&Head| {
+        let is_first = spent == 0;
+        spent += if head.wanted { head.bytes } else { 0 };
+        is_first || spent <= STEP_BYTES
+    };
+    let taken = heads.iter().take(most).take_while(is_affordable).count();
+    let has_more = taken < heads.len();
+    heads.truncate(taken);
+    Ok((heads, has_more))
+}
+
+/// In the order of `ids`, without any that was deleted meanwhile.
+pub(super) async fn records(db: &impl ConnectionTrait, ids: &[TaskId]) -> Result<Vec<Record>> {
+    let rows = task::Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?;
+    let mut rows: HashMap<TaskId, task::Model> = rows.into_iter().map(|row| (row.id, row)).collect();
+    ids.iter().filter_map(|id| rows.remove(id)).map(Record::try_from).collect()
+}

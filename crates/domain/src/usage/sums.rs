@@ -1,0 +1,96 @@
+//! Adding up roll-ups, whose only index is (team, caller, day, agent).
+
+use std::{collections::HashMap, hash::Hash};
+
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait, TryGetable,
+    sea_query::{Alias, Expr, ExprTrait, Query},
+};
+use types::{TeamId, Timestamp, usage::UsageTotals};
+use uuid::Uuid;
+
+use crate::{
+    Result,
+    rows::{
+        conversation,
+        usage::{self, Column},
+    },
+};
+
+/// In the order of [`Sums`].
+const SUMMED: [Column; 8] = [
+    Column::Tasks,
+    Column::Failures,
+    Column::InputTokens,
+    Column::OutputTokens,
+    Column::EstimatedTokens,
+    Column::Cost,
+    Column::Turns,
+    Column::TurnMillis,
+];
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sums([i64; SUMMED.len()]);
+
+impl Sums {
+    pub fn of<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        parts.fold(Self::default(), |sum, part| Self(std::array::from_fn(|n| sum.0[n].saturating_add(part.0[n]))))
+    }
+
+    pub fn totals(self) -> UsageTotals {
+        let [tasks, failures, input_tokens, output_tokens, estimated_tokens, cost, turns, turn_millis] = self.0;
+        let mean_latency_millis = turn_millis.checked_div(turns);
+        UsageTotals { tasks, failures, input_tokens, output_tokens, estimated_tokens, cost, mean_latency_millis }
+    }
+}
+
+impl From<&usage::Model> for Sums {
+    fn from(row: &usage::Model) -> Self {
+        Self(SUMMED.map(|column| sea_orm::ModelTrait::get(row, column).unwrap()))
+    }
+}
+
+/// None stands for all.
+pub(super) struct Scope {
+    pub team: TeamId,
+    pub days: Vec<Timestamp>,
+    pub callers: Option<Vec<Uuid>>,
+    pub agents: Option<Vec<Uuid>>,
+}
+
+impl Scope {
+    pub async fn sums_by<Key>(&self, db: &impl ConnectionTrait, key: Column) -> Result<HashMap<Key, Sums>>
+    where
+        Key: TryGetable + Hash + Eq,
+    {
+        let mut query = Query::select();
+        query.column(key.as_column_ref()).group_by_col(key.as_column_ref()).and_where(Column::TeamId.eq(self.team));
+        query.exprs(SUMMED.map(|column| column.sum().cast_as("bigint")));
+        let since = Column::Day.gte(self.days[0]);
+        match (&self.callers, &self.agents) {
+            (None, None) => query.and_where(Column::CallerId.eq(Uuid::nil())).and_where(since),
+            (Some(callers), None) => query.and_where(Column::CallerId.is_in(callers.clone())).and_where(since),
+            // The agent comes last in the key. The conversations name its callers, and so whole keys to look up.
+            (callers, Some(agents)) => {
+                let pairs = conversation::Entity::find().filter(conversation::Column::AgentId.is_in(agents.clone()));
+                let pairs = pairs
+                    .apply_if(callers.clone(), |pairs, ids| pairs.filter(conversation::Column::CallerId.is_in(ids)));
+                let pairs =
+                    pairs.select_only().columns([conversation::Column::CallerId, conversation::Column::AgentId]);
+                query
+                    .from_subquery(pairs.distinct().into_query(), Alias::new("pairs"))
+                    .and_where(Expr::cust("usage.caller_id = pairs.caller_id AND usage.agent_id = pairs.agent_id"))
+                    .and_where(Column::Day.is_in(self.days.clone()))
+            }
+        };
+        let mut sums = HashMap::new();
+        for row in db.query_all(query.from(usage::Entity)).await? {
+            let mut sum = Sums::default();
+            for (index, total) in sum.0.iter_mut().enumerate() {
+                *total = row.try_get_by_index(index + 1)?;
+            }
+            sums.insert(row.try_get_by_index(0)?, sum);
+        }
+        Ok(sums)
+    }
+}

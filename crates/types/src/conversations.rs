@@ -1,0 +1,110 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AgentId, ConversationId, PartnerId, TaskId, Timestamp,
+    tasks::{ConversationKind, Remark, TaskState},
+};
+
+/// Everything between one caller and one agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub kind: ConversationKind,
+    pub agent: AgentId,
+    pub agent_name: String,
+    /// Null in a member's own chat.
+    pub partner: Option<PartnerId>,
+    pub partner_name: Option<String>,
+    pub tasks: i64,
+    pub created_at: Timestamp,
+    /// When its latest task began.
+    pub last_active_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct ConversationFilter {
+    pub agent: Option<AgentId>,
+    pub partner: Option<PartnerId>,
+    /// `partner` unless given. The other kinds are chats, and a member sees only their own.
+    #[cfg_attr(feature = "server", param(inline))]
+    pub kind: Option<ConversationKind>,
+    /// Keeps the conversations that have a task in this state.
+    #[cfg_attr(feature = "server", param(inline))]
+    pub state: Option<TaskState>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct TaskFilter {
+    /// A `contextId`.
+    pub thread: Option<String>,
+    #[cfg_attr(feature = "server", param(inline))]
+    pub state: Option<TaskState>,
+}
+
+/// A task as its team sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Task {
+    pub id: TaskId,
+    pub conversation: ConversationId,
+    /// The `contextId`.
+    pub thread: String,
+    pub state: TaskState,
+    /// The caller's opening message, with JSON parts spelled out.
+    pub question: String,
+    /// The agent's questions back and the caller's replies, oldest first.
+    pub follow_ups: Vec<FollowUp>,
+    pub answer: String,
+    /// The answer's JSON parts.
+    pub data: Vec<serde_json::Value>,
+    /// Kept whether or not the partner was shown them.
+    pub remarks: Vec<Remark>,
+    /// What the caller was told with the state: the agent's open question, or that it failed.
+    pub notice: Option<String>,
+    /// The true cause of a failure, which the caller is never told.
+    pub cause: Option<String>,
+    pub input_tokens: i64,
+    pub output_tokens: i64,
+    /// Whether the tokens are Doorplate's estimate, for lack of a provider's count.
+    pub estimated: bool,
+    /// Millionths of a US dollar.
+    pub cost: i64,
+    pub created_at: Timestamp,
+    /// When the state last changed.
+    pub updated_at: Timestamp,
+    /// In a list, long content is cut short and this is true. The task read alone is whole.
+    pub clipped: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct FollowUp {
+    pub from_agent: bool,
+    pub text: String,
+}
+
+/// [`Thread::tasks`] counts no further.
+pub const MOST_COUNTED_TASKS: i64 = 1_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Thread {
+    /// The `contextId`.
+    pub id: String,
+    /// Counted up to 1,000.
+    pub tasks: i64,
+    pub latest: Task,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Retention {
+    /// How many days a task is kept after its state last changed; null keeps everything.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[cfg_attr(feature = "server", schema(required, minimum = 1, maximum = 36_500))]
+    pub days: Option<i64>,
+}
