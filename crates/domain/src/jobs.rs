@@ -12,7 +12,7 @@ pub(crate) fn start(app: &App) {
     every(app, "watch settings", Duration::from_millis(200), cache::watch);
     every(app, "notice cancellations", Duration::from_millis(200), recovery::notice_cancellations);
     every(app, "heartbeat", recovery::HEARTBEAT, recovery::beat);
-    once_every(app, retention::JOB, Duration::from_secs(600), retention::enforce);
+    once_every(app, "retention", Duration::from_secs(60), retention::enforce);
     once_every(app, "forget readers", Duration::from_secs(3600), crate::readers::forget_old);
 }
 

@@ -150,3 +150,10 @@ pub struct CardImpact {
     pub name: String,
     pub readers: i64,
 }
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct ImpactQuery {
+    /// The agent that the skill would be detached from. Without it, the skill would be deleted.
+    pub agent: Option<AgentId>,
+}

@@ -98,13 +98,3 @@ pub struct Thread {
     pub tasks: i64,
     pub latest: Task,
 }
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Retention {
-    /// How many days a task is kept after its state last changed; null keeps everything.
-    #[serde(deserialize_with = "Option::deserialize")]
-    #[cfg_attr(feature = "server", schema(required, minimum = 1, maximum = 36_500))]
-    pub days: Option<i64>,
-}

@@ -4,16 +4,20 @@
 //! refusal of their own; `document` adds the refusals that all share. The first id in a path is always `{id}`.
 
 mod agents;
+mod cards;
 mod chat;
 mod connections;
+mod conversations;
 mod document;
 mod extract;
 mod links;
 mod notes;
 mod partners;
+mod signing;
 mod skill_files;
 mod skills;
 mod tokens;
+mod usage;
 
 use axum::{
     Router,
@@ -40,6 +44,10 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
         ("Chat", "A member's own talk with an agent.", chat::routes()),
         ("Notes", "What an agent keeps in mind in its team's own turns.", notes::routes()),
         ("Card and link", "An agent's card, and the secret link to it.", links::routes()),
+        ("Publishing", "Who may read a card, its history, and who holds which version.", cards::routes()),
+        ("Signing keys", "The keys that sign this server's cards.", signing::routes()),
+        ("Conversations", "What partners asked and were answered.", conversations::routes()),
+        ("Usage", "Calls, tokens, cost and latency.", usage::routes()),
         ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
         ("Tokens", "The tokens that this API takes.", tokens::routes()),
     ]

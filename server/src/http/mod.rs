@@ -2,8 +2,10 @@
 
 mod body;
 mod client_address;
+mod download;
 mod listener;
 mod problem;
 
+pub use download::download;
 pub use listener::{Listener, Serving};
 pub use problem::Problem;

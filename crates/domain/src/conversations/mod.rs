@@ -5,7 +5,7 @@
 
 mod erase;
 mod export;
-pub mod retention;
+pub(crate) mod retention;
 mod scan;
 pub mod tasks;
 mod view;

@@ -1,6 +1,7 @@
 //! Commands for whoever runs the server. They work beside a running one.
 
 mod accounts;
+mod signing;
 mod transfer;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -25,6 +26,12 @@ enum Command {
     CreateUser(accounts::CreateUser),
     /// Print a new management token, and nothing else
     CreateToken(accounts::CreateToken),
+    /// List the keys that sign cards, or once did
+    SigningKeys,
+    /// Sign cards with a new key, and print its fingerprint
+    RotateSigningKey(signing::RotateKey),
+    /// Stop signing with a key at once, and take it out of the key set
+    WithdrawSigningKey(signing::WithdrawKey),
     /// Write a consistent copy of the SQLite database to a new file
     Backup { file: PathBuf },
     /// Copy a stopped SQLite installation into an empty PostgreSQL database
@@ -39,6 +46,9 @@ pub(super) async fn run(AdminArgs { store, command }: AdminArgs) -> Result<ExitC
     match command {
         Command::CreateUser(args) => args.run(&store).await?,
         Command::CreateToken(args) => args.run(&store).await?,
+        Command::SigningKeys => signing::list_keys(&store).await?,
+        Command::RotateSigningKey(args) => args.run(&store).await?,
+        Command::WithdrawSigningKey(args) => args.run(&store).await?,
         Command::Backup { file } => transfer::back_up(&store, &file).await?,
         Command::MoveToPostgres { target_url } => transfer::move_to_postgres(&store, target_url).await?,
     }

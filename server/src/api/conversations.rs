@@ -1,0 +1,140 @@
+use axum::response::{IntoResponse, NoContent, Sse, sse};
+use domain::conversations::{self, tasks};
+use futures::StreamExt;
+use types::{
+    AgentId, ConversationId, Page, PageQuery, PartnerId, TaskId,
+    conversations::{Conversation, ConversationFilter, Task, TaskFilter, Thread},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Json, Path, Query, Routes};
+use crate::http::{Problem, download};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_conversations))
+        .routes(routes!(list_agent_conversations))
+        .routes(routes!(list_partner_conversations))
+        .routes(routes!(read_conversation, erase_conversation))
+        .routes(routes!(export_conversation))
+        .routes(routes!(list_threads))
+        .routes(routes!(list_tasks))
+        .routes(routes!(read_task))
+        .routes(routes!(watch_task))
+        .routes(routes!(cancel_task))
+}
+
+/// List conversations, the latest active first.
+///
+/// The search looks at the names of partner and agent.
+#[utoipa::path(get, path = "/conversations", params(ConversationFilter, PageQuery), responses((status = OK, body = Page<Conversation>)))]
+async fn list_conversations(
+    Caller { app, member }: Caller,
+    Query(filter): Query<ConversationFilter>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Conversation>>> {
+    Ok(Json(conversations::list(&app, &member, &filter, &page).await?))
+}
+
+/// List partners' conversations with an agent.
+#[utoipa::path(get, path = "/agents/{id}/conversations", params(PageQuery), responses((status = OK, body = Page<Conversation>)))]
+async fn list_agent_conversations(
+    caller: Caller,
+    Path(id): Path<AgentId>,
+    page: Query<PageQuery>,
+) -> ApiResult<Json<Page<Conversation>>> {
+    list_conversations(caller, Query(ConversationFilter { agent: Some(id), ..Default::default() }), page).await
+}
+
+/// List a partner's conversations.
+#[utoipa::path(get, path = "/partners/{id}/conversations", params(PageQuery), responses((status = OK, body = Page<Conversation>)))]
+async fn list_partner_conversations(
+    caller: Caller,
+    Path(id): Path<PartnerId>,
+    page: Query<PageQuery>,
+) -> ApiResult<Json<Page<Conversation>>> {
+    list_conversations(caller, Query(ConversationFilter { partner: Some(id), ..Default::default() }), page).await
+}
+
+/// Read a conversation.
+#[utoipa::path(get, path = "/conversations/{id}", responses((status = OK, body = Conversation)))]
+async fn read_conversation(
+    Caller { app, member }: Caller,
+    Path(id): Path<ConversationId>,
+) -> ApiResult<Json<Conversation>> {
+    Ok(Json(conversations::read(&app, &member, id).await?))
+}
+
+/// Erase a conversation.
+///
+/// Its running tasks are cancelled, and all its tasks deleted. The spend stays on record.
+#[utoipa::path(delete, path = "/conversations/{id}", responses((status = NO_CONTENT)))]
+async fn erase_conversation(Caller { app, member }: Caller, Path(id): Path<ConversationId>) -> ApiResult<NoContent> {
+    conversations::erase(&app, &member, id).await?;
+    Ok(NoContent)
+}
+
+/// Export a conversation with all its tasks.
+#[utoipa::path(get, path = "/conversations/{id}/export", responses(
+    (status = OK, description = "`conversation`, and its whole `tasks` thread by thread.", body = Object),
+))]
+async fn export_conversation(
+    Caller { app, member }: Caller,
+    Path(id): Path<ConversationId>,
+) -> ApiResult<impl IntoResponse> {
+    let json = conversations::export(&app, &member, id).await?;
+    Ok(download("application/json", &format!("conversation-{id}.json"), json))
+}
+
+/// List a conversation's threads, the latest active first.
+///
+/// One call looks through 2,000 tasks, so a page can be short or empty and still have a cursor.
+#[utoipa::path(get, path = "/conversations/{id}/threads", params(PageQuery), responses((status = OK, body = Page<Thread>)))]
+async fn list_threads(
+    Caller { app, member }: Caller,
+    Path(id): Path<ConversationId>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Thread>>> {
+    Ok(Json(tasks::threads(&app, &member, id, &page).await?))
+}
+
+/// List or search a conversation's tasks, the latest first.
+///
+/// One call looks through 2,000 tasks or 4 MiB, so a page can be short or empty and still have a cursor.
+#[utoipa::path(get, path = "/conversations/{id}/tasks", params(TaskFilter, PageQuery), responses((status = OK, body = Page<Task>)))]
+async fn list_tasks(
+    Caller { app, member }: Caller,
+    Path(id): Path<ConversationId>,
+    Query(filter): Query<TaskFilter>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Task>>> {
+    Ok(Json(tasks::list(&app, &member, id, &filter, &page).await?))
+}
+
+/// Read a task whole.
+#[utoipa::path(get, path = "/tasks/{id}", responses((status = OK, body = Task)))]
+async fn read_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
+    Ok(Json(tasks::read(&app, &member, id).await?))
+}
+
+/// Watch a task until its turn ends.
+#[utoipa::path(get, path = "/tasks/{id}/events", responses(
+    (status = OK, content_type = "text/event-stream", description = "Each event is the whole task; an `error` event is a problem."),
+    (status = TOO_MANY_REQUESTS, description = "The task has 64 subscribers already."),
+))]
+async fn watch_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> ApiResult<impl IntoResponse> {
+    let events = tasks::watch(&app, &member, id).await?.map(|task| match task {
+        Ok(task) => sse::Event::default().json_data(task),
+        Err(error) => sse::Event::default().event("error").json_data(Problem::from(error)),
+    });
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(sse::KeepAlive::default())))
+}
+
+/// Cancel a task.
+#[utoipa::path(post, path = "/tasks/{id}/cancel", responses(
+    (status = OK, body = Task),
+    (status = CONFLICT, description = "The task has already ended."),
+))]
+async fn cancel_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
+    Ok(Json(tasks::cancel(&app, &member, id).await?))
+}

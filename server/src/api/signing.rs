@@ -1,0 +1,45 @@
+use axum::response::NoContent;
+use domain::signing::{self, Keyholder};
+use types::{
+    Page, PageQuery,
+    signing::{SigningKey, SigningRotation},
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_signing_keys, rotate_signing_key)).routes(routes!(withdraw_signing_key))
+}
+
+/// List the keys that sign cards, or once did.
+#[utoipa::path(get, path = "/signing-keys", params(PageQuery), responses((status = OK, body = Page<SigningKey>)))]
+async fn list_signing_keys(
+    Caller { app, .. }: Caller,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<SigningKey>>> {
+    Ok(Json(signing::keys(&app.db, &page).await?))
+}
+
+/// Rotate to a new signing key.
+///
+/// For the operator. The key before it signs too until the overlap ends. Every card's ETag moves, and no `version`.
+#[utoipa::path(post, path = "/signing-keys", responses(
+    (status = CREATED, body = SigningKey),
+    (status = CONFLICT, description = "Four keys are signing already."),
+))]
+async fn rotate_signing_key(
+    Caller { app, member }: Caller,
+    Json(rotation): Json<SigningRotation>,
+) -> ApiResult<Created<SigningKey>> {
+    Ok(Created(signing::rotate(&app.db, &app.vault, Keyholder::operator(&member)?, rotation).await?))
+}
+
+/// Withdraw a signing key at once.
+///
+/// For the operator. If it is the current key, a new one takes its place.
+#[utoipa::path(delete, path = "/signing-keys/{fingerprint}", responses((status = NO_CONTENT)))]
+async fn withdraw_signing_key(Caller { app, member }: Caller, Path(fingerprint): Path<String>) -> ApiResult<NoContent> {
+    signing::withdraw(&app.db, &app.vault, Keyholder::operator(&member)?, &fingerprint).await?;
+    Ok(NoContent)
+}
