@@ -3,3 +3,5 @@
 pub mod harness;
 
 mod agents;
+mod door;
+mod operations;

@@ -33,7 +33,7 @@ pub struct TestApp {
     client: Client,
     args: ServeArgs,
     server: Option<Server>,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
 }
 
 impl TestApp {
@@ -50,7 +50,10 @@ impl TestApp {
 
     /// `flags` are further flags of `doorplate serve`.
     pub async fn without_accounts(flags: &[&str]) -> Self {
-        let store = Store::fresh().await;
+        Self::on(Store::fresh().await, flags).await
+    }
+
+    pub async fn on(store: Store, flags: &[&str]) -> Self {
         let own = store.flags();
         let words = ["serve", "--listen=127.0.0.1:0"].into_iter().chain(own.iter().map(String::as_str));
         Self::start(ServeArgs::try_parse_from(words.chain(flags.iter().copied())).unwrap(), Arc::new(store)).await

@@ -29,18 +29,34 @@ impl Store {
         Self { folder: TempDir::new().unwrap(), postgres }
     }
 
+    /// SQLite, whichever database the suite runs on.
+    pub fn sqlite() -> Self {
+        Self { folder: TempDir::new().unwrap(), postgres: None }
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
     pub fn flags(&self) -> Vec<String> {
         let mut flags = vec![format!("--data-dir={}", self.folder().display())];
-        if let Some(Postgres { server, database }) = &self.postgres {
-            let mut url = server.clone();
-            url.set_path(database);
-            flags.push(format!("--database-url={url}"));
-        }
+        flags.extend(self.postgres_url().map(|url| format!("--database-url={url}")));
         flags
+    }
+
+    pub fn postgres_url(&self) -> Option<String> {
+        let Postgres { server, database } = self.postgres.as_ref()?;
+        let mut url = server.clone();
+        url.set_path(database);
+        Some(url.into())
+    }
+
+    /// Cuts this one database off, or lets it be connected to again.
+    pub async fn let_postgres_be_reached(&self, reachable: bool) {
+        let postgres @ Postgres { database, .. } = self.postgres.as_ref().unwrap();
+        postgres.run(format!("ALTER DATABASE {database} ALLOW_CONNECTIONS {reachable}")).await;
+        let sessions = format!("pg_stat_activity WHERE datname = '{database}' AND NOT {reachable}");
+        postgres.run(format!("SELECT pg_terminate_backend(pid, 5000) FROM {sessions}")).await;
     }
 }
 

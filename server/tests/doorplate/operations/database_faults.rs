@@ -1,0 +1,77 @@
+use futures::future::join_all;
+use sea_orm::ConnectionTrait;
+use serde_json::json;
+
+use crate::{
+    door::{Depot, seven_crates},
+    harness::{answer_of, eventually, message, message_with},
+};
+
+/// SQLite's disk fills up; PostgreSQL goes away.
+async fn set_broken(depot: &Depot, broken: bool) {
+    if depot.app.store.postgres_url().is_some() {
+        return depot.app.store.let_postgres_be_reached(!broken).await;
+    }
+    let pages = if broken { 1 } else { 1 << 30 };
+    depot.app.db().execute_unprepared(&format!("PRAGMA max_page_count = {pages}")).await.unwrap();
+}
+
+#[tokio::test]
+async fn with_the_database_broken_nothing_is_acknowledged_and_the_server_recovers_by_itself() {
+    let depot = Depot::open().await;
+    let (alder, link) = (&depot.alder, depot.owner.issue_link(&depot.agent).await);
+    depot.app.get(&link).await.ok();
+    let before = alder.ask("bolts?").await;
+
+    set_broken(&depot, true).await;
+    let refused = alder.call("SendStreamingMessage", message(&"bolts ".repeat(50_000))).await;
+    assert_eq!((refused.status, refused.header("retry-after")), (503, "5"));
+    if depot.app.store.postgres_url().is_some() {
+        assert_eq!((depot.app.get(&link).await.status, depot.app.get("/readyz").await.status), (503, 503));
+    }
+    set_broken(&depot, false).await;
+
+    eventually("it lists", async || alder.call("ListTasks", json!({})).await.status == 200).await;
+    assert_eq!(alder.result("ListTasks", json!({"includeArtifacts": true})).await["tasks"], json!([before]));
+    eventually("it answers", async || alder.call("SendMessage", message("bolts?")).await.status == 200).await;
+}
+
+#[tokio::test]
+async fn an_ending_that_cannot_be_stored_is_not_announced_and_is_stored_later() {
+    let depot = Depot::open().await;
+    let provider = depot.model().await;
+    provider.will(seven_crates().text(&"!".repeat(100_000)));
+    let mut stream = depot.alder.stream(message("bolts?")).await;
+    let task = stream.task().await;
+    stream.piece().await;
+
+    set_broken(&depot, true).await;
+    provider.release();
+    assert_eq!(stream.rest().await.last().unwrap()["error"]["code"], -32053);
+    set_broken(&depot, false).await;
+
+    let read = async || depot.alder.call("GetTask", json!({"id": task["id"]})).await.json()["result"].take();
+    eventually("it is stored", async || read().await["status"]["state"] == "TASK_STATE_COMPLETED").await;
+    assert_eq!(answer_of(&depot.alder.get(&task).await).len(), "Seven crates".len() + 100_000);
+}
+
+#[tokio::test]
+async fn one_bad_write_does_not_fail_the_others_in_its_commit() {
+    let Depot { app, owner, partner, alder, .. } = Depot::open().await;
+    owner.update_partner(&partner, json!({"concurrent_tasks": 100})).await;
+    let refuse_one_thread = if app.store.postgres_url().is_some() {
+        "ALTER TABLE tasks ADD CHECK (context_id <> 'bad')"
+    } else {
+        "CREATE TRIGGER bad BEFORE INSERT ON tasks WHEN new.context_id = 'bad' BEGIN SELECT RAISE(ABORT, 'bad'); END"
+    };
+    app.db().execute_unprepared(refuse_one_thread).await.unwrap();
+    let threads = ["good", "good", "bad"].repeat(10);
+
+    let sends =
+        threads.iter().map(|thread| alder.call("SendMessage", message_with("bolts?", json!({"contextId": thread}))));
+
+    for (thread, reply) in threads.iter().zip(join_all(sends).await) {
+        assert_eq!(reply.json()["error"].is_null(), *thread == "good", "{}", reply.text());
+    }
+    assert_eq!(alder.result("ListTasks", json!({})).await["totalSize"], 20);
+}
