@@ -5,6 +5,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     Result, Settings,
+    accounts::guesses::Guesses,
     cache::Cache,
     cards::Press,
     db::Db,
@@ -29,6 +30,7 @@ pub struct Replica {
     pub(crate) outbound: Policy,
     pub(crate) press: Press,
     pub(crate) fetches: crate::readers::Fetches,
+    pub(crate) guesses: Guesses,
     pub(crate) stamps: Stamps,
     pub(crate) turns: Turns,
     pub(crate) jobs: TaskTracker,
@@ -43,6 +45,7 @@ impl App {
             outbound: Policy::allowing(settings.allow_outbound.clone()),
             press: Press::default(),
             fetches: Default::default(),
+            guesses: Guesses::default(),
             stamps: Stamps::default(),
             turns: Turns::new(&db),
             jobs: TaskTracker::new(),

@@ -40,6 +40,11 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// Someone who becomes a member by this very change.
+    pub(crate) fn in_cabinet(team: TeamId, user: UserId, email: &str) -> Self {
+        Self { team, user: Some(user), name: email.into(), via: Via::Cabinet }
+    }
+
     /// Someone at the server's command line, or a background job.
     pub fn without_account(team: TeamId, via: Via) -> Self {
         let name = if via == Via::Cli { "command line" } else { "Doorplate" };

@@ -17,10 +17,10 @@ use crate::{
     change::{Actor, Change, Line},
     db::Db,
     paging,
-    rows::{membership, team, token},
+    rows::token,
     secrets::{Credential, Issued},
     stamps::Stamp,
-    text,
+    teams, text,
 };
 
 const PREFIX: &str = "dpt";
@@ -44,20 +44,15 @@ pub async fn issue(app: &App, member: &Member, new: NewToken) -> Result<IssuedTo
 /// For the command line. `team` is a name or an id; without it, the token is for the account's first team.
 pub async fn issue_for(db: &Db, email: &str, team: Option<&str>, new: NewToken) -> Result<IssuedToken> {
     let account = accounts::find(&db.read, email).await?.ok_or_else(|| Error::not_found("account"))?;
-    let joined = membership::Entity::find().filter(membership::Column::UserId.eq(account.id));
-    let mut joined = joined.all(&db.read).await?;
-    joined.sort_by_key(|membership| (membership.created_at, membership.team_id));
-    let mut ids: Vec<_> = joined.iter().map(|membership| membership.team_id).collect();
+    let mut teams = teams::of_account(&db.read, account.id).await?;
     if let Some(wanted) = team.map(|team| team.trim().to_lowercase()) {
-        let teams = team::Entity::find().filter(team::Column::Id.is_in(ids)).all(&db.read).await?;
-        let is_wanted = |team: &&team::Model| team.name.to_lowercase() == wanted || team.id.to_string() == wanted;
-        ids = teams.iter().filter(is_wanted).map(|team| team.id).collect();
-        if ids.len() > 1 {
-            let ids = ids.iter().map(TeamId::to_string).collect::<Vec<_>>().join(", ");
+        teams.retain(|team| team.name.to_lowercase() == wanted || team.id.to_string() == wanted);
+        if teams.len() > 1 {
+            let ids = teams.iter().map(|team| team.id.to_string()).collect::<Vec<_>>().join(", ");
             return Err(Error::conflict(format!("Several of the account's teams have that name. Give an id: {ids}.")));
         }
     }
-    let team = *ids.first().ok_or_else(|| Error::not_found("team with this account in it"))?;
+    let team = teams.first().ok_or_else(|| Error::not_found("team with this account in it"))?.id;
     let change = Change::begin_as(db, Actor::without_account(team, Via::Cli)).await?;
     store(change, team, account.id, &account.email, new).await
 }

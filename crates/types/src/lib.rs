@@ -1,5 +1,6 @@
 //! What the cabinet and the management API share. Everything here also builds for the browser.
 
+pub mod accounts;
 pub mod agents;
 pub mod audit;
 pub mod cards;

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::{AgentId, InvitationId, TeamId, Timestamp, UserId, patch::clearable};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
 #[cfg_attr(feature = "server", sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case"))]
@@ -7,4 +9,127 @@ use serde::{Deserialize, Serialize};
 pub enum Role {
     Admin,
     Member,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Team {
+    pub id: TeamId,
+    pub name: String,
+    /// How long tasks are kept; null keeps them for ever.
+    pub retention_days: Option<i64>,
+    pub created_at: Timestamp,
+}
+
+/// What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct TeamPatch {
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
+    pub name: Option<String>,
+    /// Older tasks are erased, and their spend is kept. Null keeps them for ever.
+    #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "server", schema(value_type = Option<i64>, minimum = 1, maximum = 36_500, example = 90))]
+    pub retention_days: Option<Option<i64>>,
+}
+
+/// Whom a sign-in or a token acts as.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Me {
+    pub id: UserId,
+    pub email: String,
+    pub role: Role,
+    /// Whether this is the first account, which runs the server.
+    pub is_operator: bool,
+    pub team: Team,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct TeamMember {
+    pub id: UserId,
+    pub email: String,
+    pub role: Role,
+    /// How many of the team's agents they own.
+    pub agent_count: i64,
+    pub joined_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct MemberPatch {
+    pub role: Role,
+}
+
+/// What would end if a member left the team.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Departure {
+    /// Their agents that answer now, and would stop unless handed to another member.
+    pub doors: Vec<OpenDoor>,
+    /// How many of their management tokens would end.
+    pub tokens: u64,
+    /// The last admin can neither leave nor be removed.
+    pub is_last_admin: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct OpenDoor {
+    pub agent: AgentId,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct Removal {
+    /// The member who takes over their agents, so that no door stops.
+    pub hand_to: Option<UserId>,
+}
+
+/// An invitation that nobody has used yet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Invitation {
+    pub id: InvitationId,
+    pub role: Role,
+    /// The only email that may use it; null if any may.
+    pub email: Option<String>,
+    /// The email of the admin who issued it.
+    pub invited_by: String,
+    pub created_at: Timestamp,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct IssuedInvitation {
+    #[serde(flatten)]
+    pub invitation: Invitation,
+    /// Shown this once: only a hash of its secret is kept. It works for one person.
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewInvitation {
+    /// `member` unless given.
+    pub role: Option<Role>,
+    /// Lets only this email use the invitation. No mail is sent.
+    #[cfg_attr(feature = "server", schema(max_length = 254, example = "colleague@example.com"))]
+    pub email: Option<String>,
+    /// How long it can be used; a week unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 2_592_000))]
+    pub expires_in_seconds: Option<i64>,
+}
+
+/// What the holder of an invitation learns before accepting it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InvitationPreview {
+    pub team_name: String,
+    pub invitation: Invitation,
 }

@@ -52,3 +52,35 @@ CREATE TABLE tokens (
     FOREIGN KEY (team_id, user_id) REFERENCES memberships (team_id, user_id) ON DELETE CASCADE
 );
 CREATE INDEX tokens_of_member ON tokens (team_id, user_id);
+
+CREATE TABLE sessions (
+    id_hash bytea PRIMARY KEY,
+    team_id uuid NOT NULL,
+    user_id uuid NOT NULL,
+    data text NOT NULL,
+    expires_at bigint NOT NULL,
+    FOREIGN KEY (team_id, user_id) REFERENCES memberships (team_id, user_id) ON DELETE CASCADE
+);
+CREATE INDEX sessions_of_user ON sessions (user_id, team_id);
+
+CREATE TABLE familiar_networks (
+    user_id uuid NOT NULL REFERENCES users (id),
+    network text NOT NULL,
+    expires_at bigint NOT NULL,
+    PRIMARY KEY (user_id, network)
+);
+
+-- Someone who is removed cannot come back through an invitation of their own making.
+CREATE TABLE invitations (
+    id uuid PRIMARY KEY,
+    team_id uuid NOT NULL,
+    invited_by uuid NOT NULL,
+    public_half text NOT NULL UNIQUE,
+    secret_hash bytea NOT NULL,
+    role text NOT NULL,
+    email text,
+    created_at bigint NOT NULL,
+    expires_at bigint NOT NULL,
+    FOREIGN KEY (team_id, invited_by) REFERENCES memberships (team_id, user_id) ON DELETE CASCADE
+);
+CREATE INDEX invitations_of_team ON invitations (team_id, id);

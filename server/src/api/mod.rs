@@ -4,6 +4,7 @@
 //! refusal of their own; `document` adds the refusals that all share. The first id in a path is always `{id}`.
 
 mod agents;
+mod audit;
 mod cards;
 mod chat;
 mod connections;
@@ -16,6 +17,7 @@ mod partners;
 mod signing;
 mod skill_files;
 mod skills;
+mod team;
 mod tokens;
 mod usage;
 
@@ -49,6 +51,8 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
         ("Conversations", "What partners asked and were answered.", conversations::routes()),
         ("Usage", "Calls, tokens, cost and latency.", usage::routes()),
         ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
+        ("Team", "The team, its members and its invitations.", team::routes()),
+        ("Audit", "Who did what to which thing, from the cabinet, the API and the command line.", audit::routes()),
         ("Tokens", "The tokens that this API takes.", tokens::routes()),
     ]
 }

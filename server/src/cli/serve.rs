@@ -67,6 +67,9 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
 
     let server = Server::start(args).await?;
     println!("Doorplate is at {}", server.app.settings.public_url);
+    if let Some(address) = domain::setup::open(&server.app).await? {
+        println!("Create the first account at {address}");
+    }
 
     tokio::select! {
         _ = terminate.recv() => {}

@@ -1,13 +1,14 @@
 //! Accounts: an email, a password, and a place in one or more teams.
 
-pub mod password;
+pub(crate) mod guesses;
+mod password;
 
 use std::collections::{HashMap, HashSet};
 
 pub use password::HashedPassword;
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
-    sea_query::Expr,
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter,
+    QuerySelect, sea_query::Expr,
 };
 use types::{TeamId, Timestamp, UserId, audit::Via};
 
@@ -15,8 +16,8 @@ use crate::{
     Error, Result,
     change::{Actor, Change, Line},
     db::Db,
-    rows::{installation, user},
-    teams, text,
+    rows::{familiar_network, installation, user},
+    sessions, teams, text,
 };
 
 /// Creates an account from the command line, as the admin of a new team.
@@ -24,10 +25,41 @@ pub async fn create(db: &Db, email: &str, password: HashedPassword, team_name: &
     let team = TeamId::generate();
     let change = Change::begin_as(db, Actor::without_account(team, Via::Cli)).await?;
     let account = insert(&change, UserId::generate(), email, password).await?;
-    let founded = teams::found(&change, team, text::name("team", team_name, text::NAME)?, account.id).await?;
-    change.record(team, founded).await?;
-    change.commit(Line::new("account.created", account.id.0, &account.email)).await?;
+    let line = found_first_team(&change, &account, team, text::name("team", team_name, text::NAME)?).await?;
+    change.commit(line).await?;
     Ok((account.id, team))
+}
+
+/// Returns the line on the account's creation, which had no audit to go to before.
+pub(crate) async fn found_first_team(change: &Change, account: &user::Model, id: TeamId, name: String) -> Result<Line> {
+    change.record(id, teams::found(change, id, name, account.id).await?).await?;
+    Ok(Line::new("account.created", account.id.0, &account.email))
+}
+
+/// Sets a password from the command line. Every team of the account sees that in its audit.
+pub async fn reset_password(db: &Db, email: &str, password: HashedPassword) -> Result<()> {
+    let account = find(&db.read, email).await?.ok_or_else(|| Error::not_found("account"))?;
+    let mut teams = teams::of_account(&db.read, account.id).await?;
+    let Some(last) = teams.pop() else { return set_password(&db.write, account, password).await.map(drop) };
+    let change = Change::begin_as(db, Actor::without_account(last.id, Via::Cli)).await?;
+    let account = set_password(change.db(), account, password).await?;
+    let line = || Line::new("account.password_reset", account.id.0, &account.email);
+    for team in teams {
+        change.record(team.id, line()).await?;
+    }
+    change.commit(line()).await
+}
+
+/// Also ends the account's sign-ins and forgets its networks: whoever had the old password may have made them.
+pub(crate) async fn set_password(
+    db: &impl ConnectionTrait,
+    account: user::Model,
+    password: HashedPassword,
+) -> Result<user::Model> {
+    let account = user::ActiveModel { password_hash: Set(password.0), ..account.into() }.update(db).await?;
+    sessions::end_all(db, account.id).await?;
+    familiar_network::Entity::delete_many().filter(familiar_network::Column::UserId.eq(account.id)).exec(db).await?;
+    Ok(account)
 }
 
 /// The first account is the operator. Any account voids the set-up address.

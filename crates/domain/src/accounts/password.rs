@@ -7,11 +7,11 @@ use argon2::{
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
 use tokio::sync::Semaphore;
+use types::accounts::SHORTEST_PASSWORD as SHORTEST;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, ErrorKind, Result};
 
-const SHORTEST: usize = 8;
 const LONGEST: usize = 1024;
 
 /// A hash takes 19 MiB and a core, and the door must keep running meanwhile.

@@ -88,7 +88,12 @@ pub async fn update(app: &App, member: &Member, id: AgentId, patch: AgentPatch) 
 }
 
 /// Returns what the audit says of it.
-async fn hand_over(change: &Change, member: &Member, agent: &mut agent::Model, to: UserId) -> Result<String> {
+pub(crate) async fn hand_over(
+    change: &Change,
+    member: &Member,
+    agent: &mut agent::Model,
+    to: UserId,
+) -> Result<String> {
     if agent.owner_id != member.user() && member.role() != Role::Admin {
         return Err(Error::forbidden("Only the agent's owner or an admin may hand it over."));
     }

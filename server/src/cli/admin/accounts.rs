@@ -58,6 +58,23 @@ impl CreateToken {
     }
 }
 
+#[derive(clap::Args)]
+pub struct ResetPassword {
+    /// The account that is locked out
+    #[arg(long, env = "DOORPLATE_EMAIL")]
+    email: String,
+}
+
+impl ResetPassword {
+    pub async fn run(self, store: &StoreArgs) -> Result<()> {
+        let password = read_password().await?;
+        let db = store.open_db().await?;
+        accounts::reset_password(&db, &self.email, password).await?;
+        println!("Set the password of {} and ended its sign-ins.", self.email.trim());
+        Ok(db.close().await?)
+    }
+}
+
 /// The first line of stdin. At a terminal it is asked for, and not shown as it is typed.
 async fn read_password() -> Result<HashedPassword> {
     let line = match io::stdin().is_terminal() {

@@ -32,6 +32,8 @@ enum Command {
     RotateSigningKey(signing::RotateKey),
     /// Stop signing with a key at once, and take it out of the key set
     WithdrawSigningKey(signing::WithdrawKey),
+    /// Set an account's password from stdin, and end its sign-ins
+    ResetPassword(accounts::ResetPassword),
     /// Write a consistent copy of the SQLite database to a new file
     Backup { file: PathBuf },
     /// Copy a stopped SQLite installation into an empty PostgreSQL database
@@ -45,6 +47,7 @@ enum Command {
 pub(super) async fn run(AdminArgs { store, command }: AdminArgs) -> Result<ExitCode> {
     match command {
         Command::CreateUser(args) => args.run(&store).await?,
+        Command::ResetPassword(args) => args.run(&store).await?,
         Command::CreateToken(args) => args.run(&store).await?,
         Command::SigningKeys => signing::list_keys(&store).await?,
         Command::RotateSigningKey(args) => args.run(&store).await?,

@@ -1,0 +1,124 @@
+use axum::response::NoContent;
+use domain::teams::{self, invitations, members};
+use types::{
+    InvitationId, Page, PageQuery, UserId,
+    team::{
+        Departure, Invitation, IssuedInvitation, Me, MemberPatch, NewInvitation, Removal, Team, TeamMember, TeamPatch,
+    },
+};
+use utoipa_axum::routes;
+
+use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(read_me))
+        .routes(routes!(read_team, update_team))
+        .routes(routes!(list_members))
+        .routes(routes!(update_member, remove_member))
+        .routes(routes!(read_departure))
+        .routes(routes!(list_invitations, issue_invitation))
+        .routes(routes!(revoke_invitation))
+}
+
+/// See whom the token acts as.
+#[utoipa::path(get, path = "/me", responses((status = OK, body = Me)))]
+async fn read_me(Caller { app, member }: Caller) -> ApiResult<Json<Me>> {
+    Ok(Json(teams::me(&app, &member).await?))
+}
+
+/// Read the team.
+#[utoipa::path(get, path = "/team", responses((status = OK, body = Team)))]
+async fn read_team(Caller { app, member }: Caller) -> ApiResult<Json<Team>> {
+    Ok(Json(teams::read(&app, &member).await?))
+}
+
+/// Rename the team or set its retention.
+///
+/// For admins.
+#[utoipa::path(patch, path = "/team", responses((status = OK, body = Team)))]
+async fn update_team(Caller { app, member }: Caller, Json(patch): Json<TeamPatch>) -> ApiResult<Json<Team>> {
+    Ok(Json(teams::update(&app, &member, patch).await?))
+}
+
+/// List members.
+#[utoipa::path(get, path = "/members", params(PageQuery), responses((status = OK, body = Page<TeamMember>)))]
+async fn list_members(
+    Caller { app, member }: Caller,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<TeamMember>>> {
+    Ok(Json(members::list(&app, &member, &page).await?))
+}
+
+/// Change a member's role.
+///
+/// For admins. A demoted admin's unused invitations end.
+#[utoipa::path(patch, path = "/members/{id}", responses(
+    (status = OK, body = TeamMember),
+    (status = CONFLICT, description = "This is the last admin."),
+))]
+async fn update_member(
+    Caller { app, member }: Caller,
+    Path(id): Path<UserId>,
+    Json(patch): Json<MemberPatch>,
+) -> ApiResult<Json<TeamMember>> {
+    Ok(Json(members::update(&app, &member, id, patch).await?))
+}
+
+/// Remove a member, or leave.
+///
+/// An admin may remove anyone, and a member themselves. Their sign-ins, tokens and invitations for this team end at
+/// once, and their agents stop answering unless `hand_to` names a new owner.
+#[utoipa::path(delete, path = "/members/{id}", params(Removal), responses(
+    (status = NO_CONTENT),
+    (status = CONFLICT, description = "This is the last admin."),
+))]
+async fn remove_member(
+    Caller { app, member }: Caller,
+    Path(id): Path<UserId>,
+    Query(removal): Query<Removal>,
+) -> ApiResult<NoContent> {
+    members::remove(&app, &member, id, removal).await?;
+    Ok(NoContent)
+}
+
+/// See what would end if a member left.
+#[utoipa::path(get, path = "/members/{id}/departure", responses(
+    (status = OK, body = Departure),
+    (status = FORBIDDEN, description = "Only an admin may ask about another member."),
+))]
+async fn read_departure(Caller { app, member }: Caller, Path(id): Path<UserId>) -> ApiResult<Json<Departure>> {
+    Ok(Json(members::departure(&app, &member, id).await?))
+}
+
+/// List the invitations that can still be used.
+#[utoipa::path(get, path = "/invitations", params(PageQuery), responses(
+    (status = OK, body = Page<Invitation>),
+    (status = FORBIDDEN, description = "The token's member is not an admin."),
+))]
+async fn list_invitations(
+    Caller { app, member }: Caller,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Invitation>>> {
+    Ok(Json(invitations::list(&app, &member, &page).await?))
+}
+
+/// Issue an invitation link.
+///
+/// For admins. Whoever opens it in a browser joins with a new or an existing account.
+#[utoipa::path(post, path = "/invitations", responses((status = CREATED, body = IssuedInvitation)))]
+async fn issue_invitation(
+    Caller { app, member }: Caller,
+    Json(new): Json<NewInvitation>,
+) -> ApiResult<Created<IssuedInvitation>> {
+    Ok(Created(invitations::issue(&app, &member, new).await?))
+}
+
+/// Revoke an invitation.
+///
+/// For admins.
+#[utoipa::path(delete, path = "/invitations/{id}", responses((status = NO_CONTENT)))]
+async fn revoke_invitation(Caller { app, member }: Caller, Path(id): Path<InvitationId>) -> ApiResult<NoContent> {
+    invitations::revoke(&app, &member, id).await?;
+    Ok(NoContent)
+}
