@@ -4,11 +4,14 @@ use jsonschema::PatternOptions;
 use semver::VersionReq;
 use serde_json::Value;
 
-use crate::card::{Card, Skill};
+use crate::card::{Card, Skill, read_json};
 use crate::client::{KeyPlacement, Route};
 use crate::search::{Index, matching_words};
 use crate::wire::abridged;
 use crate::{Content, Part, Revision};
+
+const TEXT: &str = "text/plain";
+const JSON: &str = "application/json";
 
 /// What a caller cannot do without.
 #[derive(Debug, Clone, Default)]
@@ -149,6 +152,28 @@ pub fn bind(card: &Card, skill: Option<&str>, parts: &[Part]) -> Result<(), Unfi
     }
 }
 
+/// Binds input whose sender never saw the card. If the card takes only text, JSON is written out as text; if it
+/// takes only JSON, text that is JSON is read as such.
+pub fn adapt(card: &Card, parts: &mut [Part]) -> Result<(), Unfit> {
+    let takes = |given| {
+        let mut modes = card.skills.iter().flat_map(|skill| &skill.input_modes).chain(&card.input_modes).peekable();
+        modes.peek().is_none() || modes.any(|mode| admits(mode, given))
+    };
+    let (takes_text, takes_json) = (takes(TEXT), takes(JSON));
+    for part in &mut *parts {
+        match &part.content {
+            Content::Data(data) if takes_text && !takes_json => part.content = Content::Text(data.to_string()),
+            Content::Text(text) if takes_json && !takes_text => {
+                if let Ok(data @ Value::Object(_)) = read_json(text.as_bytes()) {
+                    part.content = Content::Data(data);
+                }
+            }
+            _ => {}
+        }
+    }
+    bind(card, None, parts)
+}
+
 fn fit(card: &Card, skill: &Skill, parts: &[Part]) -> Result<(), Unfit> {
     fit_modes(card.input_modes_of(skill), parts)?;
     let fault = parts.iter().find_map(|part| match &part.content {
@@ -161,8 +186,8 @@ fn fit(card: &Card, skill: &Skill, parts: &[Part]) -> Result<(), Unfit> {
 fn fit_modes(modes: &[String], parts: &[Part]) -> Result<(), Unfit> {
     let refused = parts.iter().find_map(|part| {
         let given = match &part.content {
-            Content::Text(_) => "text/plain",
-            Content::Data(_) => "application/json",
+            Content::Text(_) => TEXT,
+            Content::Data(_) => JSON,
             Content::File(file) => file.media_type.as_deref().unwrap_or("application/octet-stream"),
         };
         (!modes.is_empty() && !modes.iter().any(|mode| admits(mode, given))).then_some(given)
@@ -175,8 +200,8 @@ fn admits(mode: &str, given: &str) -> bool {
     mode == given
         || mode == "*/*"
         || mode.strip_suffix('*').is_some_and(|family| given.starts_with(family))
-        || (given == "text/plain" && mode.starts_with("text/"))
-        || (given == "application/json" && mode.ends_with("+json"))
+        || (given == TEXT && mode.starts_with("text/"))
+        || (given == JSON && mode.ends_with("+json"))
 }
 
 /// A schema that cannot be compiled, or that refers to another document, demands nothing.

@@ -1,4 +1,7 @@
-use std::{ops::Deref, sync::Arc};
+use std::{
+    ops::Deref,
+    sync::{Arc, Weak},
+};
 
 use a2a::outbound::Policy;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -9,6 +12,7 @@ use crate::{
     cache::Cache,
     cards::Press,
     db::Db,
+    directory::Directories,
     engines::library::Libraries,
     jobs,
     secrets::Vault,
@@ -20,11 +24,22 @@ use crate::{
 #[derive(Clone)]
 pub struct App(Arc<Replica>);
 
+/// For what the replica itself holds, which must not keep it alive.
+#[derive(Clone)]
+pub(crate) struct WeakApp(Weak<Replica>);
+
+impl WeakApp {
+    pub fn upgrade(&self) -> Option<App> {
+        self.0.upgrade().map(App)
+    }
+}
+
 pub struct Replica {
     pub db: Db,
     pub settings: Settings,
     pub vault: Vault,
     pub(crate) cache: Cache,
+    pub(crate) directories: Directories,
     pub(crate) libraries: Libraries,
     /// The outbound rule, with the HTTP clients that keep to it.
     pub(crate) outbound: Policy,
@@ -41,6 +56,7 @@ impl App {
     pub async fn start(db: Db, vault: Vault, settings: Settings) -> Result<Self> {
         let app = Self(Arc::new(Replica {
             cache: Cache::new(&db),
+            directories: Directories::default(),
             libraries: Libraries::default(),
             outbound: Policy::allowing(settings.allow_outbound.clone()),
             press: Press::default(),
@@ -65,6 +81,10 @@ impl App {
     pub async fn check(&self) -> Result<()> {
         self.turns.accepting()?;
         self.cache.current().await.map(drop)
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakApp {
+        WeakApp(Arc::downgrade(&self.0))
     }
 
     /// Ends the background jobs, writes what they had batched, and closes the database.

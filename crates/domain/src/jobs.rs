@@ -5,7 +5,9 @@ use std::time::Duration;
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, sea_query::OnConflict};
 use types::Timestamp;
 
-use crate::{App, Result, cache, conversations::retention, rows::job, sessions, stamps, turns::recovery};
+use crate::{
+    App, Result, cache, conversations::retention, directory::watch, rows::job, sessions, stamps, turns::recovery,
+};
 
 pub(crate) fn start(app: &App) {
     every(app, "flush", Duration::from_secs(1), |app| async move { flush(&app).await });
@@ -14,6 +16,7 @@ pub(crate) fn start(app: &App) {
     every(app, "heartbeat", recovery::HEARTBEAT, recovery::beat);
     once_every(app, "retention", Duration::from_secs(60), retention::enforce);
     once_every(app, "sweep sign-ins", Duration::from_secs(3600), sessions::sweep);
+    once_every(app, "check counterparties", watch::ROUND, watch::revalidate);
     once_every(app, "forget readers", Duration::from_secs(3600), crate::readers::forget_old);
 }
 

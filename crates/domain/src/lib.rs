@@ -17,6 +17,7 @@ pub mod connections;
 pub mod conversations;
 mod days;
 pub mod db;
+pub mod directory;
 pub mod door;
 mod edits;
 pub mod engines;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use a2a::publish::AdvertSkill;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
 };
@@ -13,6 +14,7 @@ use crate::{
     access::Member,
     cache::Snapshot,
     cards::Editions,
+    directory::fronting,
     door,
     engines::Prepared,
     rows::{agent, attachment, skill},
@@ -22,6 +24,8 @@ pub struct Profile {
     pub agent: agent::Model,
     pub door: DoorState,
     pub skills: Vec<SkillHead>,
+    /// Its counterparty's, if it answers through one.
+    pub(crate) followed_skills: Option<Vec<AdvertSkill>>,
     prepared: OnceCell<Prepared>,
     pub(crate) editions: Editions,
 }
@@ -54,8 +58,9 @@ impl Profile {
         let Some(agent) = found else { return Ok(None) };
         let door = door::state(db, &agent).await?;
         let skills = SkillHead::attached_to(db, id).await?;
+        let followed_skills = fronting::skills(db, &agent).await?;
         let editions = Editions::new(snapshot.keyring().await?);
-        Ok(Some(Self { agent, door, skills, editions, prepared: OnceCell::new() }))
+        Ok(Some(Self { agent, door, skills, followed_skills, editions, prepared: OnceCell::new() }))
     }
 
     pub async fn prepared(&self, app: &App) -> Result<&Prepared> {

@@ -25,7 +25,7 @@ pub struct NewCounterparty {
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct CounterpartyPatch {
-    /// An address on another origin drops the stored key, unless `key` comes with it.
+    /// A stored key never goes to another origin, so an address there needs `key` as well.
     pub url: Option<String>,
     pub key: Option<String>,
     pub jwks_url: Option<String>,

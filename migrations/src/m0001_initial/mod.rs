@@ -6,6 +6,7 @@ const SUBJECTS: &[&str] = &[
     include_str!("accounts.sql"),
     include_str!("agents.sql"),
     include_str!("engines.sql"),
+    include_str!("directory.sql"),
     include_str!("cards.sql"),
     include_str!("partners.sql"),
     include_str!("turns.sql"),

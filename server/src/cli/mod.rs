@@ -1,8 +1,11 @@
 //! The command line.
 
 mod admin;
+mod call;
+mod card;
 mod serve;
 mod store;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -26,15 +29,21 @@ enum Command {
     Serve(Box<ServeArgs>),
     /// Manage the installation from the server's own machine
     Admin(admin::AdminArgs),
+    /// Read, check and compare any A2A agent card
+    Card(card::CardArgs),
+    /// Send a message to any A2A agent, and stream its answer
+    Call(Box<call::CallArgs>),
 }
 
 pub async fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(*args).await,
         Command::Admin(args) => admin::run(args).await,
+        Command::Card(args) => card::run(args).await,
+        Command::Call(args) => call::run(*args).await,
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("doorplate: {error:#}");
+        eprintln!("doorplate: {}", terminal::text(&format!("{error:#}")));
         ExitCode::from(COULD_NOT_RUN)
     })
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use futures::stream::{BoxStream, StreamExt};
 
 use super::steps::{Step, Transcript};
-use super::{CallError, Client};
-use crate::{Event, Message};
+use super::{CallError, Client, MAX_REPLY_BYTES};
+use crate::{Event, Message, TransferError};
 
 const FIRST_POLL_AFTER: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -18,6 +18,7 @@ pub struct Exchange {
     events: Option<BoxStream<'static, Result<Event, CallError>>>,
     transcript: Transcript,
     pause: Duration,
+    reported_bytes: usize,
 }
 
 impl Client {
@@ -39,7 +40,7 @@ impl Client {
             self.send(message, message.task_id.is_some()).await?
         };
         transcript.read(first, events.is_some());
-        Ok(Exchange { client: self.clone(), events, transcript, pause: FIRST_POLL_AFTER })
+        Ok(Exchange { client: self.clone(), events, transcript, pause: FIRST_POLL_AFTER, reported_bytes: 0 })
     }
 }
 
@@ -48,6 +49,10 @@ impl Exchange {
     pub async fn next(&mut self) -> Result<Option<Step>, CallError> {
         loop {
             if let Some(step) = self.transcript.next_step() {
+                self.reported_bytes += step.weight();
+                if self.reported_bytes > MAX_REPLY_BYTES {
+                    return Err(TransferError::TooLarge(MAX_REPLY_BYTES).into());
+                }
                 return Ok(Some(step));
             }
             if self.transcript.has_ended() {

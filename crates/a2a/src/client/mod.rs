@@ -3,6 +3,7 @@
 //! [`Client`] has the protocol's methods. [`Client::ask`] runs a whole turn on them, streamed or polled, and reports
 //! it as plain [`Step`]s.
 
+mod answer;
 mod events;
 mod exchange;
 mod route;
@@ -18,6 +19,7 @@ use secrecy::SecretString;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+pub use answer::Answer;
 pub use exchange::Exchange;
 pub use route::{KeyPlacement, Route};
 pub use steps::{Ending, Step};
@@ -27,7 +29,7 @@ use crate::transfer::{TransferError, body_within};
 use crate::wire::{Method, RpcError, Spelled, VERSION_HEADER};
 use crate::{Event, Message, Revision, Task};
 
-/// The most bytes in one reply, or in one event of a stream.
+/// The most bytes in one reply, in one event of a stream, and in all the steps of one turn.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
 /// How long an agent may work without a word.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);

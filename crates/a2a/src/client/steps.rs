@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 
-use crate::{Artifact, Content, Event, File, Message, Part, Role, Status, TaskState};
+use crate::{Artifact, Content, Event, File, FileSource, Message, Part, Role, Status, TaskState};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Step {
@@ -22,6 +22,21 @@ pub enum Step {
     /// The name of a tool that it uses. Neither the tool's input nor its result is ever reported.
     Tool(String),
     End(Ending),
+}
+
+impl Step {
+    /// Roughly the bytes that keeping it takes.
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Remark(text) | Self::Tool(text) => text.len() + size_of::<String>(),
+            Self::Data(data) => data.to_string().len() + size_of::<Value>(),
+            Self::File(File { source: FileSource::Url(text) | FileSource::Base64(text), .. }) => {
+                text.len() + size_of::<File>()
+            }
+            Self::Began { .. } | Self::End(_) => 0,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

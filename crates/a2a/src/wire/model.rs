@@ -1,5 +1,7 @@
 //! The protocol's nouns, free of any revision's spelling.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -157,6 +159,16 @@ pub struct File {
     pub name: Option<String>,
     pub media_type: Option<String>,
     pub source: FileSource,
+}
+
+impl fmt::Display for File {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.name, &self.media_type) {
+            (Some(name), _) => write!(formatter, "the file {name}"),
+            (None, Some(media_type)) => write!(formatter, "a file of type {media_type}"),
+            (None, None) => formatter.write_str("a file"),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

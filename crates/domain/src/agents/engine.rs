@@ -6,7 +6,7 @@ use types::{
     agents::{Engine, EngineKind},
 };
 
-use crate::{Error, Result, connections, rows::agent};
+use crate::{Result, connections, directory::fronting, rows::agent};
 
 /// Sets the agent's engine. This is the one place where a choice is checked against what the team has set up.
 pub(super) async fn choose(db: &impl ConnectionTrait, agent: &mut agent::Model, engine: Engine) -> Result<()> {
@@ -17,10 +17,7 @@ pub(super) async fn choose(db: &impl ConnectionTrait, agent: &mut agent::Model, 
             (EngineKind::Model, Some(connection), Some(model), None)
         }
         Engine::Upstream { counterparty } => {
-            let is_the_teams = counterparty != CounterpartyId::NIL;
-            if !is_the_teams {
-                return Err(Error::invalid("engine.counterparty", "The team has no such counterparty."));
-            }
+            fronting::check_choice(db, agent.team_id, counterparty).await?;
             (EngineKind::Upstream, None, None, Some(counterparty))
         }
     };

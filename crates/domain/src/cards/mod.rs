@@ -21,12 +21,18 @@ use crate::{PublicUrl, profile::SkillHead, rows::agent};
 
 const DEPRECATED_TAG: &str = "deprecated";
 
-/// The card without its signatures.
-fn document(origin: &PublicUrl, agent: &agent::Model, door: &DoorState, skills: &[SkillHead]) -> Value {
+/// The card without its signatures. `followed` are a counterparty's skills, which replace the agent's own.
+fn document(
+    origin: &PublicUrl,
+    agent: &agent::Model,
+    door: &DoorState,
+    skills: &[SkillHead],
+    followed: Option<Vec<AdvertSkill>>,
+) -> Value {
     let advert = Advert {
         name: agent.name.clone(),
         description: agent.description.clone(),
-        skills: skills.iter().map(advertise).collect(),
+        skills: followed.unwrap_or_else(|| skills.iter().map(advertise).collect()),
         endpoint: (*door == DoorState::Open).then(|| origin.door(agent.id)),
     };
     advert.card()

@@ -60,7 +60,8 @@ impl Profile {
         let signers = || self.editions.keyring.signing_at(now);
         self.editions.by_signers[signers().count()].get_or_init(|| {
             let keys: Vec<SigningKey> = signers().map(|held| held.key.clone()).collect();
-            app.press.card(super::document(&app.settings.public_url, &self.agent, &self.door, &self.skills), &keys)
+            let (origin, followed) = (&app.settings.public_url, self.followed_skills.clone());
+            app.press.card(super::document(origin, &self.agent, &self.door, &self.skills, followed), &keys)
         })
     }
 }

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use types::{AgentId, agents::EngineKind};
 
-use super::{Engine, Library, Tools, lookup::Lookup, model::Model};
-use crate::{App, Error, Result, access::Member, connections, notes::Notebook, profile::Profile};
+use super::{Engine, Library, Tools, lookup::Lookup, model::Model, upstream::Upstream};
+use crate::{App, Result, access::Member, connections, notes::Notebook, profile::Profile};
 
 /// What an agent's turns need beyond its profile. It is made at the first turn, so a card never pays for it.
 pub struct Prepared {
@@ -21,9 +21,7 @@ impl Prepared {
                 let connections = connections::of_agents(&app.db.read, std::slice::from_ref(&profile.agent)).await?;
                 Arc::new(Model::new(app, &profile.agent, connections.usable_by(&profile.agent)?, &library)?)
             }
-            EngineKind::Upstream => {
-                return Err(Error::conflict("The agent's engine is not set up."));
-            }
+            EngineKind::Upstream => Arc::new(Upstream::new(app, &profile.agent)?),
         };
         Ok(Self { engine, agent: profile.agent.id, library })
     }

@@ -15,7 +15,9 @@ use types::{AgentId, SkillId, Timestamp};
 use uuid::Uuid;
 
 use crate::{
-    App, Error, PublicUrl, Result, cards, change, door,
+    App, Error, PublicUrl, Result, cards, change,
+    directory::fronting,
+    door,
     profile::SkillHead,
     rows::{agent, attachment, audit, card_source, card_version, installation, skill},
 };
@@ -93,7 +95,7 @@ async fn record(db: &DatabaseTransaction, origin: &PublicUrl, causes: &BTreeMap<
         for (agent, door) in agents.iter().zip(&doors) {
             let skills = skills.remove(&agent.id).unwrap_or_default();
             sources.extend(sources_of(agent, &skills).map(|source| (agent.id, source)));
-            let document = cards::document(origin, agent, door, &skills);
+            let document = cards::document(origin, agent, door, &skills, fronting::skills(db, agent).await?);
             let (number, before) = latest.get(&agent.id).map_or((0, ""), |(number, version)| (*number, version));
             if cards::version_of(&document) != before {
                 let cause = causes[&agent.id];

@@ -1,0 +1,96 @@
+//! What a member sees of a counterparty.
+
+use a2a::{client::Route, signature::PublicKey};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use types::{
+    CounterpartyId, Page, PageQuery,
+    directory::{Approval, Counterparty, CounterpartyDetail, CounterpartyEvent, Endpoint, Standing},
+};
+
+use super::{assessment::Dossier, find, from_json, fronting, of_team, off_the_runtime};
+use crate::{
+    App, Result,
+    access::Member,
+    cards::review,
+    paging,
+    rows::{counterparty, counterparty_event},
+};
+
+pub async fn list(app: &App, member: &Member, query: &PageQuery) -> Result<Page<Counterparty>> {
+    use counterparty::Column::{Description, Id, Name, Origin};
+    let rows = of_team(member.team()).filter(paging::matching(query, &[Name, Description, Origin])?);
+    views(paging::newest_first(&app.db.read, rows, Id, query).await?, summary)
+}
+
+pub async fn get(app: &App, member: &Member, id: CounterpartyId) -> Result<CounterpartyDetail> {
+    let db = app.db.begin_read().await?;
+    let row = find(&db, member.team(), id).await?;
+    let dossier = Dossier::load(&db, id).await?;
+    let agents = fronting::agents(&db, member, id).await?;
+    drop(db);
+
+    off_the_runtime(move || {
+        let fingerprints = |keys: &[PublicKey]| keys.iter().map(PublicKey::fingerprint).collect();
+        let approval = matches!(row.standing, Standing::Pending | Standing::Blocked).then(|| {
+            let verdict = dossier.pin.clone().judge(&dossier.sighting);
+            let (token, keys) = (dossier.token(&verdict), fingerprints(&verdict.signers));
+            Approval { token, keys, diff: review::changes(verdict.diff) }
+        });
+        let endpoint = row.route.as_deref().map(from_json::<Route>).transpose()?.map(|route| Endpoint {
+            url: route.url.into(),
+            revision: route.revision.as_str().to_owned(),
+            streaming: route.streaming,
+        });
+        Ok(CounterpartyDetail {
+            card: dossier.sighting.card.document().clone(),
+            findings: review::findings(dossier.sighting.card.lint()),
+            pinned_keys: fingerprints(dossier.pin.keys()),
+            skills: dossier.skills,
+            jwks_url: row.jwks_url.clone(),
+            summary: summary(row)?,
+            endpoint,
+            approval,
+            agents,
+        })
+    })
+    .await
+}
+
+/// Newest first.
+pub async fn history(
+    app: &App,
+    member: &Member,
+    id: CounterpartyId,
+    query: &PageQuery,
+) -> Result<Page<CounterpartyEvent>> {
+    use counterparty_event::{Column, Entity, Model};
+    find(&app.db.read, member.team(), id).await?;
+    let events =
+        Entity::find().filter(Column::CounterpartyId.eq(id)).filter(paging::matching(query, &[Column::Summary])?);
+    let page = paging::newest_first(&app.db.read, events, Column::Id, query).await?;
+    views(page, |Model { at, summary, version, standing, diff, .. }| {
+        Ok(CounterpartyEvent { at, summary, version, standing, diff: from_json(&diff)? })
+    })
+}
+
+fn views<Row, View>(page: Page<Row>, view: impl Fn(Row) -> Result<View>) -> Result<Page<View>> {
+    Ok(Page { items: page.items.into_iter().map(view).collect::<Result<_>>()?, next_cursor: page.next_cursor })
+}
+
+fn summary(row: counterparty::Model) -> Result<Counterparty> {
+    Ok(Counterparty {
+        id: row.id,
+        name: row.name,
+        description: row.description,
+        version: row.version,
+        origin: row.origin,
+        has_key: row.has_key,
+        signed: row.signed,
+        skill_count: row.skill_count.unsigned_abs(),
+        standing: row.standing,
+        reasons: from_json(&row.reasons)?,
+        checked_at: row.checked_at,
+        check_error: row.check_error,
+        created_at: row.created_at,
+    })
+}

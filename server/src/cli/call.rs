@@ -1,0 +1,156 @@
+//! `doorplate call`: one message to any A2A agent, with no server.
+
+use std::process::ExitCode;
+
+use a2a::{
+    Message, Part, Revision, Role, TaskState,
+    client::{Answer, CallError, Client, Exchange, Route, Step, fresh_id},
+    discovery::{CardCache, Fetched},
+    select::bind,
+    trust::{Pin, Sighting},
+};
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{
+    card::{Source, remote},
+    terminal,
+};
+
+#[derive(Args)]
+#[command(after_help = "The answer goes to standard output, and all else to standard error.\n\
+    Exit codes: 0 answered or asked back, 1 the task failed, 2 could not run.")]
+pub struct CallArgs {
+    /// The card's address, or one that has a card beneath it
+    url: Url,
+    /// The message
+    #[arg(required_unless_present = "data")]
+    text: Option<String>,
+    /// The credential, sent where the card says
+    #[arg(long, env = "DOORPLATE_KEY", hide_env_values = true)]
+    key: Option<String>,
+    /// JSON to send as a data part
+    #[arg(long, value_name = "JSON", env = "DOORPLATE_DATA", value_parser = |json: &str| json.parse::<Value>())]
+    data: Option<Value>,
+    /// Check the input against this skill's modes and schema
+    #[arg(long, value_name = "ID", env = "DOORPLATE_SKILL")]
+    skill: Option<String>,
+    /// Go on in this thread
+    #[arg(long, value_name = "ID", env = "DOORPLATE_CONTEXT")]
+    context: Option<String>,
+    /// Reply to this task's question
+    #[arg(long, value_name = "ID", env = "DOORPLATE_TASK")]
+    task: Option<String>,
+    /// The public keys for the card's signature, as a file or a URL; its origin's unless given
+    #[arg(long, value_name = "SOURCE", env = "DOORPLATE_JWKS")]
+    jwks: Option<Source>,
+    /// Call only if the key with this fingerprint signed the card
+    #[arg(long, value_name = "FINGERPRINT", env = "DOORPLATE_PIN", allow_hyphen_values = true)]
+    pin: Option<String>,
+    /// Call although the endpoint is on another origin than the card, or its signature cannot be verified
+    #[arg(long, env = "DOORPLATE_APPROVE")]
+    approve: bool,
+    /// Print the whole answer as JSON, at the end
+    #[arg(long, env = "DOORPLATE_JSON")]
+    json: bool,
+}
+
+pub async fn run(args: CallArgs) -> Result<ExitCode> {
+    let (client, mut exchange) = begin(&args).await?;
+    let mut answer = Answer::default();
+    let followed = tokio::select! {
+        followed = follow(&mut exchange, &mut answer, args.json) => Some(followed),
+        _ = tokio::signal::ctrl_c() => None,
+    };
+    if !args.json && !answer.text.is_empty() && !answer.text.ends_with('\n') {
+        terminal::print("\n")?;
+    }
+    let Some(followed) = followed else {
+        client.cancel(answer.task_id.as_deref().context("interrupted")?).await.context("the task was not cancelled")?;
+        bail!("interrupted; the task was cancelled");
+    };
+    followed?;
+    conclude(&answer, args.json)
+}
+
+async fn begin(args: &CallArgs) -> Result<(Client, Exchange)> {
+    let parts = args.text.clone().map(Part::text).into_iter().chain(args.data.clone().map(Part::data)).collect();
+    let message = Message {
+        context_id: args.context.clone(),
+        task_id: args.task.clone(),
+        ..Message::new(fresh_id(), Role::User, parts)
+    };
+    let keys = match &args.jwks {
+        Some(jwks) => Some(jwks.keys().await?),
+        None => None,
+    };
+
+    let cache = CardCache::new(remote(&args.url, args.key.as_deref()));
+    let attempt = async |fetched: std::sync::Arc<Fetched>| {
+        let mut sighting = Sighting::clone(&fetched.sighting);
+        sighting.keys = keys.clone().unwrap_or(sighting.keys);
+        sighting.keys.retain(|key| args.pin.as_ref().is_none_or(|pin| *pin == key.fingerprint()));
+        let route = route(&sighting, args, keys.is_some() || args.pin.is_some())?;
+        bind(&sighting.card, args.skill.as_deref(), &message.parts)?;
+        let client = Client::new(&cache.source().policy, route, cache.source().key.clone())?;
+        let exchange = client.ask(&message).await?;
+        anyhow::Ok((client, exchange))
+    };
+    let blames_card = |error: &anyhow::Error| error.downcast_ref().is_some_and(CallError::blames_card);
+    cache.with_card(&attempt, blames_card).await.with_context(|| Source::Url(args.url.clone()).to_string())
+}
+
+/// Each run is a first use: nothing is remembered between runs, except by way of `--pin`.
+fn route(sighting: &Sighting, args: &CallArgs, must_be_signed: bool) -> Result<Route> {
+    let mut pin = Pin::first_use(sighting);
+    if must_be_signed && pin.keys().is_empty() {
+        bail!("the card is not signed by the key that was named, so nothing was sent");
+    }
+    if args.approve {
+        pin.approve(sighting);
+    }
+    let verdict = pin.judge(sighting);
+    let holds = Vec::from_iter(verdict.holds.iter().map(ToString::to_string)).join(" ");
+    match (verdict.route, verdict.uncallable) {
+        (Some(route), _) => Ok(route),
+        (_, Some(uncallable)) => bail!("{uncallable} Nothing was sent."),
+        _ => bail!("{holds} Nothing was sent; --approve calls it all the same."),
+    }
+}
+
+async fn follow(exchange: &mut Exchange, answer: &mut Answer, is_quiet: bool) -> Result<()> {
+    while let Some(step) = exchange.next().await? {
+        match &step {
+            _ if is_quiet => {}
+            Step::Text(piece) => terminal::print(&terminal::text(piece))?,
+            Step::Data(data) if answer.text.is_empty() => terminal::print(&terminal::json(data))?,
+            Step::Data(data) => terminal::print(&format!("\n{}", terminal::json(data)))?,
+            other => other.as_remark().iter().for_each(|remark| eprintln!("· {}", terminal::line(remark))),
+        }
+        answer.add(step);
+    }
+    Ok(())
+}
+
+fn conclude(answer: &Answer, as_json: bool) -> Result<ExitCode> {
+    let Answer { state, text, data, note, remarks, context_id, task_id } = answer;
+    let state_name = state.name(Revision::V03);
+    let said = terminal::text(note.as_deref().unwrap_or_default());
+    if as_json {
+        terminal::print(&terminal::json(&json!({
+            "state": state_name, "text": text, "data": data, "note": note, "remarks": remarks,
+            "context_id": context_id, "task_id": task_id,
+        })))?;
+    } else if *state == TaskState::InputRequired {
+        terminal::print(&format!("{said}\n"))?;
+        let flags = [("--task", task_id), ("--context", context_id)];
+        let flags = Vec::from_iter(flags.iter().filter_map(|(flag, id)| Some(format!("{flag} {:?}", id.as_ref()?))));
+        eprintln!("The agent waits for a reply. Send it with {}", terminal::line(flags.join(" ")));
+    } else if *state != TaskState::Completed {
+        eprintln!("The task ended as {state_name}. {said}");
+    }
+    let is_fine = matches!(state, TaskState::Completed | TaskState::InputRequired);
+    Ok(if is_fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
