@@ -52,12 +52,9 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
         ("Conversations", "What partners asked and were answered.", conversations::routes()),
         ("Usage", "Calls, tokens, cost and latency.", usage::routes()),
         ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
-<<<<<<< HEAD
         ("Team", "The team, its members and its invitations.", team::routes()),
         ("Audit", "Who did what to which thing, from the cabinet, the API and the command line.", audit::routes()),
-=======
         ("Directory", "Counterparties: other people's agents, known by their cards.", counterparties::routes()),
->>>>>>> f7a459c (Keep a directory of counterparties, answer through one, and read cards from the CLI)
         ("Tokens", "The tokens that this API takes.", tokens::routes()),
     ]
 }
