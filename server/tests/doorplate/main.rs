@@ -4,4 +4,5 @@ pub mod harness;
 
 mod agents;
 mod door;
+mod engines;
 mod operations;

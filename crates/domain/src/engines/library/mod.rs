@@ -8,8 +8,10 @@ use a2a::search::Index;
 pub use passages::Passage;
 pub(crate) use shelf::Libraries;
 
-/// How many of the index's hits are ranked again together with their skill's own score.
+/// How many of the index's hits are ranked again together with the scores of their section and skill.
 const CANDIDATES: usize = 200;
+/// Headings count in their passages too.
+const SECTION_WEIGHT: f32 = 0.5;
 
 pub struct Skill {
     pub name: String,
@@ -27,14 +29,17 @@ pub struct Reference {
 pub struct Library {
     skills: Vec<Skill>,
     entries: Vec<Entry>,
-    /// For each skill, the entry that answers a question which matches only its name or description.
+    /// The first entry of each skill and each section, by its document.
     openings: Vec<usize>,
-    /// Its documents are the skills' names and descriptions, and then the entries.
+    /// Its documents are the skills' names and descriptions, then the sections' headings, then the entries.
     index: Index,
+    first_entry_document: usize,
 }
 
 struct Entry {
     skill: usize,
+    /// The document of its headings.
+    section: Option<usize>,
     reference: Option<usize>,
     passage: Passage,
 }
@@ -46,57 +51,75 @@ pub struct Found<'a> {
     pub passage: &'a Passage,
 }
 
+impl Skill {
+    /// The passages of its body, and of each reference file by its position.
+    fn texts(&self) -> impl Iterator<Item = (Option<usize>, Vec<Passage>)> {
+        let mut body = passages::cut(&self.body);
+        if body.is_empty() {
+            body.push(Passage::new(Vec::new(), self.description.clone()));
+        }
+        // A licence travels with its skill, and answers nobody's question.
+        let is_licence = |path: &str| matches!(path.to_lowercase().as_str(), "license" | "license.txt" | "license.md");
+        let files = self.references.iter().enumerate().filter(move |(_, file)| !is_licence(&file.path));
+        [(None, body)].into_iter().chain(files.map(|(position, file)| (Some(position), passages::cut(&file.text))))
+    }
+}
+
 impl Library {
     /// Takes long for large skills, so keep it off the async threads.
     pub fn build(skills: Vec<Skill>) -> Self {
-        let (mut entries, mut openings) = (Vec::new(), Vec::new());
+        let mut labels: Vec<String> =
+            skills.iter().map(|skill| format!("{0}\n{0}\n{1}", skill.name, skill.description)).collect();
+        let (mut entries, mut openings) = (Vec::new(), vec![0; skills.len()]);
         for (position, skill) in skills.iter().enumerate() {
-            openings.push(entries.len());
-            let entry = |reference, passage| Entry { skill: position, reference, passage };
-            let mut body = passages::cut(&skill.body);
-            if body.is_empty() {
-                let summary = if skill.description.is_empty() { &skill.name } else { &skill.description };
-                body.push(Passage::new(Vec::new(), summary.clone()));
-            }
-            entries.extend(body.into_iter().map(|passage| entry(None, passage)));
-            // A licence travels with its skill, and answers nobody's question.
-            let is_licence = |reference: &Reference| {
-                matches!(reference.path.to_lowercase().as_str(), "license" | "license.txt" | "license.md")
-            };
-            for (file, reference) in skill.references.iter().enumerate().filter(|(_, file)| !is_licence(file)) {
-                entries.extend(passages::cut(&reference.text).into_iter().map(|passage| entry(Some(file), passage)));
+            openings[position] = entries.len();
+            for (reference, mut passages) in skill.texts() {
+                // A title would match every passage under it alike, so it counts for the skill instead.
+                labels[position].extend(passages::take_title(&mut passages).map(|title| format!("\n{title}")));
+                let mut section = None;
+                for passage in passages {
+                    let label = passage.headings.join("\n");
+                    if label.is_empty() {
+                        section = None;
+                    } else if section.is_none_or(|document| labels[document] != label) {
+                        section = Some(labels.len());
+                        labels.push(label);
+                        openings.push(entries.len());
+                    }
+                    entries.push(Entry { skill: position, section, reference, passage });
+                }
             }
         }
-        let heads = skills.iter().map(|skill| format!("{0}\n{0}\n{1}", skill.name, skill.description));
-        let texts = entries.iter().map(|Entry { passage, .. }| {
-            // The nearest heading says best what a passage is about, so it counts twice.
-            let nearest = passage.headings.last().map_or("", String::as_str);
-            format!("{}\n{nearest}\n{}", passage.headings.join("\n"), passage.text)
-        });
-        Self { index: Index::build(heads.chain(texts)), skills, entries, openings }
+        let first_entry_document = labels.len();
+        let texts =
+            entries.iter().map(|Entry { passage, .. }| format!("{}\n{}", passage.headings.join("\n"), passage.text));
+        Self { index: Index::build(labels.into_iter().chain(texts)), skills, entries, openings, first_entry_document }
     }
 
     pub fn skills(&self) -> &[Skill] {
         &self.skills
     }
 
-    /// The best passages, best first. A passage scores for its own words and for its skill's name and description.
+    /// The best passages, best first. Each scores for its words, its headings, and its skill's name and description.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Found<'_>> {
-        let mut skill_scores = vec![0.0; self.skills.len()];
+        let mut label_scores = vec![0.0; self.first_entry_document];
         let mut ranked = Vec::new();
         for hit in self.index.search(query, CANDIDATES) {
-            match hit.document.checked_sub(self.skills.len()) {
+            match hit.document.checked_sub(self.first_entry_document) {
                 Some(entry) => ranked.push((entry, hit.score)),
-                None => skill_scores[hit.document] = hit.score,
+                None => label_scores[hit.document] = hit.score,
             }
         }
-        for (&opening, &score) in self.openings.iter().zip(&skill_scores) {
-            if score > 0.0 && ranked.iter().all(|&(entry, _)| entry != opening) {
+        // A matching skill or section puts its first passage forward, even if that did not make the cut itself.
+        for document in (0..label_scores.len()).filter(|&document| label_scores[document] > 0.0) {
+            let opening = self.openings[document];
+            if ranked.iter().all(|&(entry, _)| entry != opening) {
                 ranked.push((opening, 0.0));
             }
         }
         for (entry, score) in &mut ranked {
-            *score += skill_scores[self.entries[*entry].skill];
+            let Entry { skill, section, .. } = self.entries[*entry];
+            *score += label_scores[skill] + section.map_or(0.0, |section| SECTION_WEIGHT * label_scores[section]);
         }
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         ranked.into_iter().take(limit).map(|(entry, _)| self.found(&self.entries[entry])).collect()

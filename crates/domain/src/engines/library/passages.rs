@@ -53,18 +53,37 @@ pub(super) fn cut(markdown: &str) -> Vec<Passage> {
     cutter.passages
 }
 
+/// Removes the heading that all of a text's passages stand under, if there is one.
+pub(super) fn take_title(passages: &mut [Passage]) -> Option<String> {
+    let title = passages.first()?.headings.first()?.clone();
+    if passages.iter().any(|passage| passage.headings.first() != Some(&title)) {
+        return None;
+    }
+    for passage in passages {
+        passage.headings.remove(0);
+    }
+    Some(title)
+}
+
 #[derive(Default)]
 struct Cutter {
     passages: Vec<Passage>,
     headings: Vec<(HeadingLevel, String)>,
     open: String,
+    /// The open passage ends with a subheading that it announced.
+    is_led_in: bool,
 }
 
 impl Cutter {
     fn block(&mut self, tag: &Tag, source: &str) {
         match tag {
             Tag::Heading { level, .. } => {
-                self.close();
+                if self.leads_in() && self.headings.last().is_some_and(|(above, _)| above < level) {
+                    self.add(source, false);
+                    self.is_led_in = true;
+                } else {
+                    self.close();
+                }
                 let title = source.trim_matches(['#', '=', '-', ' ', '\n']);
                 self.headings.retain(|(above, _)| above < level);
                 self.headings.push((*level, title[..title.floor_char_boundary(LONGEST_HEADING)].into()));
@@ -76,7 +95,7 @@ impl Cutter {
     }
 
     fn add(&mut self, block: &str, is_new_thought: bool) {
-        let leads_in = self.open.trim_end_matches('*').ends_with([':', '：', '?', '？']);
+        let leads_in = std::mem::take(&mut self.is_led_in) || self.leads_in();
         let room = if leads_in { LONGEST } else { COMFORTABLE };
         if is_new_thought && !leads_in || self.open.len() + block.len() > room {
             self.close();
@@ -94,6 +113,10 @@ impl Cutter {
             self.open.push_str(run);
         }
         self.close();
+    }
+
+    fn leads_in(&self) -> bool {
+        self.open.trim_end_matches('*').ends_with([':', '：', '?', '？'])
     }
 
     fn close(&mut self) {

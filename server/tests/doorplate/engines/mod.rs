@@ -1,0 +1,94 @@
+//! What stands behind the door.
+
+mod chat;
+mod connections;
+mod faults;
+mod lookup;
+mod model;
+mod notes;
+mod skill_files;
+
+use domain::rows::task;
+use sea_orm::EntityTrait;
+use serde_json::{Value, json};
+use types::{TaskId, connections::ConnectionKind};
+
+use crate::harness::{Agent, Caller, Owner, Partner, Provider, TestApp, message, pieces_of, remarks_of};
+
+const MAIN_PROTOCOLS: [ConnectionKind; 2] = [ConnectionKind::Openai, ConnectionKind::Anthropic];
+
+/// A published agent with one partner.
+struct Scene {
+    app: TestApp,
+    owner: Owner,
+    agent: Agent,
+    partner: Partner,
+}
+
+impl Scene {
+    async fn new(flags: &[&str]) -> Self {
+        let (app, owner) = TestApp::with_owner_and_flags(flags).await;
+        let agent = owner.create_agent("Depot").await;
+        owner.publish(&agent).await;
+        let partner = owner.create_partner("Carrier", &[&agent]).await;
+        Self { app, owner, agent, partner }
+    }
+
+    async fn with_model(kind: ConnectionKind) -> (Self, Provider) {
+        let scene = Self::new(&[]).await;
+        let provider = Provider::behind(&scene.owner, &scene.agent, kind).await;
+        (scene, provider)
+    }
+
+    async fn teach(&self, name: &str, body: &str) {
+        self.owner.attach(&self.agent, &self.owner.create_skill(name, body).await).await;
+    }
+
+    fn caller(&self) -> Caller {
+        self.app.caller(&self.agent, &self.partner)
+    }
+
+    async fn ask(&self, text: &str) -> Heard {
+        self.send(message(text)).await
+    }
+
+    /// Streams a message to its end.
+    async fn send(&self, params: Value) -> Heard {
+        let events = self.caller().stream(params).await.rest().await;
+        Heard {
+            pieces: events.chunks(1).map(pieces_of).filter(|piece| !piece.is_empty()).collect(),
+            remarks: remarks_of(&events),
+            stored: self.stored(&events[0]["task"]["id"]).await,
+            wire: json!(events).to_string(),
+        }
+    }
+
+    async fn stored(&self, id: &Value) -> task::Model {
+        let id: TaskId = id.as_str().unwrap().parse().unwrap();
+        task::Entity::find_by_id(id).one(self.app.db()).await.unwrap().unwrap()
+    }
+
+    async fn chat(&self, message: Value) -> Value {
+        self.owner.post(&self.agent.at("chat"), message).await.ok()
+    }
+}
+
+/// A turn as the partner heard it, and as it is stored.
+struct Heard {
+    wire: String,
+    pieces: Vec<String>,
+    remarks: Vec<Value>,
+    stored: task::Model,
+}
+
+impl Heard {
+    fn answer(&self) -> String {
+        self.pieces.concat()
+    }
+
+    #[track_caller]
+    fn cause(&self) -> &str {
+        assert_eq!(self.stored.state, types::tasks::TaskState::Failed);
+        self.stored.cause.as_deref().unwrap()
+    }
+}
