@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
+from urllib.parse import urlsplit
 
 from rig import web
 from rig.web import Json
@@ -70,9 +71,13 @@ class Door:
     def headers(self) -> dict[str, str]:
         return {"X-Embed-Key": self.key, "A2A-Version": "1.0"}
 
+    @property
+    def origin(self) -> str:
+        return self.url.removesuffix(urlsplit(self.url).path)
+
     def through(self, origin: str) -> Self:
         """The same door, reached at another replica or a proxy."""
-        link, url = (f"{origin}/{address.split('/', 3)[3]}" for address in (self.link, self.url))
+        link, url = (origin + urlsplit(address).path for address in (self.link, self.url))
         return replace(self, link=link, url=url)
 
     def card(self) -> Json:

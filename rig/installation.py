@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from rig import places, web
+from rig import places
 from rig.owner import Owner
 from rig.process import Process, free_port, output_of
 
@@ -15,11 +15,7 @@ PASSWORD = "a password for one run"
 
 
 class Server(Process):
-    def is_ready(self) -> bool:
-        try:
-            return web.request("GET", f"{self.url}/readyz").status == 200
-        except web.CONNECTION_ERRORS:
-            return False
+    ready_path = "/readyz"
 
 
 class Installation:

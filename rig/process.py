@@ -2,7 +2,6 @@
 
 import os
 import resource
-import signal
 import socket
 import subprocess
 import tempfile
@@ -11,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
+from rig import web
 from rig.places import ROOT
 
 Command = Sequence[str | int | Path]
@@ -60,7 +60,9 @@ def output_of(command: Command, stdin: str = "", env: Mapping[str, str] | None =
 class Process:
     """A server on a loopback port. It starts at once; entering waits until it is ready."""
 
-    stop_signal = signal.SIGTERM
+    # An address that answers 200 when it is ready. Without one, listening is enough.
+    ready_path: str | None = None
+    start_seconds = 120
 
     def __init__(
         self, command: Command, port: int, *, env: Mapping[str, str] | None = None, cpu: int | None = None
@@ -76,27 +78,26 @@ class Process:
 
     def __enter__(self) -> Self:
         try:
-            wait_until(self._is_up, f"{self.name} is ready", seconds=120, pause=0.002)
+            wait_until(self._is_ready, f"{self.name} is ready", self.start_seconds, pause=0.002)
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._child.send_signal(self.stop_signal)
+        self._child.terminate()
         try:
             self._child.wait(40)
         finally:
             self.kill()
             self._log.close()
 
-    def is_ready(self) -> bool:
-        return is_listening(self.port)
-
-    def _is_up(self) -> bool:
+    def _is_ready(self) -> bool:
         if self._child.poll() is not None:
             raise RuntimeError(f"{self.name} exited with {self._child.returncode}:\n{self.log()[-4000:]}")
-        return self.is_ready()
+        if not is_listening(self.port):
+            return False
+        return not self.ready_path or web.request("GET", self.url + self.ready_path).status == 200
 
     def kill(self) -> None:
         self._child.kill()

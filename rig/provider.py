@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import sys
 from dataclasses import dataclass
 
@@ -22,15 +23,24 @@ class Script:
     thinking_seconds: float = 0
 
 
-# Any other message gets the whole answer at once.
 SCRIPTS = {
     "slow": Script(pause_before_each=1),
     "unhurried": Script(pause_before_each=0.05),
     # Longer than the five seconds after which stock Python clients give up on a silent server.
     "think": Script(thinking_seconds=7),
-    "10 KB": Script(pieces=500),
-    "100 KB": Script(pieces=5_000),
 }
+
+
+def script_for(message: str) -> Script:
+    """A message such as "500 pieces" gets that many. One that names no script gets the whole answer at once."""
+    if asked := re.fullmatch(r"(\d{1,6}) pieces", message):
+        return Script(pieces=int(asked[1]))
+    return SCRIPTS.get(message, Script())
+
+
+def is_whole(answer: str) -> bool:
+    """The lookup engine leaves out the last space."""
+    return answer.strip() == ANSWER.strip()
 
 
 class Provider(Process):
@@ -73,7 +83,7 @@ async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -
                 return
             length = int(head.partition(b"content-length:")[2].split()[0])
             last = json.loads(await reader.readexactly(length))["messages"][-1]
-            await play(SCRIPTS.get(str(last["content"]), Script()), writer)
+            await play(script_for(str(last["content"])), writer)
 
 
 async def serve(port: int) -> None:

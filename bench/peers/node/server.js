@@ -64,12 +64,12 @@ const agent = {
   cancelTask: () => Promise.resolve(),
 };
 
-/** @type {express.RequestHandler} */
-function requireKey(request, response, next) {
+/** @type {(request: express.Request, response: express.Response, next: express.NextFunction) => void} */
+const requireKey = (request, response, next) => {
   const given = Buffer.from(request.get("x-embed-key") ?? "");
   if (given.length === key.length && timingSafeEqual(given, key)) next();
   else response.status(401).json({ error: "X-Embed-Key required" });
-}
+};
 
 const database = new Database(file);
 database.pragma("journal_mode = WAL");

@@ -1,0 +1,1 @@
+"""Other people's A2A software, unchanged, against the real binary."""

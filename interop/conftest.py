@@ -1,0 +1,20 @@
+from collections.abc import Iterator
+
+import pytest
+
+from rig.installation import running
+from rig.owner import Owner
+from rig.provider import Provider
+
+
+@pytest.fixture
+def owner() -> Iterator[Owner]:
+    """The operator of a new installation."""
+    with running() as (_, _, owner):
+        yield owner
+
+
+@pytest.fixture(scope="session")
+def provider() -> Iterator[Provider]:
+    with Provider() as provider:
+        yield provider

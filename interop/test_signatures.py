@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from interop.stock import Program
+from rig import web
+from rig.owner import Owner
+from rig.process import output_of
+from rig.web import Json
+
+VERIFIERS = {
+    "python-1": Program("verifiers/sdk.py", "sdk-v1"),
+    "python-1-latest": Program("verifiers/sdk.py", "adk-v2"),
+    "python-0.3": Program("verifiers/sdk.py", "sdk-v03"),
+    "javascript-1": Program("verifiers/sdk.js"),
+}
+# The 0.3 SDK cannot even read a card that has no address.
+OF_CLOSED_CARDS = [name for name in VERIFIERS if name != "python-0.3"]
+NAMES = ["Order desk", "Café «Zoë» 🚪 注文"]
+
+
+def published_keys(owner: Owner) -> list[Json]:
+    return list(web.request("GET", f"{owner.origin}/.well-known/jwks.json").json()["keys"])
+
+
+def accepted(verifier: str, keys: list[Json], cards: dict[str, Json]) -> set[str]:
+    verdicts = json.loads(output_of(VERIFIERS[verifier].command, json.dumps({"keys": keys, "cards": cards})))
+    return {name for name in cards if verdicts[name]}
+
+
+def agent_named(owner: Owner, name: str) -> str:
+    agent = owner.create_agent(name, description=f"{name} answers questions.")
+    owner.teach(agent, name, f"What {name} knows.")
+    return agent
+
+
+def with_forgeries(card: Json) -> dict[str, Json]:
+    forgeries = {"renamed": {**card, "name": "Impostor"}}
+    if "url" in card:
+        forgeries["redirected"] = json.loads(json.dumps(card).replace(card["url"], "https://elsewhere.example/a2a"))
+    return {"served": card, **forgeries}
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("verifier", VERIFIERS)
+def test_an_open_card_verifies_until_its_name_or_address_is_changed(verifier: str, name: str, owner: Owner) -> None:
+    card = owner.open_door(agent_named(owner, name)).card()
+
+    assert accepted(verifier, published_keys(owner), with_forgeries(card)) == {"served"}
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("verifier", OF_CLOSED_CARDS)
+def test_a_closed_card_verifies_until_its_name_is_changed(verifier: str, name: str, owner: Owner) -> None:
+    card = web.request("GET", owner.issue_link(agent_named(owner, name))).json()
+
+    assert card["supportedInterfaces"] == []
+    assert accepted(verifier, published_keys(owner), with_forgeries(card)) == {"served"}
+
+
+@pytest.mark.parametrize("verifier", VERIFIERS)
+def test_during_a_rotation_either_key_alone_verifies_the_card(verifier: str, owner: Owner) -> None:
+    door = owner.open_door(agent_named(owner, NAMES[1]))
+    owner.call("POST", "/signing-keys", {})
+
+    keys = published_keys(owner)
+    assert len(keys) == 2
+    for key in keys:
+        assert accepted(verifier, [key], with_forgeries(door.card())) == {"served"}
