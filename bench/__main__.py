@@ -4,7 +4,7 @@ import subprocess
 import traceback
 from collections.abc import Callable
 
-from bench.parts import flood, footprint, growth, lookup, streams, throughput
+from bench.parts import features, flood, footprint, growth, lookup, pages, streams, throughput
 from bench.run import LOAD_CPU, Run, Table
 from bench.servers import DOORPLATE, TITLES
 from rig import places
@@ -17,9 +17,12 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "first-piece": streams.first_piece,
     "postgres": throughput.postgres,
     "start-up": footprint.start_up,
+    "bundle": footprint.bundle,
+    "features": features.features,
     "lookup": lookup.lookup,
     "flood": flood.flood,
     "million": growth.million,
+    "pages": pages.pages,
 }
 WITH_PEERS = {"loads", "open-streams"}
 

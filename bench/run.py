@@ -58,7 +58,7 @@ def milliseconds(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def median_milliseconds(action: Callable[[], object], times: int = 9) -> float:
+def median_milliseconds(action: Callable[[], object], times: int) -> float:
     return statistics.median(milliseconds(action) for _ in range(times))
 
 

@@ -13,7 +13,7 @@ from bench.servers import DOORPLATE, TITLES, Target
 from rig import web
 from rig.door import COMPLETED, Door, envelope, message, piece_of, result_of, state_of
 from rig.installation import running
-from rig.provider import ANSWER, PIECE, Provider
+from rig.provider import PIECE, Provider, is_whole
 from rig.web import Json
 
 
@@ -63,7 +63,7 @@ class Crowd:
             async with self.opening:
                 reader, writer = await asyncio.open_connection("127.0.0.1", web.loopback_port(door.url))
                 stack.callback(writer.close)
-                writer.write(f"POST /{door.url.split('/', 3)[3]} HTTP/1.1\r\n{head}\r\n{body}".encode())
+                writer.write(f"POST {door.url.removeprefix(door.origin)} HTTP/1.1\r\n{head}\r\n{body}".encode())
                 events = events_of(reader)
                 last = await anext(events)
             self.open += 1
@@ -74,7 +74,7 @@ class Crowd:
                     answer += piece_of(last)
             finally:
                 self.open -= 1
-        if answer.strip() != ANSWER.strip() or state_of(last) != COMPLETED:
+        if not is_whole(answer) or state_of(last) != COMPLETED:
             raise web.RefusedError(f"{len(answer)} bytes of the answer, then {last}")
 
 
