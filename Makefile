@@ -3,20 +3,23 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .DEFAULT_GOAL := run
-# Builds and browser tests fill the machine, and several targets share one binary.
+# A build or a browser fills the machine, and several targets share one binary.
 .NOTPARALLEL:
 
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
-DEBUG_BINARY := $(TARGET)/debug/doorplate
-RELEASE_BINARY := $(TARGET)/release/doorplate
-# The tests build the debug binary, unless DOORPLATE_BIN names another.
-TESTED := $(if $(DOORPLATE_BIN),,build)
-WITH_BINARY := DOORPLATE_BIN=$(abspath $(or $(DOORPLATE_BIN),$(DEBUG_BINARY)))
+# What tests the binary builds a debug one first, unless DOORPLATE_BIN names another.
+BINARY := $(if $(DOORPLATE_BIN),,build)
+WITH_BINARY := DOORPLATE_BIN=$(abspath $(or $(DOORPLATE_BIN),$(TARGET)/debug/doorplate))
+# Expanded only by a recipe that uses it, so `make run` installs no Python.
+TOOLS = $(or $(shell scripts/venv tools),$(error the Python tools could not be installed))/bin
+NODE_PACKAGES := node_modules/.package-lock.json
+BROWSER_PACKAGES := end2end/node_modules/.package-lock.json
 
-.PHONY: run build release bench lock
+.PHONY: run build release test lint lint-rust lint-js lint-python lint-shell format lock \
+	test-sqlite test-postgres test-interop test-browser real-model faults bench dist check-dist
 
 run: build
-	$(DEBUG_BINARY) serve $(ARGS)
+	@$(TARGET)/debug/doorplate serve $(ARGS)
 
 build:
 	@scripts/require rust wasm
@@ -26,9 +29,75 @@ release:
 	@scripts/require rust wasm
 	cargo build --locked --release
 
+test: lint test-sqlite test-postgres test-interop test-browser
+
+lint: lint-shell lint-python lint-js lint-rust
+
+lint-rust:
+	@scripts/require rust wasm rustfmt clippy
+	cargo fmt --all --check
+	cargo fmt --check --manifest-path bench/peers/rust/Cargo.toml
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --package frontend --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked --manifest-path bench/peers/rust/Cargo.toml --target-dir $(TARGET)/peers -- -D warnings
+
+lint-js: $(NODE_PACKAGES) $(BROWSER_PACKAGES)
+	npm run --silent lint
+	npm run --silent --prefix end2end lint
+
+lint-python:
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	scripts/check-python-types
+
+lint-shell:
+	@scripts/require shellcheck
+	shellcheck .ci/run scripts/* interop/real_model/serve
+
+format: $(NODE_PACKAGES)
+	@scripts/require rust rustfmt
+	cargo fmt --all
+	$(TOOLS)/ruff format
+	npm run --silent format
+
+lock:
+	scripts/lock
+
+test-sqlite:
+	@scripts/require rust wasm
+	env -u DOORPLATE_TEST_POSTGRES cargo test --locked $(ARGS)
+
+test-postgres:
+	@scripts/require rust wasm python postgres
+	python3 -m rig.postgres cargo test --locked $(ARGS)
+
+test-interop: $(BINARY) $(NODE_PACKAGES)
+	@scripts/require curl nginx openssl
+	$(WITH_BINARY) $(TOOLS)/pytest $(ARGS)
+
+test-browser: $(BINARY) $(BROWSER_PACKAGES)
+	@scripts/require chromium
+	$(WITH_BINARY) npm test --prefix end2end -- $(ARGS)
+
+real-model: $(BINARY) $(NODE_PACKAGES)
+	$(WITH_BINARY) $(TOOLS)/pytest interop/real_model --capture=no $(ARGS)
+
+faults: $(BINARY)
+	@scripts/require python postgres
+	$(WITH_BINARY) python3 -m faults $(ARGS)
+
 bench:
 	@scripts/require python
 	python3 -m bench $(ARGS)
 
-lock:
-	scripts/lock
+dist: release
+	scripts/dist $(TARGET)/release/doorplate
+
+check-dist: dist
+	scripts/check-dist $(ARGS)
+
+$(NODE_PACKAGES): package-lock.json
+$(BROWSER_PACKAGES): end2end/package-lock.json
+$(NODE_PACKAGES) $(BROWSER_PACKAGES):
+	@scripts/require node
+	npm ci --ignore-scripts --prefix $(dir $(@D))
