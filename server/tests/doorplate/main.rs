@@ -3,6 +3,7 @@
 pub mod harness;
 
 mod agents;
+mod directory;
 mod door;
 mod engines;
 mod operations;

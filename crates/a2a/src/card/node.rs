@@ -1,6 +1,7 @@
 //! Walking a card's JSON while noting what is wrong with it.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -164,11 +165,12 @@ impl<'a> Node<'a> {
         texts.iter().filter_map(Self::filled_text).collect()
     }
 
+    /// The members of an object, in the order of their names.
     pub fn entries(&self) -> Vec<(String, Self)> {
         self.expect_object();
         let members = self.value.as_object().filter(|members| !self.is_overlong(members.len()));
-        let names = members.into_iter().flat_map(|members| members.keys());
-        names.map(|name| (name.replace('\0', "\u{fffd}"), self.member(name))).collect()
+        let names = BTreeSet::from_iter(members.into_iter().flat_map(|members| members.keys()));
+        names.into_iter().map(|name| (name.replace('\0', "\u{fffd}"), self.member(name))).collect()
     }
 
     fn is_overlong(&self, length: usize) -> bool {

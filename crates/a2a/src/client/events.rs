@@ -49,7 +49,7 @@ pub(super) async fn of(response: Response) -> Result<BoxStream<'static, Result<E
     let buffered = Arc::new(AtomicUsize::new(0));
     let chunks = stream::try_unfold((response, buffered.clone()), |(mut response, buffered)| async move {
         let Some(chunk) = timeout(SILENCE_TIMEOUT, response.chunk()).await?? else { return Ok(None) };
-        if buffered.fetch_add(chunk.len(), Relaxed) > MAX_REPLY_BYTES {
+        if buffered.fetch_add(chunk.len(), Relaxed) + chunk.len() > MAX_REPLY_BYTES {
             return Err(TransferError::TooLarge(MAX_REPLY_BYTES));
         }
         Ok(Some((chunk, (response, buffered))))
