@@ -21,7 +21,7 @@ use crate::{
     accounts,
     change::{Change, Line},
     edits::Edits,
-    rows::{agent, attachment, grant, membership},
+    rows::{agent, attachment, grant, membership, note},
     text,
 };
 
@@ -115,6 +115,7 @@ pub async fn delete(app: &App, member: &Member, id: AgentId) -> Result<()> {
     save(&change, &mut agent).await?;
     attachment::Entity::delete_many().filter(attachment::Column::AgentId.eq(id)).exec(change.db()).await?;
     grant::Entity::delete_many().filter(grant::Column::AgentId.eq(id)).exec(change.db()).await?;
+    note::Entity::delete_many().filter(note::Column::AgentId.eq(id)).exec(change.db()).await?;
     change.commit(Line::new("agent.deleted", id.0, &agent.name)).await
 }
 

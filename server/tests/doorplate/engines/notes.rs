@@ -1,3 +1,5 @@
+use domain::rows::note;
+use sea_orm::EntityTrait;
 use serde_json::json;
 use types::connections::ConnectionKind;
 
@@ -82,4 +84,14 @@ async fn of_more_notes_than_fit_a_turn_the_matching_and_the_newest_are_given() {
 
     let request = &provider.requests()[0];
     assert!(request.mentions("forklift filler") && request.mentions("newest filler") && !request.mentions("canteen"));
+}
+
+#[tokio::test]
+async fn an_agents_notes_go_with_it() {
+    let Scene { app, owner, agent, .. } = Scene::new(&[]).await;
+    owner.post(&agent.at("notes"), json!({"text": "The gate code is 4711."})).await.ok();
+
+    owner.delete_agent(&agent).await;
+
+    assert_eq!(note::Entity::find().all(app.db()).await.unwrap(), []);
 }
