@@ -15,7 +15,7 @@ TOOLS = $(or $(shell scripts/venv tools),$(error the Python tools could not be i
 NODE_PACKAGES := node_modules/.package-lock.json
 BROWSER_PACKAGES := end2end/node_modules/.package-lock.json
 
-.PHONY: run build release test lint lint-rust lint-js lint-python lint-shell format lock \
+.PHONY: run build release test test-tools lint lint-rust lint-js lint-python lint-shell format lock \
 	test-sqlite test-postgres test-interop test-browser real-model faults bench dist check-dist
 
 run: build
@@ -29,7 +29,11 @@ release:
 	@scripts/require rust wasm
 	cargo build --locked --release
 
-test: lint test-sqlite test-postgres test-interop test-browser
+test: test-tools lint test-sqlite test-postgres test-interop test-browser
+
+# All at once and first, so that whoever cannot install them hears of it before the long builds.
+test-tools:
+	@scripts/require rust wasm rustfmt clippy node python shellcheck postgres curl nginx openssl chromium
 
 lint: lint-shell lint-python lint-js lint-rust
 

@@ -6,7 +6,7 @@ from bench.run import figure
 from bench.servers import DOORPLATE, TITLES
 
 PANEL_WIDTH, PANEL_HEIGHT = 440, 170
-LABEL_WIDTH, LONGEST_BAR, ROW_HEIGHT = 140, 220, 24
+LABEL_WIDTH, LONGEST_BAR, ROW_HEIGHT = 150, 200, 24
 STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #1f2328 }
 .title, .ours text { font-weight: 600 }

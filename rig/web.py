@@ -19,13 +19,14 @@ class RefusedError(Exception):
 
 @dataclass(frozen=True)
 class Reply:
+    url: str
     status: int
     headers: http.client.HTTPMessage
     body: bytes
 
     def ok(self) -> Self:
         if not 200 <= self.status < 300:
-            raise RefusedError(f"HTTP {self.status}: {self.body[:500]!r}")
+            raise RefusedError(f"HTTP {self.status} from {self.url}: {self.body[:500]!r}")
         return self
 
     def json(self) -> Json:
@@ -56,7 +57,7 @@ def opened(
 
 def request(method: str, url: str, body: Json | bytes | None = None, headers: Mapping[str, str] | None = None) -> Reply:
     with opened(method, url, body, headers) as response:
-        return Reply(response.status, response.headers, response.read())
+        return Reply(url, response.status, response.headers, response.read())
 
 
 def events(url: str, body: Json, headers: Mapping[str, str] | None = None) -> Iterator[str]:

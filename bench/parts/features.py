@@ -73,7 +73,7 @@ def long_message(stage: Stage, size: int) -> Calls:
     task = lookup.send(text).id
     yield "door: send to lookup", lambda: lookup.send(text).completed()
     yield "door: stream from lookup", lambda: list(lookup.stream(text))
-    yield "door: send to a model", lambda: model.send(text)
+    yield "door: send to a model", lambda: model.send(text).completed()
     yield "door: get", lambda: lookup.get(task)
     yield "door: list", lambda: lookup.call("ListTasks", {})
     yield from stage.reads("/tasks/{id}", "/cabinet/conversations/tasks/{id}", id=task)

@@ -10,12 +10,13 @@ from bench.parts.growth import LARGE, Store, store_of
 from bench.run import Run, Table, median_milliseconds
 from rig import shop
 from rig.owner import Owner
+from rig.web import Json
 
 # Files and streams take as long as they are large, so they are not held to the time of a page.
 NOT_A_PAGE = re.compile(r"/(export|events)\b|\.csv\b|/assets/")
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-# Lists are also timed under the filters that make the database look hardest: those that match nothing.
-NOTHING = {"search": "zebra", "q": "zebra", "state": "failed"}
+# A search that matches nothing makes the database look hardest.
+UNMATCHED = "zebra"
 
 
 def crowd_in(run: Run, store: Store) -> dict[str, str]:
@@ -30,7 +31,7 @@ def crowd_in(run: Run, store: Store) -> dict[str, str]:
     ids |= {kind: only(f"/{kind}") for kind in ("partners", "conversations", "skills", "members")}
     ids["counterparties"] = owner.create("/counterparties", url=door.link, key=door.key)
     ids["connections"] = owner.create("/connections", name="Unused", kind="openai", base_url=owner.origin)
-    ids["chat"] = owner.create(f"/agents/{store.agent}/chat", text=shop.QUESTION)
+    ids["chat"] = owner.call("POST", f"/agents/{store.agent}/chat", {"text": shop.QUESTION})["task"]
 
     for number in range(run.scaled(1_000)):
         agent = owner.create_agent(f"Agent {number}")
@@ -56,22 +57,32 @@ def cabinet_pages(cabinet: Cabinet, ids: Mapping[str, str]) -> Iterator[tuple[st
             continue
         seen.add(shape)
         yield shape, path
-        for link in map(html.unescape, re.findall(r'href="((?:/cabinet|\?)[^"#]*)', cabinet.page(path))):
-            waiting.append(path.partition("?")[0] + link if link.startswith("?") else link)
+        page, bare = cabinet.page(path), path.partition("?")[0]
+        links = [html.unescape(link) for link in re.findall(r'href="((?:/cabinet|\?)[^"#]*)', page)]
+        links += [f"?{field}={UNMATCHED}" for field in ("search", "intent") if f'name="{field}"' in page]
+        waiting += [bare + link if link.startswith("?") else link for link in links]
+
+
+def values_of(parameter: Json, document: Json) -> list[str]:
+    """Each choice of a filter."""
+    if named := re.search(r"#/components/schemas/(\w+)", str(parameter)):
+        return list(document["components"]["schemas"][named[1]].get("enum", []))
+    return [UNMATCHED] if parameter["name"] == "search" else list(parameter["schema"].get("enum", []))
 
 
 def api_reads(owner: Owner, ids: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     versions = owner.call("GET", f"/agents/{ids['agents']}/card/versions")["items"]
     required = {"intent": "order", "from": versions[-1]["version"], "to": versions[0]["version"]}
-    for shape, operations in owner.call("GET", "/openapi.json")["paths"].items():
+    document = owner.call("GET", "/openapi.json")
+    for shape, operations in document["paths"].items():
         if "get" not in operations or NOT_A_PAGE.search(shape):
             continue
         path = re.sub(r"(\w+)/\{\w+\}", lambda found: f"{found[1]}/{ids[found[1]]}", shape)
         parameters = [given for given in operations["get"].get("parameters", []) if given["in"] == "query"]
         path += "?" + "".join(f"{p['name']}={required[p['name']]}&" for p in parameters if p.get("required"))
         yield shape, path
-        for name in (given["name"] for given in parameters if given["name"] in NOTHING):
-            yield f"{shape}?{name}={NOTHING[name]}", f"{path}{name}={NOTHING[name]}"
+        for narrowing in (f"{p['name']}={value}" for p in parameters for value in values_of(p, document)):
+            yield f"{shape}?{narrowing}", path + narrowing
 
 
 def judge(run: Run, title: str, addresses: Iterator[tuple[str, str]], fetch: Callable[[str], object]) -> None:
