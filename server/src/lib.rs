@@ -1,6 +1,8 @@
 //! The `doorplate` binary: the command line, and the HTTP server in front of `domain`.
 
 mod api;
+#[cfg(feature = "cabinet")]
+mod cabinet;
 mod card;
 pub mod cli;
 mod door;

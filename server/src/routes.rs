@@ -7,7 +7,10 @@ use tower_http::catch_panic::CatchPanicLayer;
 use crate::{api, card, door, http::Problem, observe};
 
 pub fn router(app: &App) -> Router {
-    Router::new()
+    let router = Router::new();
+    #[cfg(feature = "cabinet")]
+    let router = router.merge(crate::cabinet::routes(app));
+    router
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .merge(api::routes(app))

@@ -1,0 +1,44 @@
+//! What islands do to the document. None of it runs on the server.
+
+pub(crate) mod call;
+pub(crate) mod field_errors;
+pub(crate) mod merge;
+pub(crate) mod page;
+mod wake;
+
+use leptos::{ev, prelude::*, task::spawn_local};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+
+pub fn start(islands: js_sys::Object) {
+    wake::remember(islands);
+    wake::sleeping_islands();
+    // Entries that `page::go_to` added share this document, so the browser would not load them by itself.
+    window_event_listener(ev::popstate, |_| page::reload_if_moved());
+    window_event_listener(ev::pageshow, |shown| {
+        if js_sys::Reflect::get(&shown, &"persisted".into()).is_ok_and(|persisted| persisted.is_truthy()) {
+            page::reload();
+        }
+    });
+    window_event_listener_untyped("visibilitychange", |_| {
+        if !document().hidden() {
+            spawn_local(page::refresh_in_background());
+        }
+    });
+    page::note_address();
+    // Effects run in order, so each island has enabled its buttons by the time that this one runs.
+    Effect::new(|_| drop(document().document_element().map(|root| root.set_attribute("data-hydrated", ""))));
+}
+
+pub(crate) fn find<T: JsCast>(within: &Element, selector: &str) -> Option<T> {
+    within.query_selector(selector).ok()??.dyn_into().ok()
+}
+
+pub(crate) fn find_all(within: &Element, selector: &str) -> Vec<Element> {
+    let Ok(found) = within.query_selector_all(selector) else { return Vec::new() };
+    (0..found.length()).filter_map(|index| found.get(index)).map(JsCast::unchecked_into).collect()
+}
+
+pub(crate) fn closest<T: JsCast>(from: &Element, selector: &str) -> Option<T> {
+    from.closest(selector).ok()??.dyn_into().ok()
+}

@@ -1,0 +1,135 @@
+//! Brings the page up to date, or moves to another, without a reload.
+
+use std::cell::{Cell, RefCell};
+
+use leptos::prelude::*;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Document, DomParser, Element, HtmlElement, Response, SupportedType};
+
+use super::{call::text_of, find, merge::merge, wake};
+use crate::{islands::toast, outcome::Insert};
+
+thread_local! {
+    /// Renderings are numbered as they are asked for, so that a slow one never replaces a later one.
+    static ASKED: Cell<u32> = const { Cell::new(0) };
+    static SHOWN: Cell<u32> = const { Cell::new(0) };
+    static ADDRESS: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+struct Rendering {
+    address: String,
+    document: Document,
+    /// A redirect or a refusal came in place of the page.
+    diverted: bool,
+}
+
+pub async fn refresh() {
+    report(update(false).await);
+}
+
+/// Nobody asked for it, so it neither complains nor replaces what is being typed with a sign-in or error page.
+pub async fn refresh_in_background() {
+    drop(update(true).await);
+}
+
+pub async fn go_to(address: &str) {
+    report(async { show(render(address).await?) }.await);
+}
+
+/// Shows this page with another query, such as a search.
+pub async fn set_query(query: &str) {
+    let path = location().pathname().unwrap_or_default();
+    let address = if query.is_empty() { path } else { format!("{path}?{query}") };
+    drop(window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address))));
+    note_address();
+    refresh().await;
+}
+
+pub fn insert(insert: &Insert) {
+    let Ok(root) = root(&document()) else { return };
+    let slot: Option<HtmlElement> = find(&root, &format!("[data-slot='{}']", insert.slot));
+    if let Some(slot) = slot {
+        slot.set_inner_html(&insert.html);
+        drop(slot.focus());
+    } else if let Some(main) = find::<Element>(&root, "main") {
+        // The page with the slot could not be loaded, and a secret will not come a second time.
+        drop(main.insert_adjacent_html("afterbegin", &insert.html));
+    }
+    wake::sleeping_islands();
+}
+
+pub fn reload() {
+    drop(location().reload());
+}
+
+pub(super) fn note_address() {
+    ADDRESS.set(address());
+}
+
+/// A jump to an anchor is not a move.
+pub(super) fn reload_if_moved() {
+    if ADDRESS.with_borrow(|noted| *noted != address()) {
+        reload();
+    }
+}
+
+fn address() -> String {
+    location().pathname().unwrap_or_default() + &location().search().unwrap_or_default()
+}
+
+fn report(shown: Result<(), JsValue>) {
+    if shown.is_err() {
+        toast("This page could not be brought up to date. Reload it.");
+    }
+}
+
+async fn update(in_background: bool) -> Result<(), JsValue> {
+    let number = ASKED.get() + 1;
+    ASKED.set(number);
+    let rendering = render(&address()).await?;
+    if number <= SHOWN.get() || (rendering.diverted && in_background) {
+        return Ok(());
+    }
+    if rendering.diverted {
+        return show(rendering);
+    }
+    SHOWN.set(number);
+    let page = root(&document())?;
+    let switch = document().active_element().and_then(|focused| focused.get_attribute("data-switch"));
+    merge(&page, &root(&rendering.document)?)?;
+    document().set_title(&rendering.document.title());
+    wake::sleeping_islands();
+    // A switch that was flipped has new props, and so is a new element.
+    let switch = switch.and_then(|action| find::<Element>(&page, &format!("[data-switch='{action}']")));
+    if let Some(switch) = switch {
+        request_animation_frame(move || drop(switch.unchecked_ref::<HtmlElement>().focus()));
+    }
+    Ok(())
+}
+
+fn show(rendering: Rendering) -> Result<(), JsValue> {
+    let page = root(&rendering.document)?;
+    root(&document())?.replace_with_with_node_1(&page)?;
+    SHOWN.set(ASKED.get());
+    document().set_title(&rendering.document.title());
+    if rendering.address != location().href()? {
+        window().history()?.push_state_with_url(&JsValue::NULL, "", Some(&rendering.address))?;
+    }
+    note_address();
+    wake::sleeping_islands();
+    find::<HtmlElement>(&page, "main").map(|main| main.focus()).transpose()?;
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+    find::<HtmlElement>(&page, "[autofocus]").map(|field| field.focus()).transpose()?;
+    Ok(())
+}
+
+async fn render(address: &str) -> Result<Rendering, JsValue> {
+    let response: Response = JsFuture::from(window().fetch_with_str(address)).await?.unchecked_into();
+    let document = DomParser::new()?.parse_from_string(&text_of(&response).await?, SupportedType::TextHtml)?;
+    Ok(Rendering { address: response.url(), document, diverted: response.redirected() || !response.ok() })
+}
+
+fn root(document: &Document) -> Result<Element, JsValue> {
+    document.get_element_by_id("page").ok_or_else(|| "the reply is not a page of the cabinet".into())
+}

@@ -1,0 +1,74 @@
+//! Turns a screen into a whole HTML document.
+
+use std::sync::Arc;
+
+use hydration_context::SsrSharedContext;
+use leptos::{nonce::Nonce, prelude::*};
+use types::team::Me;
+
+use crate::{
+    frame::{Frame, Lobby},
+    islands::Toasts,
+    screen::Screen,
+    ui::{FieldCount, raw_text},
+    visit::Arrival,
+};
+
+/// The addresses of the files that a page needs.
+#[derive(Clone)]
+pub struct Assets {
+    pub style: String,
+    pub icon: String,
+    pub script: String,
+    pub wasm: String,
+    /// Under `cargo leptos watch`.
+    pub reload: Option<LeptosOptions>,
+}
+
+/// With `me` the screen stands beside the sidebar, and otherwise on its own.
+pub fn html(screen: Screen, arrival: &Arrival, me: Option<Me>, assets: &Assets, nonce: Nonce) -> String {
+    let Assets { style, icon, script, wasm, reload } = assets.clone();
+    let title = raw_text(&format!("{} · Doorplate", screen.title));
+    let start = format!(
+        "import init, * as cabinet from {script:?}; await init({{ module_or_path: {wasm:?} }}); cabinet.hydrate(cabinet);"
+    );
+    let arrival = arrival.clone();
+    render(move || {
+        provide_context(nonce.clone());
+        let (content, logo) = ((screen.view)(), icon.clone());
+        let page = match me {
+            Some(me) => view! { <Frame arrival me logo content /> }.into_any(),
+            None => view! { <Lobby arrival logo content /> }.into_any(),
+        };
+        view! {
+            <!DOCTYPE html>
+            <html lang="en">
+                <head>
+                    <meta charset="utf-8" />
+                    <meta name="viewport" content="width=device-width, initial-scale=1" />
+                    <title inner_html=title></title>
+                    <link rel="icon" href=icon />
+                    <link rel="stylesheet" href=style />
+                    <script type="module" nonce=nonce inner_html=start></script>
+                    {reload.map(|options| view! { <AutoReload options /> })}
+                </head>
+                <body>
+                    <noscript><p class="notice warn">"The cabinet's buttons need JavaScript."</p></noscript>
+                    <div id="page">{page}</div>
+                    <Toasts />
+                </body>
+            </html>
+        }
+        .into_any()
+    })
+}
+
+pub(crate) fn render(view: impl FnOnce() -> AnyView) -> String {
+    let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
+    let html = owner.with(|| {
+        provide_context(FieldCount::default());
+        view().to_html()
+    });
+    owner.unset_with_forced_cleanup();
+    html
+}

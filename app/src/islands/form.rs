@@ -1,0 +1,127 @@
+use leptos::{ev, prelude::*, task::spawn_local};
+use serde::{Deserialize, Serialize};
+use web_sys::{HtmlDialogElement, HtmlFormElement};
+
+use super::{asleep, toast};
+use crate::{
+    browser::{call, closest, field_errors, page},
+    outcome::Outcome,
+};
+
+/// How a button looks.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Look {
+    Primary,
+    Plain,
+    /// Without a frame, for a row of a table.
+    Quiet,
+    /// Opens the question before something destructive.
+    Wary,
+    Danger,
+    SwitchOn,
+    SwitchOff,
+}
+
+impl Look {
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Primary => "button primary",
+            Self::Plain => "button",
+            Self::Quiet => "button quiet",
+            Self::Wary => "button wary",
+            Self::Danger => "button danger",
+            Self::SwitchOn | Self::SwitchOff => "switch",
+        }
+    }
+}
+
+/// Sends its fields to a server function. A refusal appears beside its field and keeps what was typed.
+#[island]
+pub fn ServerForm(
+    /// The `PATH` of the server function.
+    #[prop(into)]
+    action: String,
+    #[prop(into)] submit: String,
+    look: Look,
+    /// Adds a button that closes the dialog around the form.
+    cancel: bool,
+    children: Children,
+) -> impl IntoView {
+    let asleep = asleep();
+    let waiting = RwSignal::new(false);
+    let refusal = RwSignal::new(None::<String>);
+
+    let endpoint = action.clone();
+    let send = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        if waiting.get_untracked() {
+            return;
+        }
+        let (form, endpoint) = (event_target::<HtmlFormElement>(&event), endpoint.clone());
+        waiting.set(true);
+        refusal.set(None);
+        field_errors::clear(&form);
+        spawn_local(async move {
+            match call::send(&form, &endpoint).await {
+                Ok(outcome) => follow(&form, outcome).await,
+                Err(error) if field_errors::show(&form, &error).is_some() => {}
+                Err(error) => refusal.set(Some(error.message)),
+            }
+            waiting.set(false);
+        });
+    };
+    let send_on_enter = |event: ev::KeyboardEvent| {
+        let field = event_target::<web_sys::Element>(&event);
+        let sends = event.ctrl_key() || event.meta_key() || (field.has_attribute("enterkeyhint") && !event.shift_key());
+        if event.key() == "Enter" && sends && !event.is_composing() {
+            event.prevent_default();
+            drop(closest::<HtmlFormElement>(&field, "form").map(|form| form.request_submit()));
+        }
+    };
+    let dismiss = |event: ev::MouseEvent| close_dialog(&event_target(&event));
+
+    let is_switch = matches!(look, Look::SwitchOn | Look::SwitchOff);
+    let checked = move || is_switch.then(|| ((look == Look::SwitchOn) != waiting.get()).to_string());
+    view! {
+        <form class="form" method="post" action=action.clone() novalidate on:submit=send on:keydown=send_on_enter>
+            {children()}
+            <p class="form-error" role="alert">{move || refusal.get()}</p>
+            <div class="form-actions">
+                {cancel.then(|| view! { <button type="button" class="button" on:click=dismiss>"Cancel"</button> })}
+                <button
+                    type="submit"
+                    class=look.class()
+                    role=is_switch.then_some("switch")
+                    data-switch=is_switch.then(|| action.clone())
+                    aria-checked=checked
+                    aria-busy=move || waiting.get().then_some("true")
+                    disabled=asleep
+                >
+                    <span>{submit}</span>
+                </button>
+            </div>
+        </form>
+    }
+}
+
+async fn follow(form: &HtmlFormElement, outcome: Outcome) {
+    match &outcome.destination {
+        Some(address) => page::go_to(address).await,
+        None => page::refresh().await,
+    }
+    // The fields' defaults are now what the server stored.
+    form.reset();
+    close_dialog(form);
+    if let Some(insert) = &outcome.insert {
+        page::insert(insert);
+    }
+    if let Some(text) = &outcome.toast {
+        toast(text);
+    }
+}
+
+fn close_dialog(inside: &web_sys::Element) {
+    if let Some(dialog) = closest::<HtmlDialogElement>(inside, "dialog") {
+        dialog.close();
+    }
+}

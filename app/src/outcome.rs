@@ -1,0 +1,28 @@
+use serde::{Deserialize, Serialize};
+
+/// What the browser does after a server function succeeded. It always brings the page up to date.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub toast: Option<String>,
+    /// The address of another page to move to.
+    pub destination: Option<String>,
+    pub insert: Option<Insert>,
+}
+
+/// HTML that no later rendering of the page can hold, such as a secret that is shown once.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Insert {
+    /// The name of the `Slot` that it goes into.
+    pub slot: String,
+    pub html: String,
+}
+
+impl Outcome {
+    pub fn toast(text: impl Into<String>) -> Self {
+        Self { toast: Some(text.into()), ..Self::default() }
+    }
+
+    pub fn go_to(self, destination: impl Into<String>) -> Self {
+        Self { destination: Some(destination.into()), ..self }
+    }
+}

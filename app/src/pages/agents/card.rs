@@ -1,0 +1,213 @@
+//! The Agent card panel: what a reader gets, the link to it, and the door behind it.
+
+use domain::{agents, cards, links};
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    AgentId,
+    agents::{AgentState, DoorState, Rights},
+    cards::{CardAccess, CardPanel, LiveLink},
+};
+
+use super::address;
+use crate::{
+    action::*,
+    islands::Tabs,
+    outcome::Outcome,
+    pages::review::{Plate, PlateSkill, findings},
+    ui::*,
+    visit::Visit,
+};
+
+const LINK_SLOT: &str = "card-link";
+
+#[component]
+pub fn CardPanelView(panel: CardPanel, wrong_host: bool) -> impl IntoView {
+    let id = panel.agent;
+    let versions = format!("{}/versions", address(id));
+    let version = view! { <p class="hint">"Fingerprint "<a href=versions><code id="fingerprint">{panel.version.clone()}</code></a></p> };
+    let not_on = (panel.state != AgentState::On).then(|| {
+        view! { <Notice tone=Tone::Warn>"The agent is not on, so nobody gets this card and its door does not answer."</Notice> }
+    });
+    let advice = (!panel.advice.is_empty()).then(|| {
+        let list = findings(panel.advice.clone());
+        view! { <Notice tone=Tone::Info><strong>"To make this card easier to choose"</strong>{list}</Notice> }
+    });
+    let (preview, door, reading) = (preview(&panel), door(&panel), reading(&panel));
+    view! {
+        <Panel title="Agent card" lead="How this agent introduces itself. This is what a reader receives." aside=version.into_any()>
+            {not_on}
+            {preview}
+            <p class="soft">
+                "Whoever holds the link learns this agent's name, its description, its skills with their descriptions and, \
+                 while the door is open, where to call it. They learn nothing else, and nothing about the rest of your team."
+            </p>
+            {advice}
+            <Link id live=panel.link wrong_host />
+            {door}
+            {reading}
+        </Panel>
+    }
+}
+
+fn preview(panel: &CardPanel) -> AnyView {
+    let (card, json) = (panel.preview.clone(), panel.json.clone());
+    let skill = |skill: types::cards::CardSkill| PlateSkill {
+        name: skill.name,
+        description: skill.description,
+        deprecated: skill.deprecated,
+    };
+    let skills: Vec<_> = card.skills.into_iter().map(skill).collect();
+    let endpoint = (panel.door == DoorState::Open).then(|| panel.endpoint.clone());
+    view! {
+        <Tabs name="Card" labels=vec!["Preview".into(), "JSON".into()]>
+            <Plate name=card.name description=card.description skills endpoint />
+            <Copyable what="card" text=json />
+        </Tabs>
+    }
+    .into_any()
+}
+
+#[component]
+fn Link(id: AgentId, live: Option<LiveLink>, wrong_host: bool) -> impl IntoView {
+    let Some(live) = live else {
+        let text = match wrong_host {
+            true => "No link is issued while the cabinet is open at an address other than the server's public one.",
+            false => "A secret address for this card. You see it once, and can revoke it at any time.",
+        };
+        let issue = (!wrong_host)
+            .then(|| view! { <Form action=IssueLink::PATH submit="Get a link"><Hidden name="id" value=id /></Form> });
+        return view! { <Setting title="Link" text>{issue}</Setting> }.into_any();
+    };
+    let read = match live.last_read_at {
+        Some(time) => view! { "Last read "{when(time)}"." }.into_any(),
+        None => "Not read yet.".into_any(),
+    };
+    view! {
+        <div class="setting" data-key="Live link">
+            <div>
+                <h3>"Link "{badge(Tone::Good, "Live")}</h3>
+                <p class="hint">"Issued "{when(live.created_at)}". "{read}</p>
+            </div>
+            <div>
+                <Confirm button="Revoke" title="Revoke this link?" action=RevokeLink::PATH submit="Revoke link">
+                    <Hidden name="id" value=id />
+                    <p>"Everyone who holds it is refused from their next read. You can then get a new link."</p>
+                </Confirm>
+            </div>
+        </div>
+        <Slot name=LINK_SLOT />
+    }
+    .into_any()
+}
+
+fn door(panel: &CardPanel) -> AnyView {
+    let (id, published, visibility) = (panel.agent, panel.published_at.is_some(), panel.visibility);
+    let silence = match &panel.door {
+        DoorState::Silent { reason } => {
+            let reason = reason.clone();
+            Some(view! {
+                <Notice tone=Tone::Bad>
+                    <strong>"Published, but nothing answers. "</strong>{reason}" Until that changes, the card shows no address."
+                </Notice>
+            })
+        }
+        DoorState::Open | DoorState::Closed => None,
+    };
+    let next_step = (panel.door == DoorState::Open).then(|| {
+        let partners = format!("{}/partners", address(id));
+        view! { <p class="hint" data-key="next step">"Only a partner with a key gets in. "<a href=partners>"See who has one, or issue a key"</a>"."</p> }
+    });
+    let visibility = published.then(|| {
+        view! {
+            <Switch title="Visibility" action=SetVisibility::PATH on=visibility
+                text="Show partners the agent's reasoning and the names of its tools, as remarks beside the answer. A tool's output is never shown.">
+                <Hidden name="id" value=id />
+            </Switch>
+        }
+    });
+    view! {
+        <Switch title="Publish on A2A" action=SetBinding::PATH on=published
+            text="Opens the door. The card gains an address, at which the agent answers and does nothing else.">
+            <Hidden name="id" value=id />
+        </Switch>
+        {silence}
+        {next_step}
+        {visibility}
+    }
+    .into_any()
+}
+
+fn reading(panel: &CardPanel) -> AnyView {
+    let (id, public) = (panel.agent, panel.public);
+    let minutes = |seconds: u32| words::count((seconds / 60).into(), "minute");
+    let text = format!(
+        "Drops the need for a key at the card's own address; the door still needs one. Caches may reuse a copy for {}, \
+         and may still show an old one {} after a change or after you turn this off.",
+        minutes(panel.public_max_age),
+        minutes(panel.public_max_age + panel.public_stale_age),
+    );
+    let card_url = panel.card_url.clone();
+    let public_address = public.then(|| view! { <Copyable what="public address" text=card_url /> });
+    let origin = panel
+        .origin_card
+        .then(|| view! { <p class="hint">"The operator has also made this the server's own well-known card."</p> });
+    let keys = panel
+        .keys
+        .iter()
+        .map(|key| view! { <Copyable what="key fingerprint" text=key.fingerprint.clone() /> })
+        .collect_view();
+    let jwks = panel.jwks_url.clone();
+    view! {
+        <Switch title="Anyone may read this card" text action=SetPublic::PATH on=public><Hidden name="id" value=id /></Switch>
+        {public_address}
+        {origin}
+        <div class="setting" data-key="Signing key">
+            <div>
+                <h3>"Signing key"</h3>
+                <p class="hint">"A partner can pin this fingerprint. The public key is in the "<a href=jwks>"key set"</a>"."</p>
+            </div>
+            <div><div class="stack tight">{keys}</div></div>
+        </div>
+    }
+    .into_any()
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "links/issue")]
+async fn issue_link(id: AgentId) -> Reply {
+    let Visit { app, member, arrival, .. } = visit()?;
+    arrival.require_public_host()?;
+    let link = links::issue(&app, &member, id).await?;
+    Ok(Outcome::default().inserting(LINK_SLOT, || view! { <ShownOnce what="link" secret=link.url /> }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "links/revoke")]
+async fn revoke_link(id: AgentId) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    links::revoke(&app, &member, id).await?;
+    Ok(Outcome::toast("Link revoked"))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/binding")]
+async fn set_binding(id: AgentId, on: bool) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    if on {
+        agents::publish(&app, &member, id).await?;
+    } else {
+        agents::unpublish(&app, &member, id).await?;
+    }
+    Ok(Outcome::toast(if on { "Published on A2A" } else { "The door is closed" }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/visibility")]
+async fn set_visibility(id: AgentId, on: bool) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    agents::set_rights(&app, &member, id, Rights { visibility: Some(on), ..Rights::default() }).await?;
+    Ok(Outcome::toast(if on { "Partners now see remarks" } else { "Partners see only the answer" }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/public")]
+async fn set_public(id: AgentId, on: bool) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    cards::public::set(&app, &member, id, CardAccess { public: on }).await?;
+    Ok(Outcome::toast(if on { "The card is public" } else { "The card is private" }))
+}

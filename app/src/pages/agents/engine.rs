@@ -1,0 +1,121 @@
+use domain::connections;
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    AgentId, ConnectionId, CounterpartyId, Error, Result,
+    agents::{AgentPatch, Engine, EngineKind},
+};
+
+use super::{addressed, general::patch, tab};
+use crate::{action::*, query::longest_page, screen::Screen, ui::*, visit::Visit};
+
+pub async fn page(visit: Visit) -> Result<Screen> {
+    let Visit { app, member, .. } = &visit;
+    let agent = addressed(&visit).await?;
+    let connections = connections::list(app, member, &longest_page()).await?.items;
+    let connections = options(connections.into_iter().map(|connection| (connection.id, connection.name)));
+    let counterparties = domain::directory::list(app, member, &longest_page()).await?.items;
+    let counterparties =
+        options(counterparties.into_iter().map(|known| (known.id, format!("{} ({})", known.name, known.origin))));
+    let (id, engine, instructions) = (agent.id, agent.engine.clone(), agent.instructions.clone());
+
+    Ok(tab(&agent, "Engine", move || {
+        let is_lookup = engine == Engine::Lookup;
+        let (model, upstream) = (model_option(&engine, connections), upstream_option(&engine, counterparties));
+        view! {
+            <Panel title="Engine" lead="What answers when someone writes to this agent.">
+                <Form action=SetEngine::PATH submit="Save engine">
+                    <Hidden name="id" value=id />
+                    <Group label="Answer by" name="kind">
+                        <div class="option">
+                            <Choice kind="radio" name="kind" value="lookup" checked=is_lookup label="Lookup, without a model"
+                                hint="Searches the agent's skills and quotes the best passage. It needs no account and costs nothing." />
+                        </div>
+                        {model}
+                        {upstream}
+                    </Group>
+                </Form>
+            </Panel>
+            <Panel title="Instructions" lead="A model reads these at the start of every turn. The other engines do not use them.">
+                <Form action=SetInstructions::PATH submit="Save instructions">
+                    <Hidden name="id" value=id />
+                    <TextArea label="Instructions" name="instructions" value=instructions rows=8
+                        hint="They are never on the card, but a model can repeat them to a partner. Keep secrets out." />
+                </Form>
+            </Panel>
+        }
+    }))
+}
+
+fn model_option(engine: &Engine, connections: Options) -> AnyView {
+    let (checked, connection, model) = match engine {
+        Engine::Model { connection, model } => (true, connection.to_string(), model.clone()),
+        _ => Default::default(),
+    };
+    let fields = if connections.is_empty() {
+        view! { <p>"The team has no connection to a provider yet. "<a href="/cabinet/models">"Add one under Models"</a>"."</p> }.into_any()
+    } else {
+        view! {
+            <div class="columns narrow">
+                <Select label="Connection" name="connection" options=connections value=connection />
+                <Input label="Model name" name="model" value=model hint="Test connection, under Models, lists the names." />
+            </div>
+        }
+        .into_any()
+    };
+    view! {
+        <div class="option">
+            <Choice kind="radio" name="kind" value="model" checked label="A model"
+                hint="Follows the instructions below, and reads the agent's skills through read-only tools." />
+            {fields}
+        </div>
+    }
+    .into_any()
+}
+
+fn upstream_option(engine: &Engine, counterparties: Options) -> AnyView {
+    let chosen = match engine {
+        Engine::Upstream { counterparty } => counterparty.to_string(),
+        _ => String::new(),
+    };
+    let checked = !chosen.is_empty();
+    let fields = if counterparties.is_empty() {
+        view! { <p>"The team knows no other agent yet. "<a href="/cabinet/directory">"Add one to the Directory"</a>"."</p> }.into_any()
+    } else {
+        view! { <Select label="Counterparty" name="counterparty" options=counterparties value=chosen /> }.into_any()
+    };
+    view! {
+        <div class="option">
+            <Choice kind="radio" name="kind" value="upstream" checked label="An upstream agent"
+                hint="Puts this door in front of an A2A agent that you already run. The card's skills follow that agent's." />
+            {fields}
+            <Notice tone=Tone::Warn>
+                "What the upstream agent may do is decided there, not here. If it has tools, memory or a network, a \
+                 partner's message can reach them."
+            </Notice>
+        </div>
+    }
+    .into_any()
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/engine")]
+async fn set_engine(
+    id: AgentId,
+    kind: EngineKind,
+    connection: Option<ConnectionId>,
+    #[server(default)] model: String,
+    counterparty: Option<CounterpartyId>,
+) -> Reply {
+    let engine = match (kind, connection, counterparty) {
+        (EngineKind::Lookup, ..) => Engine::Lookup,
+        (EngineKind::Model, Some(connection), _) => Engine::Model { connection, model },
+        (EngineKind::Upstream, _, Some(counterparty)) => Engine::Upstream { counterparty },
+        (EngineKind::Model, None, _) => Err(Error::invalid("kind", "Add a connection first."))?,
+        (EngineKind::Upstream, _, None) => Err(Error::invalid("kind", "Add a counterparty first."))?,
+    };
+    patch(id, AgentPatch { engine: Some(engine), ..AgentPatch::default() }, "Engine saved").await
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/instructions")]
+async fn set_instructions(id: AgentId, instructions: String) -> Reply {
+    patch(id, AgentPatch { instructions: Some(instructions), ..AgentPatch::default() }, "Instructions saved").await
+}

@@ -1,0 +1,137 @@
+use domain::{agents, cards};
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    AgentId, Result, UserId,
+    agents::{Agent, AgentPatch, AgentState},
+    team::Role,
+};
+
+use super::{addressed, card::CardPanelView, tab};
+use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui::*, visit::Visit};
+
+pub async fn page(visit: Visit) -> Result<Screen> {
+    let Visit { app, member, .. } = &visit;
+    let agent = addressed(&visit).await?;
+    let panel = cards::panel(app, member, agent.id).await?;
+    let may_hand_over = member.role() == Role::Admin || member.user() == agent.owner;
+    let members = domain::teams::members::list(app, member, &longest_page()).await?.items;
+    let heirs = options(members.into_iter().filter(|m| may_hand_over && m.id != agent.owner).map(|m| (m.id, m.email)));
+    let wrong_host = visit.arrival.wrong_host.is_some();
+
+    Ok(tab(&agent.clone(), "General", move || {
+        let (id, name, description) = (agent.id, agent.name.clone(), agent.description.clone());
+        view! {
+            <CardPanelView panel wrong_host />
+            <Panel title="Details" lead="The card follows these at once, also under a link that is already out.">
+                <Form action=UpdateAgent::PATH submit="Save changes">
+                    <Hidden name="id" value=id />
+                    <DetailFields name description />
+                </Form>
+            </Panel>
+            <Lifecycle agent heirs />
+        }
+    }))
+}
+
+#[component]
+pub fn DetailFields(#[prop(into)] name: String, #[prop(into)] description: String) -> impl IntoView {
+    view! {
+        <Input label="Name" name="name" value=name placeholder="Order desk" />
+        <TextArea label="Description" name="description" value=description
+            hint="What the agent is for. Another company's agent chooses it by these words." />
+    }
+}
+
+#[component]
+fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
+    let (id, state) = (agent.id, agent.state);
+    let owner = format!("{}. The agent takes its turns in this member's name.", agent.owner_email);
+    let hand_over = (!heirs.is_empty()).then(|| {
+        view! {
+            <FormDialog button="Hand over" look=Look::Plain title="Hand the agent over" action=HandOver::PATH submit="Hand over">
+                <Hidden name="id" value=id />
+                <Select label="New owner" name="owner" options=heirs />
+            </FormDialog>
+        }
+    });
+    let switch = (state != AgentState::Archived).then(|| {
+        view! {
+            <Switch title="Switched on" action=SwitchAgent::PATH on={state == AgentState::On}
+                text="While it is off, its link and its door refuse everyone. Both work again once it is on.">
+                <Hidden name="id" value=id />
+            </Switch>
+        }
+    });
+    let archive = if state == AgentState::Archived {
+        view! {
+            <Setting title="Archived" text="Its link and its door refuse everyone. Restoring it leaves it switched off.">
+                <Form action=SwitchAgent::PATH submit="Restore" look=Look::Plain>
+                    <Hidden name="id" value=id />
+                    <Hidden name="on" value=false />
+                </Form>
+            </Setting>
+        }
+        .into_any()
+    } else {
+        view! {
+            <Setting title="Archive" text="Switches the agent off and takes it out of the list. You can restore it.">
+                <Confirm button="Archive" title="Archive this agent?" action=ArchiveAgent::PATH submit="Archive agent">
+                    <Hidden name="id" value=id />
+                    <p>"Its link stops working and its door stops answering, until you restore it and switch it on."</p>
+                </Confirm>
+            </Setting>
+        }
+        .into_any()
+    };
+    view! {
+        <Panel title="Status">
+            {switch}
+            <Setting title="Owner" text=owner>{hand_over}</Setting>
+            {archive}
+            <Setting title="Delete" text="Its skills stay in the library, and its conversations and spend stay on record.">
+                <Confirm button="Delete" title="Delete this agent?" action=DeleteAgent::PATH submit="Delete agent">
+                    <Hidden name="id" value=id />
+                    <p>
+                        "The link and the door of "<strong><bdi>{agent.name}</bdi></strong>
+                        " stop working for good, and running tasks end. This cannot be undone."
+                    </p>
+                </Confirm>
+            </Setting>
+        </Panel>
+    }
+}
+
+pub(super) async fn patch(id: AgentId, patch: AgentPatch, toast: &str) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    agents::update(&app, &member, id, patch).await?;
+    Ok(Outcome::toast(toast))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/update")]
+async fn update_agent(id: AgentId, name: String, description: String) -> Reply {
+    patch(id, AgentPatch { name: Some(name), description: Some(description), ..AgentPatch::default() }, "Agent saved")
+        .await
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/switch")]
+async fn switch_agent(id: AgentId, on: bool) -> Reply {
+    let (state, toast) = if on { (AgentState::On, "The agent is on") } else { (AgentState::Off, "The agent is off") };
+    patch(id, AgentPatch { state: Some(state), ..AgentPatch::default() }, toast).await
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/archive")]
+async fn archive_agent(id: AgentId) -> Reply {
+    patch(id, AgentPatch { state: Some(AgentState::Archived), ..AgentPatch::default() }, "Agent archived").await
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/hand-over")]
+async fn hand_over(id: AgentId, owner: UserId) -> Reply {
+    patch(id, AgentPatch { owner: Some(owner), ..AgentPatch::default() }, "Agent handed over").await
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "agents/delete")]
+async fn delete_agent(id: AgentId) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    agents::delete(&app, &member, id).await?;
+    Ok(Outcome::toast("Agent deleted").go_to("/cabinet/agents"))
+}

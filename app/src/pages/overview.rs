@@ -1,0 +1,112 @@
+use leptos::prelude::*;
+use types::{
+    Result, Timestamp,
+    overview::{Attention, Checklist},
+    usage::UsageFilter,
+};
+
+use super::{agents, partners, usage::*};
+use crate::{screen::Screen, ui::*, visit::Visit};
+
+pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+    let period = period(&query)?;
+    let overview = domain::overview::read(&app, &member, &period).await?;
+    let callers = domain::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
+    Ok(Screen::new("Overview", move || {
+        let is_new = !overview.checklist.call_answered;
+        let doors = format!(
+            "Of {}, for {}",
+            words::count(overview.agents, "agent"),
+            words::count(overview.partners, "partner")
+        );
+        let controls = controls(&query, "");
+        view! {
+            <Heading title="Overview">{controls}</Heading>
+            {is_new.then(|| checklist(&overview.checklist))}
+            <dl class="figures">
+                {figure("Doors open", words::number(overview.doors_open), doors)}
+                {headline(&overview.usage.totals)}
+            </dl>
+            {attention(overview.attention, overview.more_attention)}
+            {(!is_new || overview.usage.totals.tasks > 0).then(|| charts(&overview.usage))}
+            {shares("By partner", "partners", &query, callers)}
+        }
+    }))
+}
+
+fn checklist(list: &Checklist) -> AnyView {
+    let agent = |rest: &str| list.agent.map_or("/cabinet/agents".into(), |agent| agents::address(agent) + rest);
+    let key = format!("/cabinet/partners/new?agent={}", list.agent.map(|agent| agent.to_string()).unwrap_or_default());
+    let steps = [
+        (list.agent_created, "Create an agent", "A name and a description make its card.", "/cabinet/agents".into()),
+        (list.skill_attached, "Give it a skill", "It answers from the skill's text.", agent("/skills")),
+        (
+            list.card_shared,
+            "Get a link to its card",
+            "That is how a partner's agent meets yours.",
+            agent("#agent-card"),
+        ),
+        (list.door_opened, "Open the door", "Publish the agent on A2A.", agent("#agent-card")),
+        (list.key_issued, "Issue a partner's key", "Only named partners get in.", key),
+        (
+            list.call_answered,
+            "Make the first call",
+            "Run the code on the partner's Connect tab.",
+            "/cabinet/partners".into(),
+        ),
+    ];
+    let next = steps.iter().position(|(done, ..)| !done);
+    let progress =
+        badge(Tone::Info, format!("{} of {} done", steps.iter().filter(|(done, ..)| *done).count(), steps.len()));
+    let step = |(index, (done, title, text, address)): (usize, (bool, &'static str, &'static str, String))| {
+        let mark = match done {
+            true => {
+                view! { <span class="mark good"><Icon glyph=Glyph::Check /><span class="unseen">"Done"</span></span> }
+                    .into_any()
+            }
+            false => view! { <span class="mark plain">{index + 1}</span> }.into_any(),
+        };
+        let button = (next == Some(index))
+            .then(|| view! { <a class="button primary" href=address aria-label=title>"Start"</a> });
+        view! { <li>{mark}<div><strong>{title}</strong><p class="hint">{text}</p></div>{button}</li> }
+    };
+    let steps = steps.into_iter().enumerate().map(step).collect_view();
+    view! { <Panel title="Get to the first answered call" aside=progress><ol class="steps">{steps}</ol></Panel> }
+        .into_any()
+}
+
+fn attention(items: Vec<Attention>, more: i64) -> Option<AnyView> {
+    let item = |item: Attention| {
+        let (mark, name, address, text) = match item {
+            Attention::SilentDoor { agent, name, reason } => {
+                (badge(Tone::Bad, "Cannot answer"), name, agents::address(agent), reason.into_any())
+            }
+            Attention::NearBudget { partner, name, used_tokens, monthly_tokens } => {
+                let mark = if used_tokens < monthly_tokens {
+                    badge(Tone::Warn, "Near its budget")
+                } else {
+                    badge(Tone::Bad, "Budget spent")
+                };
+                let text = format!(
+                    "Has used {} of its {} monthly tokens.",
+                    words::compact(used_tokens),
+                    words::compact(monthly_tokens)
+                );
+                (mark, name, partners::address(partner), text.into_any())
+            }
+            Attention::KeyExpiring { partner, name, expires_at } => {
+                let (mark, verb) = match expires_at > Timestamp::now() {
+                    true => (badge(Tone::Warn, "Key expiring"), "Its key expires "),
+                    false => (badge(Tone::Bad, "Key expired"), "Its key expired "),
+                };
+                (mark, name, partners::address(partner) + "/settings", view! { {verb}{when(expires_at)}"." }.into_any())
+            }
+        };
+        view! { <li><div class="subject">{link(name, address)}<p class="hint">{text}</p></div>{mark}</li> }
+    };
+    (!items.is_empty()).then(|| {
+        let items = items.into_iter().map(item).collect_view();
+        let more = (more > 0).then(|| soft(format!("And {more} more.")));
+        view! { <Panel title="Needs attention"><ul class="steps">{items}</ul>{more}</Panel> }.into_any()
+    })
+}

@@ -1,0 +1,56 @@
+use domain::{agents, partners};
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    AgentId, Result,
+    partners::{DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, NewPartner},
+};
+
+use super::{
+    connect::hand_out,
+    fields::{AgentChoices, ExpiryField, LimitFields},
+};
+use crate::{action::*, screen::Screen, typed, ui::*, visit::Visit};
+
+pub async fn page(visit: Visit) -> Result<Screen> {
+    let mut granted = Vec::new();
+    if let Some(agent) = visit.query.value("agent")? {
+        granted.push((agent, agents::read(&visit.app, &visit.member, agent).await?.name));
+    }
+    let choices = AgentChoices::load(&visit, granted).await?;
+    Ok(Screen::new("New partner", move || {
+        let (search, choices) = (choices.search(&visit), choices.show());
+        view! {
+            <Heading title="New partner" back=("Partners", "/cabinet/partners".into()) />
+            <Panel title="Partner" lead="You get its key once, on the next screen, with code that calls the door.">
+                {search}
+                <Form action=CreatePartner::PATH submit="Issue key">
+                    <Input label="Name" name="name" placeholder="The company or system that will call" autofocus=true />
+                    {choices}
+                    <LimitFields messages=DEFAULT_MESSAGES_PER_MINUTE tasks=DEFAULT_CONCURRENT_TASKS tokens=DEFAULT_MONTHLY_TOKENS />
+                    <ExpiryField />
+                </Form>
+            </Panel>
+        }
+    }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "partners/create")]
+async fn create_partner(
+    name: String,
+    #[server(default)] agents: Vec<AgentId>,
+    messages_per_minute: String,
+    concurrent_tasks: String,
+    monthly_tokens: String,
+    expires_at: String,
+) -> Reply {
+    let visit = visit()?;
+    let new = NewPartner {
+        name,
+        agents,
+        messages_per_minute: typed::optional_number("messages_per_minute", &messages_per_minute)?,
+        concurrent_tasks: typed::optional_number("concurrent_tasks", &concurrent_tasks)?,
+        monthly_tokens: typed::optional_number("monthly_tokens", &monthly_tokens)?,
+        expires_at: typed::end_of_day("expires_at", &expires_at)?,
+    };
+    Ok(hand_out(&visit, partners::create(&visit.app, &visit.member, new).await?))
+}

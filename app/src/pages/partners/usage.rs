@@ -1,0 +1,46 @@
+use leptos::prelude::*;
+use types::{
+    Result,
+    usage::{PartnerUsage, UsageFilter},
+};
+
+use super::{addressed, tab};
+use crate::{pages::usage::*, screen::Screen, ui::*, visit::Visit};
+
+pub async fn page(visit: Visit) -> Result<Screen> {
+    let partner = addressed(&visit).await?;
+    let Visit { app, member, query, .. } = visit;
+    let (id, period) = (partner.id, period(&query)?);
+    let filter = UsageFilter { partner: Some(id), agent: None };
+    let month = domain::usage::this_month(&app, &member, id).await?;
+    let report = domain::usage::report(&app, &member, &filter, &period).await?;
+    let agents = domain::usage::by_agent(&app, &member, &filter, &period, &query.page()).await?;
+    Ok(tab(&partner, "Usage", move || {
+        view! {
+            {controls(&query, &format!("partner={id}"))}
+            <dl class="figures">{headline(&report.totals)}{budget(&month)}</dl>
+            {charts(&report)}
+            {shares("By agent", "agents", &query, agents)}
+        }
+    }))
+}
+
+fn budget(month: &PartnerUsage) -> AnyView {
+    let (used, allowed) = (month.totals.tokens(), month.monthly_tokens);
+    let percent = used.saturating_mul(100) / allowed.max(1);
+    let colour = match percent {
+        100.. => Colour::Bad,
+        80.. => Colour::Warn,
+        _ => Colour::Accent,
+    };
+    let detail =
+        format!("{} of {}, until {}", words::compact(used), words::compact(allowed), day_name(month.resets_at));
+    view! {
+        <div>
+            <dt>"Monthly tokens"</dt>
+            <dd class="value">{format!("{percent}%")}</dd>
+            <dd class="hint">{detail}{meter(used, allowed, colour)}</dd>
+        </div>
+    }
+    .into_any()
+}

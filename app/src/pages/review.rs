@@ -1,0 +1,86 @@
+//! A card for people, what is wrong with it, and what changed in it: the same for our cards and for other people's.
+
+use leptos::prelude::*;
+use types::review::{CardChange, CardDiff, Finding, Layer, Severity};
+
+use crate::ui::*;
+
+pub struct PlateSkill {
+    pub name: String,
+    pub description: String,
+    pub deprecated: bool,
+}
+
+#[component]
+pub fn Plate(name: String, description: String, skills: Vec<PlateSkill>, endpoint: Option<String>) -> impl IntoView {
+    let skill = |skill: PlateSkill| {
+        view! {
+            <li>
+                <div class="row"><strong><bdi>{skill.name}</bdi></strong>{skill.deprecated.then(|| badge(Tone::Warn, "Deprecated"))}</div>
+                <p class="words hint">{skill.description}</p>
+            </li>
+        }
+    };
+    let skills = match skills.is_empty() {
+        true => view! { <p class="hint">"No skills."</p> }.into_any(),
+        false => view! { <ul class="plate-skills">{skills.into_iter().map(skill).collect_view()}</ul> }.into_any(),
+    };
+    let door = match endpoint {
+        Some(endpoint) => view! { {badge(Tone::Good, "Callable")}<code>{endpoint}</code> }.into_any(),
+        None => {
+            view! { {badge(Tone::Plain, "Not callable")}<span class="hint">"The card has no address to call."</span> }
+                .into_any()
+        }
+    };
+    view! {
+        <div class="plate">
+            <div><h3><bdi>{name}</bdi></h3><p class="words">{description}</p></div>
+            {skills}
+            <div class="row">{door}</div>
+        </div>
+    }
+}
+
+pub fn findings(findings: Vec<Finding>) -> AnyView {
+    let finding = |finding: Finding| {
+        let severity = match finding.severity {
+            Severity::Error => Some(badge(Tone::Bad, "Error")),
+            Severity::Warning => Some(badge(Tone::Warn, "Warning")),
+            Severity::Advice => None,
+        };
+        view! {
+            <li>
+                <div class="row">{severity}<bdi>{finding.message}</bdi></div>
+                <p class="hint"><code>{finding.path}</code>" · "<bdi>{finding.remedy}</bdi></p>
+            </li>
+        }
+    };
+    view! { <ul class="findings">{findings.into_iter().map(finding).collect_view()}</ul> }.into_any()
+}
+
+pub fn verdict(diff: &CardDiff) -> AnyView {
+    match (diff.changes.is_empty(), diff.breaking) {
+        (true, _) => badge(Tone::Plain, "No change"),
+        (_, true) => badge(Tone::Bad, "Breaking"),
+        (_, false) => badge(Tone::Good, "Additive"),
+    }
+}
+
+pub fn layered_diff(diff: &CardDiff) -> AnyView {
+    let change = |change: &CardChange| {
+        let mark = if change.breaking { badge(Tone::Bad, "Breaking") } else { badge(Tone::Good, "Additive") };
+        view! {
+            <li>
+                <div class="row">{mark}<bdi>{change.summary.clone()}</bdi></div>
+                {change.before.clone().map(|text| view! { <del class="words bad">{text}</del> })}
+                {change.after.clone().map(|text| view! { <ins class="words good">{text}</ins> })}
+            </li>
+        }
+    };
+    let layer = |layer: Layer| {
+        let changes: Vec<_> = diff.changes.iter().filter(|change| change.layer == layer).map(change).collect();
+        let changes = if changes.is_empty() { soft("Unchanged") } else { view! { <ul>{changes}</ul> }.into_any() };
+        view! { <div><dt>{layer.title()}</dt><dd>{changes}</dd></div> }
+    };
+    view! { <dl class="layers">{Layer::ALL.into_iter().map(layer).collect_view()}</dl> }.into_any()
+}

@@ -1,0 +1,63 @@
+//! The question before a member is removed, or leaves.
+
+use domain::teams::members;
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    Result, UserId,
+    team::{Departure, Removal},
+};
+
+use super::team;
+use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui::*, visit::Visit};
+
+pub async fn page(visit: Visit) -> Result<Screen> {
+    let Visit { app, member, .. } = &visit;
+    let id: UserId = visit.id("member")?;
+    let Departure { doors, tokens, is_last_admin } = members::departure(app, member, id).await?;
+    let (leaver, others): (Vec<_>, Vec<_>) =
+        members::list(app, member, &longest_page()).await?.items.into_iter().partition(|m| m.id == id);
+    let name = leaver.first().map_or("this member", |leaver| &leaver.email);
+    let owns_agents = leaver.first().is_none_or(|leaver| leaver.agent_count > 0);
+    let (title, submit) = if id == member.user() {
+        ("Leave this team?".into(), "Leave team")
+    } else {
+        (format!("Remove {name}?"), "Remove member")
+    };
+
+    Ok(Screen::new(title.clone(), move || {
+        let heirs =
+            or_any("Nobody: their agents stop answering", others.into_iter().map(|other| (other.id, other.email)));
+        let stopping = (!doors.is_empty()).then(|| {
+            let names = bullets(doors.into_iter().map(|door| door.name).collect());
+            view! { <Notice tone=Tone::Warn><strong>"These doors will stop answering, unless another member takes the agents over:"</strong>{names}</Notice> }
+        });
+        let ending = format!(
+            "Their sign-ins and {} for this team end at once.",
+            words::count(tokens.cast_signed(), "API token")
+        );
+        let question = if is_last_admin {
+            view! { <Notice tone=Tone::Plain>"The last admin cannot leave. Make another member an admin first."</Notice> }.into_any()
+        } else {
+            view! {
+                <div class="panel">
+                    <Form action=RemoveMember::PATH submit look=Look::Danger>
+                        <Hidden name="id" value=id />
+                        <p>{ending}</p>
+                        {stopping}
+                        {owns_agents.then(|| view! { <Select label="Hand their agents to" name="hand_to" options=heirs /> })}
+                    </Form>
+                </div>
+            }
+            .into_any()
+        };
+        view! { <Heading title back=("Team", team::ADDRESS.into()) /> {question} }
+    }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "team/remove")]
+async fn remove_member(id: UserId, hand_to: Option<UserId>) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    members::remove(&app, &member, id, Removal { hand_to }).await?;
+    Ok(Outcome::toast(if id == member.user() { "You have left the team" } else { "Member removed" })
+        .go_to(team::ADDRESS))
+}

@@ -1,0 +1,100 @@
+use domain::teams::{self, invitations, members};
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    Result, UserId,
+    team::{Role, Team, TeamMember, TeamPatch},
+};
+
+use super::invitations::{InviteDialog, invitations_panel};
+use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, typed, ui::*, visit::Visit};
+
+pub const ADDRESS: &str = "/cabinet/team";
+
+pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+    let team = teams::read(&app, &member).await?;
+    let found = members::list(&app, &member, &query.page()).await?;
+    let is_admin = member.role() == Role::Admin;
+    let open = if is_admin { Some(invitations::list(&app, &member, &longest_page()).await?.items) } else { None };
+
+    Ok(Screen::new("Team", move || {
+        let columns = &["Member", "Role", "Agents", "Joined", ""];
+        let listing = Listing { query: &query, of: "members", columns, filters: vec![], empty: ().into_any() };
+        let list = listing.show(found, |listed| row(listed, member.user(), is_admin));
+        let settings = is_admin.then(|| settings(&team));
+        view! {
+            <Heading title="Team" lead="Every member can change agents, skills and partners. Admins also manage the team.">
+                {is_admin.then(|| view! { <InviteDialog /> })}
+            </Heading>
+            {list}
+            {open.map(invitations_panel)}
+            {settings}
+        }
+    }))
+}
+
+pub fn role_badge(role: Role) -> AnyView {
+    if role == Role::Admin { badge(Tone::Info, "Admin") } else { badge(Tone::Plain, "Member") }
+}
+
+pub fn roles() -> Options {
+    options([("member", "Member"), ("admin", "Admin")])
+}
+
+fn row(listed: TeamMember, me: UserId, is_admin: bool) -> Row {
+    let (id, role) = (listed.id, listed.role);
+    let change_role = is_admin.then(|| {
+        view! {
+            <FormDialog button="Change role" look=Look::Plain title="Change role" action=SetRole::PATH submit="Save role">
+                <Hidden name="id" value=id />
+                <Select label="Role" name="role" options=roles() value=wire_name(role) />
+            </FormDialog>
+        }
+    });
+    let remove = (is_admin || id == me).then(|| {
+        view! { <a class="button wary" href=format!("{ADDRESS}/members/{id}")>{if id == me { "Leave…" } else { "Remove…" }}</a> }
+    });
+    let buttons = view! { <div class="row">{change_role}{remove}</div> }.into_any();
+    let name = subject(listed.email, None, if id == me { "You" } else { "" });
+    Row::new(id, [name, role_badge(role), listed.agent_count.into_any(), when(listed.joined_at), buttons])
+}
+
+fn settings(team: &Team) -> AnyView {
+    let (name, days) = (team.name.clone(), team.retention_days.map(|days| days.to_string()).unwrap_or_default());
+    let retention = team.retention_days.map_or("Tasks are kept for ever.".into(), |days| {
+        format!("Tasks are erased after {}. Their spend is kept.", words::count(days, "day"))
+    });
+    view! {
+        <Panel title="Settings">
+            <Form action=RenameTeam::PATH submit="Rename team"><Input label="Team name" name="name" value=name /></Form>
+            <Setting title="Retention" text=retention>
+                <FormDialog button="Change" look=Look::Plain title="Change the retention" action=SetRetention::PATH submit="Save retention">
+                    <Input label="Days to keep a task" name="retention_days" value=days inputmode="numeric" hint="Leave it empty to keep everything." />
+                    <Notice tone=Tone::Warn>"Older tasks are erased for good, with their messages and answers. Their spend is kept."</Notice>
+                </FormDialog>
+            </Setting>
+        </Panel>
+    }
+    .into_any()
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "team/rename")]
+async fn rename_team(name: String) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    teams::update(&app, &member, TeamPatch { name: Some(name), retention_days: None }).await?;
+    Ok(Outcome::toast("Team renamed"))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "team/retention")]
+async fn set_retention(retention_days: String) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    let retention_days = Some(typed::optional_number("retention_days", &retention_days)?);
+    teams::update(&app, &member, TeamPatch { name: None, retention_days }).await?;
+    Ok(Outcome::toast("Retention saved"))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "team/role")]
+async fn set_role(id: UserId, role: Role) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    members::update(&app, &member, id, types::team::MemberPatch { role }).await?;
+    Ok(Outcome::toast("Role saved"))
+}

@@ -1,0 +1,74 @@
+use domain::tokens;
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    Result, TokenId,
+    tokens::{NewToken, Token},
+};
+
+use crate::{action::*, outcome::Outcome, screen::Screen, ui::*, visit::Visit};
+
+const TOKEN_SLOT: &str = "token";
+
+pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+    let found = tokens::list(&app, &member, &query.page()).await?;
+    Ok(Screen::new("API tokens", move || {
+        let empty = view! {
+            <Empty glyph=Glyph::Token title="No tokens yet" text="With a token, a script can do whatever you can do in the cabinet.">
+                <NewTokenDialog button="Create a token" />
+            </Empty>
+        };
+        let columns = &["Token", "Acts as", "Access", "Last used", ""];
+        let list =
+            Listing { query: &query, of: "tokens", columns, filters: vec![], empty: empty.into_any() }.show(found, row);
+        view! {
+            <Heading title="API tokens" lead="For the management API. A token acts as one member of this team.">
+                <a class="button" href="/docs/api">"API reference"</a>
+                <NewTokenDialog button="New token" />
+            </Heading>
+            <Slot name=TOKEN_SLOT />
+            {list}
+        }
+    }))
+}
+
+#[component]
+fn NewTokenDialog(button: &'static str) -> impl IntoView {
+    view! {
+        <FormDialog button title="New token" action=IssueToken::PATH submit="Create token">
+            <Input label="Name" name="name" placeholder="What will use it" />
+            <Choice label="Read-only" name="read_only" hint="It can read everything that you can, and change nothing." />
+        </FormDialog>
+    }
+}
+
+fn row(token: Token) -> Row {
+    let id = token.id;
+    let access = if token.read_only { badge(Tone::Plain, "Read-only") } else { badge(Tone::Info, "Read and write") };
+    let revoke = view! {
+        <div class="row">
+            <Confirm button="Revoke" title="Revoke this token?" action=RevokeToken::PATH submit="Revoke token">
+                <Hidden name="id" value=id />
+                <p>"Whatever uses it is refused from its next request. This cannot be undone."</p>
+            </Confirm>
+        </div>
+    };
+    let name = subject(token.name, None, token.public_half);
+    Row::new(id, [name, named(token.member_email), access, when_or(token.last_used_at, "Never"), revoke.into_any()])
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "tokens/issue")]
+async fn issue_token(name: String, #[server(default)] read_only: bool) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    let secret = tokens::issue(&app, &member, NewToken { name, read_only }).await?.token;
+    let example = format!("curl {}/agents -H 'Authorization: Bearer {secret}'", app.settings.public_url);
+    Ok(Outcome::default().inserting(TOKEN_SLOT, || {
+        view! { <ShownOnce what="token" secret><p class="hint">"Try it:"</p><Copyable what="example" text=example /></ShownOnce> }
+    }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "tokens/revoke")]
+async fn revoke_token(id: TokenId) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    tokens::revoke(&app, &member, id).await?;
+    Ok(Outcome::toast("Token revoked").inserting(TOKEN_SLOT, || ()))
+}

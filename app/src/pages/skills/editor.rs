@@ -1,0 +1,153 @@
+use domain::{agents, cards, skill_files, skills};
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{
+    AgentId, Result, SkillId,
+    agents::{Agent, AgentFilter},
+    skill_files::ReferenceFile,
+    skills::{NewSkill, Skill, SkillPatch},
+};
+
+use super::{address, impact, status};
+use crate::{action::*, outcome::Outcome, pages, query::longest_page, screen::Screen, ui::*, visit::Visit};
+
+pub async fn new_page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+    let agent = match query.value("agent")? {
+        Some(agent) => Some(agents::read(&app, &member, agent).await?),
+        None => None,
+    };
+    Ok(Screen::new("New skill", move || {
+        let lead = agent.as_ref().map_or("It goes into the team's library.".into(), |agent| {
+            format!("It goes into the team's library, and is attached to “{}”.", agent.name)
+        });
+        view! {
+            <Heading title="New skill" back=("Skills", "/cabinet/skills".into()) />
+            <Panel title="Skill" lead>
+                <Form action=CreateSkill::PATH submit="Create skill">
+                    {agent.map(|agent| view! { <Hidden name="agent" value=agent.id /> })}
+                    <SkillFields name="" description="" body="" />
+                </Form>
+            </Panel>
+        }
+    }))
+}
+
+pub async fn page(visit: Visit) -> Result<Screen> {
+    let Visit { app, member, .. } = &visit;
+    let Skill { summary: skill, body } = skills::read(app, member, visit.id("skill")?).await?;
+    let id = skill.id;
+    let references = skill_files::references(app, member, id).await?;
+    let users =
+        agents::list(app, member, &AgentFilter { skill: Some(id), ..AgentFilter::default() }, &longest_page()).await?;
+    let effect = cards::impact(app, member, id, None).await?;
+
+    Ok(Screen::new(skill.name.clone(), move || {
+        let (title, deprecated) = (skill.name.clone(), skill.deprecated);
+        let (badge, export) = (deprecated.then(|| status(&skill)).into_any(), format!("{}/export", address(id)));
+        let lead = format!("Its id on a card is “{}”, whatever you rename it to.", skill.slug);
+        view! {
+            <Heading title back=("Skills", "/cabinet/skills".into()) badge>
+                <a class="button" href=export download="">"Export"</a>
+            </Heading>
+            <Panel title="Skill" lead>
+                <Form action=UpdateSkill::PATH submit="Save changes">
+                    <Hidden name="id" value=id />
+                    <SkillFields name=skill.name description=skill.description body />
+                </Form>
+            </Panel>
+            {reference_files(references)}
+            {used_by(users.items)}
+            <Panel title="Status">
+                <Switch title="Deprecated" action=DeprecateSkill::PATH on=deprecated
+                    text="The skill still answers, and cards tag it as deprecated, so that readers can move away from it.">
+                    <Hidden name="id" value=id />
+                </Switch>
+                <Setting title="Delete" text="Takes the skill out of the library, and away from every agent.">
+                    <Confirm button="Delete" title="Delete this skill?" action=DeleteSkill::PATH submit="Delete skill">
+                        <Hidden name="id" value=id />
+                        <p>"Every agent that uses it stops answering from it. This cannot be undone."</p>
+                        {impact(effect, deprecated)}
+                    </Confirm>
+                </Setting>
+            </Panel>
+        }
+    }))
+}
+
+#[component]
+fn SkillFields(
+    #[prop(into)] name: String,
+    #[prop(into)] description: String,
+    #[prop(into)] body: String,
+) -> impl IntoView {
+    view! {
+        <Input label="Name" name="name" value=name placeholder="Delivery times" />
+        <TextArea label="Description" name="description" value=description
+            hint="Goes on the card. Say what the skill covers, and what it does not." />
+        <TextArea label="Body" name="body" value=body rows=16 source=true hint="Markdown that the agent answers from." />
+        <Notice tone=Tone::Warn>
+            "The body is never on the card, but it can reach a partner through an answer. Write nothing here that a partner \
+             must not read."
+        </Notice>
+    }
+}
+
+fn reference_files(files: Vec<ReferenceFile>) -> Option<AnyView> {
+    let row =
+        |file: ReferenceFile| Row::new(&file.path, [named(&file.path), words::number(file.characters).into_any()]);
+    (!files.is_empty()).then(|| {
+        let list = table(&["File", "Characters"], files.into_iter().map(row));
+        let lead = "These came with the skill's folder. The agent answers from them as from the body.";
+        view! { <Panel title="Reference files" lead>{list}</Panel> }.into_any()
+    })
+}
+
+fn used_by(users: Vec<Agent>) -> AnyView {
+    let row = |agent: Agent| {
+        let skills = format!("{}/skills", pages::agents::address(agent.id));
+        Row::new(agent.id, [subject(&agent.name, Some(skills), ""), pages::agents::standing(&agent)])
+    };
+    let list = if users.is_empty() {
+        view! { <p class="soft">"No agent uses it yet. Attach it on the Skills tab of "<a href="/cabinet/agents">"an agent"</a>"."</p> }.into_any()
+    } else {
+        table(&["Agent", "Status"], users.into_iter().map(row))
+    };
+    view! { <Panel title="Used by">{list}</Panel> }.into_any()
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "skills/create")]
+async fn create_skill(agent: Option<AgentId>, name: String, description: String, body: String) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    let skill =
+        skills::create(&app, &member, NewSkill { name, description, body: Some(body), deprecated: None }).await?;
+    let (id, page) = (skill.summary.id, address(skill.summary.id));
+    let Some(agent) = agent else { return Ok(Outcome::toast("Skill created").go_to(page)) };
+    // The skill is stored either way, so a refusal here must not invite sending the form again.
+    Ok(match agents::attach(&app, &member, agent, id).await {
+        Ok(()) => {
+            Outcome::toast("Skill created and attached").go_to(format!("{}/skills", pages::agents::address(agent)))
+        }
+        Err(refusal) => Outcome::toast(format!("Skill created, but not attached. {refusal}")).go_to(page),
+    })
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "skills/update")]
+async fn update_skill(id: SkillId, name: String, description: String, body: String) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    let patch = SkillPatch { name: Some(name), description: Some(description), body: Some(body), deprecated: None };
+    skills::update(&app, &member, id, patch).await?;
+    Ok(Outcome::toast("Skill saved"))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "skills/deprecate")]
+async fn deprecate_skill(id: SkillId, on: bool) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    skills::update(&app, &member, id, SkillPatch { deprecated: Some(on), ..SkillPatch::default() }).await?;
+    Ok(Outcome::toast(if on { "Marked as deprecated" } else { "No longer deprecated" }))
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "skills/delete")]
+async fn delete_skill(id: SkillId) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    skills::delete(&app, &member, id).await?;
+    Ok(Outcome::toast("Skill deleted").go_to("/cabinet/skills"))
+}

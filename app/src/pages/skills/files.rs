@@ -1,0 +1,77 @@
+//! Skills to and from files.
+
+use axum::{body::Bytes, http::Method};
+use domain::skill_files::{self, Download};
+use futures::stream;
+use leptos::{
+    prelude::*,
+    server_fn::{
+        ContentType, ServerFn,
+        codec::{Encoding, FromReq, IntoReq},
+        request::{ClientReq, Req},
+    },
+};
+use types::{Error, Result, skill_files::Imported};
+
+use crate::{action::*, outcome::Outcome, screen::Answer, ui::*, visit::Visit};
+
+pub const REPORT_SLOT: &str = "import-report";
+
+#[component]
+pub fn ImportDialog() -> impl IntoView {
+    view! {
+        <FormDialog button="Import" look=Look::Plain title="Import skills" action=ImportSkills::PATH submit="Import skills">
+            <Input label="File" name="file" kind="file" accept=".md,.zip,.skill"
+                hint="A SKILL.md, or a zip of skill folders. A skill that is already here is updated. Nothing in a skill is ever run." />
+        </FormDialog>
+    }
+}
+
+/// The body of the request is the file itself.
+pub struct WholeFile;
+
+impl ContentType for WholeFile {
+    const CONTENT_TYPE: &'static str = "application/octet-stream";
+}
+
+impl Encoding for WholeFile {
+    const METHOD: Method = Method::POST;
+}
+
+impl<R: ClientReq<Refusal>> IntoReq<WholeFile, R, Refusal> for ImportSkills {
+    fn into_req(self, path: &str, accepts: &str) -> Result<R, Refusal> {
+        R::try_new_post_bytes(path, WholeFile::CONTENT_TYPE, accepts, self.file)
+    }
+}
+
+impl<R: Req<Refusal> + Send + 'static> FromReq<WholeFile, R, Refusal> for ImportSkills {
+    async fn from_req(request: R) -> Result<Self, Refusal> {
+        Ok(Self { file: request.try_into_bytes().await? })
+    }
+}
+
+#[server(prefix = "/cabinet/do", endpoint = "skills/import", input = WholeFile, input_derive = (Clone,))]
+async fn import_skills(file: Bytes) -> Reply {
+    let Visit { app, member, .. } = visit()?;
+    if file.is_empty() {
+        Err(Error::invalid("file", "Choose a file that is not empty."))?;
+    }
+    let Imported { items, warnings } = skill_files::import(&app, &member, file).await?;
+    let headline = format!("Imported {}", words::count(items.len() as i64, "skill"));
+    Ok(Outcome::default().inserting(REPORT_SLOT, || {
+        let tone = if warnings.is_empty() { Tone::Good } else { Tone::Warn };
+        view! { <Notice tone><strong>{headline}</strong>{bullets(warnings)}</Notice> }
+    }))
+}
+
+pub async fn export_one(visit: Visit) -> Result<Answer> {
+    skill_files::export(&visit.app, &visit.member, visit.id("skill")?).await.map(download)
+}
+
+pub async fn export_all(visit: Visit) -> Result<Answer> {
+    skill_files::export_all(&visit.app, &visit.member).await.map(download)
+}
+
+fn download(file: Download) -> Answer {
+    Answer::file(file.file_name, file.media_type, stream::iter([Ok(file.bytes.into())]))
+}

@@ -1,0 +1,81 @@
+//! The team's library of skills.
+
+pub mod editor;
+pub mod files;
+
+use domain::skills;
+use leptos::prelude::*;
+use types::{
+    Result, SkillId,
+    cards::{CardImpact, Impact},
+    skills::{SkillFilter, SkillSummary},
+};
+
+use self::files::{ImportDialog, REPORT_SLOT};
+use crate::{screen::Screen, ui::*, visit::Visit};
+
+pub fn address(skill: SkillId) -> String {
+    format!("/cabinet/skills/{skill}")
+}
+
+pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+    let found = skills::list(&app, &member, &SkillFilter::default(), &query.page()).await?;
+    Ok(Screen::new("Skills", move || {
+        let empty = view! {
+            <Empty glyph=Glyph::Skill title="No skills yet"
+                text="A skill is something that an agent knows: a name and a description for the card, and Markdown to answer from.">
+                <a class="button primary" href="/cabinet/skills/new">"Write a skill"</a>
+            </Empty>
+        };
+        let export = (!found.items.is_empty())
+            .then(|| view! { <a class="button" href="/cabinet/skills/export" download="">"Export all"</a> });
+        let columns = &["Skill", "Status", "Agents", "Changed"];
+        let list = Listing { query: &query, of: "skills", columns, filters: vec![], empty: empty.into_any() }.show(
+            found,
+            |skill| {
+                Row::new(
+                    skill.id,
+                    [name_cell(&skill), status(&skill), skill.agent_count.into_any(), when(skill.updated_at)],
+                )
+            },
+        );
+        view! {
+            <Heading title="Skills" lead="The team's library. Attach a skill to any number of agents.">
+                {export}
+                <ImportDialog />
+                <a class="button primary" href="/cabinet/skills/new">"New skill"</a>
+            </Heading>
+            <Slot name=REPORT_SLOT />
+            {list}
+        }
+    }))
+}
+
+pub fn name_cell(skill: &SkillSummary) -> AnyView {
+    subject(&skill.name, Some(address(skill.id)), &skill.description)
+}
+
+pub fn status(skill: &SkillSummary) -> AnyView {
+    if skill.deprecated { badge(Tone::Warn, "Deprecated") } else { badge(Tone::Plain, "Current") }
+}
+
+/// Who would notice that a skill is gone.
+pub fn impact(Impact { cards, readers }: Impact, deprecated: bool) -> AnyView {
+    if cards.is_empty() {
+        return view! { <Notice tone=Tone::Plain>"No live card changes."</Notice> }.into_any();
+    }
+    let headline = format!(
+        "{} would lose this skill, with {} still holding it.",
+        words::count(cards.len() as i64, "live card"),
+        words::count(readers, "reader"),
+    );
+    let card = |card: CardImpact| view! { <li><bdi>{card.name}</bdi>{format!(": {}", words::count(card.readers, "reader"))}</li> };
+    view! {
+        <Notice tone=Tone::Warn>
+            <strong>{headline}</strong>
+            <ul class="bullets">{cards.into_iter().map(card).collect_view()}</ul>
+            {(!deprecated).then(|| view! { <p>"Marking it as deprecated first gives them time to adapt."</p> })}
+        </Notice>
+    }
+    .into_any()
+}

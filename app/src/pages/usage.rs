@@ -1,0 +1,86 @@
+//! Calls, tokens, cost and latency, as the overview, a partner and an agent all show them.
+
+use domain::usage;
+use leptos::prelude::*;
+use types::{
+    Page, Period, Result,
+    usage::{UsageDay, UsageFilter, UsageReport, UsageShare, UsageTotals},
+};
+
+use crate::{islands::Filters, query::Query, screen::Answer, ui::*, visit::Visit};
+
+pub fn period(query: &Query) -> Result<Period> {
+    Ok(Period { days: query.number("days")? })
+}
+
+pub async fn csv(Visit { app, member, query, .. }: Visit) -> Result<Answer> {
+    let filter = UsageFilter { partner: query.value("partner")?, agent: query.value("agent")? };
+    let lines = usage::csv(&app, &member, &filter, &period(&query)?).await?;
+    Ok(Answer::file("usage.csv".into(), "text/csv; charset=utf-8", lines))
+}
+
+/// The choice of a period, and its figures as a file. `whose` is a query for [`csv`].
+pub fn controls(query: &Query, whose: &str) -> AnyView {
+    let periods = filter(query, "Period", "days", or_any("Last 30 days", [(7, "Last 7 days"), (90, "Last 90 days")]));
+    let file = format!("/cabinet/usage.csv{}", Query::parse(whose).with("days", query.get("days")));
+    view! { <div class="row"><Filters>{periods}</Filters><a class="button" href=file download="">"Download CSV"</a></div> }.into_any()
+}
+
+/// Entries for a `<dl class="figures">`.
+pub fn headline(totals: &UsageTotals) -> AnyView {
+    let rate = match totals.failures {
+        0 => "None failed".into(),
+        failures => format!("{:.1}% of calls", failures as f64 * 100.0 / totals.tasks.max(failures) as f64),
+    };
+    let estimate = if totals.estimated_tokens > 0 { ", partly estimated" } else { "" };
+    let latency = totals.mean_latency_millis.map(|millis| format!("{} on average", words::millis(millis)));
+    view! {
+        {figure("Calls", words::number(totals.tasks), latency.unwrap_or("None yet".into()))}
+        {figure("Failures", words::number(totals.failures), rate)}
+        {figure("Spend", words::dollars(totals.cost), format!("{} tokens{estimate}", words::compact(totals.tokens())))}
+    }
+    .into_any()
+}
+
+pub fn charts(UsageReport { days, .. }: &UsageReport) -> AnyView {
+    let dates: Vec<_> = days.iter().map(|day| day.day).collect();
+    let series = |name, colour, value: fn(&UsageTotals) -> i64| {
+        Series::of(name, colour, days, |day: &UsageDay| value(&day.totals))
+    };
+    let chart = |title, series: &[Series], spell| {
+        let chart = bar_chart(&dates, series, spell);
+        view! { <Panel title>{chart}</Panel> }
+    };
+    let calls = [
+        series("Without failure", Colour::Accent, |day| day.tasks - day.failures),
+        series("Failed", Colour::Bad, |day| day.failures),
+    ];
+    let tokens = [
+        series("Input", Colour::Accent, |day| day.input_tokens),
+        series("Output", Colour::Pale, |day| day.output_tokens),
+    ];
+    let cost = [series("At the prices set under Models", Colour::Accent, |day| day.cost)];
+    let latency =
+        [series("Mean time to the end of a turn", Colour::Accent, |day| day.mean_latency_millis.unwrap_or(0))];
+    view! {
+        <div class="columns">{chart("Calls", &calls, words::compact)}{chart("Spend", &cost, words::dollars)}</div>
+        <div class="columns">{chart("Tokens", &tokens, words::compact)}{chart("Latency", &latency, words::millis)}</div>
+    }
+    .into_any()
+}
+
+/// `section` is where the rows' own pages are.
+pub fn shares(title: &'static str, section: &str, query: &Query, page: Page<UsageShare>) -> Option<AnyView> {
+    let row = |UsageShare { id, name, totals }| {
+        let name = subject(name, Some(format!("/cabinet/{section}/{id}")), "");
+        let latency = totals.mean_latency_millis.map_or("–".into(), words::millis);
+        let [calls, failures, tokens] = [totals.tasks, totals.failures, totals.tokens()].map(words::number);
+        let figures = [calls, failures, tokens, words::dollars(totals.cost), latency].map(IntoAny::into_any);
+        Row::new(id, [name].into_iter().chain(figures).collect::<Vec<_>>())
+    };
+    (!page.items.is_empty()).then(|| {
+        let list = table(&["Name", "Calls", "Failures", "Tokens", "Spend", "Latency"], page.items.into_iter().map(row));
+        let pager = pager(query, page.next_cursor);
+        view! { <Panel title>{list}{pager}</Panel> }.into_any()
+    })
+}

@@ -1,0 +1,71 @@
+//! What a page answers with.
+
+use axum::{body::Bytes, response::Response};
+use futures::{Stream, StreamExt, stream::BoxStream};
+use leptos::prelude::*;
+use types::{Error, ErrorKind};
+
+use crate::ui::{Heading, Notice, Tone};
+
+pub struct Screen {
+    pub(crate) title: String,
+    /// Called later, because islands can be built only inside a rendering.
+    pub(crate) view: Box<dyn FnOnce() -> AnyView + Send>,
+}
+
+impl Screen {
+    pub(crate) fn new<V: IntoView + 'static>(
+        title: impl Into<String>,
+        view: impl FnOnce() -> V + Send + 'static,
+    ) -> Self {
+        Self { title: title.into(), view: Box::new(|| view().into_any()) }
+    }
+
+    pub fn refusal(error: Error) -> Self {
+        let (title, tone) = match error.kind {
+            ErrorKind::NotFound => ("Not found", Tone::Plain),
+            ErrorKind::Forbidden | ErrorKind::Unauthenticated => ("Not allowed", Tone::Warn),
+            ErrorKind::Internal | ErrorKind::Unavailable | ErrorKind::Upstream => ("Something went wrong", Tone::Bad),
+            _ => ("This page cannot be shown", Tone::Warn),
+        };
+        Self::new(title, move || {
+            view! {
+                <Heading title />
+                <Notice tone>{error.message}" "<a href="/cabinet">"Go to the start"</a></Notice>
+            }
+        })
+    }
+}
+
+pub enum Answer {
+    Screen(Screen),
+    File {
+        name: String,
+        media_type: &'static str,
+        pieces: BoxStream<'static, types::Result<Bytes>>,
+    },
+    /// An event stream or a redirect.
+    Other(Response),
+}
+
+impl Answer {
+    pub(crate) fn file(
+        name: String,
+        media_type: &'static str,
+        pieces: impl Stream<Item = types::Result<Bytes>> + Send + 'static,
+    ) -> Self {
+        Self::File { name, media_type, pieces: pieces.boxed() }
+    }
+}
+
+impl From<Screen> for Answer {
+    fn from(screen: Screen) -> Self {
+        Self::Screen(screen)
+    }
+}
+
+impl From<Response> for Answer {
+    fn from(response: Response) -> Self {
+        Self::Other(response)
+    }
+}

@@ -1,0 +1,63 @@
+//! Forms in their usual guises.
+
+use leptos::prelude::*;
+
+use super::{Hidden, Setting};
+pub use crate::islands::Look;
+use crate::islands::{Dialog, ServerForm};
+
+#[component]
+pub fn Form(
+    /// The `PATH` of a server function, whose arguments the fields inside are named after.
+    action: &'static str,
+    #[prop(into)] submit: String,
+    #[prop(default = Look::Primary)] look: Look,
+    #[prop(optional)] cancel: bool,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    view! { <ServerForm action submit look cancel>{children.map(|children| children())}</ServerForm> }
+}
+
+/// A button that opens a form.
+#[component]
+pub fn FormDialog(
+    #[prop(into)] button: String,
+    #[prop(default = Look::Primary)] look: Look,
+    #[prop(into)] title: String,
+    action: &'static str,
+    #[prop(into)] submit: String,
+    children: Children,
+) -> impl IntoView {
+    view! { <Dialog button look title><Form action submit cancel=true>{children()}</Form></Dialog> }
+}
+
+/// A destructive button. Its children name the consequence.
+#[component]
+pub fn Confirm(
+    #[prop(into)] button: String,
+    #[prop(into)] title: String,
+    action: &'static str,
+    #[prop(into)] submit: String,
+    children: Children,
+) -> impl IntoView {
+    view! {
+        <Dialog button look=Look::Wary title><Form action submit look=Look::Danger cancel=true>{children()}</Form></Dialog>
+    }
+}
+
+/// A setting that is saved as it is flipped. The server function gets the new position as `on`.
+#[component]
+pub fn Switch(
+    title: &'static str,
+    #[prop(into)] text: String,
+    action: &'static str,
+    on: bool,
+    children: Children,
+) -> impl IntoView {
+    let look = if on { Look::SwitchOn } else { Look::SwitchOff };
+    view! {
+        <Setting title text>
+            <Form action submit=title look><Hidden name="on" value=!on />{children()}</Form>
+        </Setting>
+    }
+}

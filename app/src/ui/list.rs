@@ -1,0 +1,103 @@
+//! Tables with search and pages.
+
+use leptos::prelude::*;
+use types::Page;
+
+use super::{Empty, Glyph, Icon, Options, fields::option_list};
+use crate::{islands::Filters, query::Query};
+
+pub struct Row {
+    key: String,
+    cells: Vec<AnyView>,
+}
+
+impl Row {
+    /// The key keeps a dialog that is open with its row when rows come and go.
+    pub fn new(key: impl ToString, cells: impl Into<Vec<AnyView>>) -> Self {
+        Self { key: key.to_string(), cells: cells.into() }
+    }
+}
+
+/// A column without a name holds buttons.
+pub fn table(columns: &'static [&'static str], rows: impl IntoIterator<Item = Row>) -> AnyView {
+    let head = |name: &&'static str| match *name {
+        "" => view! { <th scope="col"><span class="unseen">"Actions"</span></th> }.into_any(),
+        name => view! { <th scope="col">{name}</th> }.into_any(),
+    };
+    let cell = |(content, name): (AnyView, &&'static str)| view! { <td data-label=*name>{content}</td> };
+    let row =
+        |row: Row| view! { <tr data-key=row.key>{row.cells.into_iter().zip(columns).map(cell).collect_view()}</tr> };
+    let rows = rows.into_iter().map(row).collect_view();
+    view! {
+        <div class="listing">
+            <table><thead><tr>{columns.iter().map(head).collect_view()}</tr></thead><tbody>{rows}</tbody></table>
+        </div>
+    }
+    .into_any()
+}
+
+/// The first cell of a row.
+pub fn subject(name: impl Into<String>, address: Option<String>, detail: impl Into<String>) -> AnyView {
+    let (name, detail) = (name.into(), detail.into());
+    let name = match address {
+        Some(address) => view! { <a class="clip" href=address><bdi>{name}</bdi></a> }.into_any(),
+        None => view! { <span class="clip"><bdi>{name}</bdi></span> }.into_any(),
+    };
+    let detail = (!detail.is_empty()).then(|| view! { <span class="clip hint"><bdi>{detail}</bdi></span> });
+    view! { <div class="subject">{name}{detail}</div> }.into_any()
+}
+
+/// One page of a list, under its search field.
+pub struct Listing<'a> {
+    pub query: &'a Query,
+    /// Completes "Search …".
+    pub of: &'static str,
+    pub columns: &'static [&'static str],
+    /// Further fields beside the search.
+    pub filters: Vec<AnyView>,
+    /// Shown alone when there is nothing, and nothing is filtered out.
+    pub empty: AnyView,
+}
+
+impl Listing<'_> {
+    pub fn show<T>(self, page: Page<T>, row: impl FnMut(T) -> Row) -> AnyView {
+        let Self { query, of, columns, filters, empty } = self;
+        if page.items.is_empty() && query.is_empty() {
+            return empty;
+        }
+        let rows = if page.items.is_empty() { no_match() } else { table(columns, page.items.into_iter().map(row)) };
+        let (search, pager) = (search_field(query, format!("Search {of}")), pager(query, page.next_cursor));
+        view! { <div class="stack" data-key=of><Filters>{search}{filters}</Filters>{rows}{pager}</div> }.into_any()
+    }
+}
+
+pub fn no_match() -> AnyView {
+    view! { <Empty glyph=Glyph::Search title="Nothing matches" text="Try other words, or fewer filters." /> }.into_any()
+}
+
+pub fn search_field(query: &Query, label: String) -> AnyView {
+    let value = query.get("search").unwrap_or_default().to_owned();
+    view! {
+        <div class="search">
+            <Icon glyph=Glyph::Search />
+            <input class="control" type="search" name="search" value=value maxlength="200" autocomplete="off"
+                placeholder=label.clone() aria-label=label />
+        </div>
+    }
+    .into_any()
+}
+
+/// The first option should have an empty value, and stand for no filter.
+pub fn filter(query: &Query, label: &'static str, name: &'static str, options: Options) -> AnyView {
+    let options = option_list(options, query.get(name).unwrap_or_default());
+    view! { <select class="control" name=name aria-label=label>{options}</select> }.into_any()
+}
+
+pub fn pager(query: &Query, next_cursor: Option<String>) -> AnyView {
+    let link = |label, cursor: Option<&str>| view! { <a class="button" href=query.with("cursor", cursor)>{label}</a> };
+    let first = query.get("cursor").map(|_| link("First page", None));
+    let next = next_cursor.map(|cursor| link("Next page", Some(&cursor)));
+    (first.is_some() || next.is_some())
+        .then(|| view! { <nav class="pager" aria-label="Pages">{first}{next}</nav> })
+        .into_any()
+}

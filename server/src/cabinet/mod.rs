@@ -1,0 +1,52 @@
+//! Mounts the cabinet: its pages, its server functions and its assets.
+
+mod actions;
+mod arrival;
+mod assets;
+mod pages;
+
+use axum::{
+    Router,
+    http::{HeaderValue, StatusCode, header::HeaderName},
+    middleware::map_response,
+    response::{Redirect, Response},
+    routing::{get, post},
+};
+use domain::App;
+use tower_http::csrf::CsrfLayer;
+
+/// Set on every reply that has not set its own. A page replaces the policy with one that names its nonce.
+const HEADERS: [(&str, &str); 8] = [
+    ("content-security-policy", "default-src 'none'; frame-ancestors 'none'"),
+    ("cache-control", "no-store"),
+    // The addresses of set-up and invitations hold a token.
+    ("referrer-policy", "no-referrer"),
+    ("x-content-type-options", "nosniff"),
+    ("x-frame-options", "DENY"),
+    ("x-robots-tag", "noindex"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+];
+
+pub fn routes(app: &App) -> Router<App> {
+    let to_start = || get(async || Redirect::temporary("/cabinet"));
+    pages::routes()
+        .route("/cabinet/do/{*endpoint}", post(actions::call))
+        .layer(domain::sessions::layer(app))
+        .layer(CsrfLayer::new())
+        .merge(assets::routes())
+        .route("/", to_start())
+        .route("/cabinet/", to_start())
+        .layer(map_response(secured))
+}
+
+async fn secured(mut response: Response) -> Response {
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(HeaderName::from_static(name)).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn status_of(error: &types::Error) -> StatusCode {
+    StatusCode::from_u16(error.kind.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}
