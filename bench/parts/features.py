@@ -113,7 +113,7 @@ def directory(stage: Stage, cards: int) -> Calls:
     trial = {"text": "What is in stock?"}
     yield "`POST /counterparties/{id}/messages`", lambda: owner.call("POST", f"/counterparties/{last}/messages", trial)
     yield from stage.reads("/counterparties", "/counterparties/search?intent=stock+prices")
-    yield from stage.reads("/cabinet/directory", "/cabinet/directory/search?intent=stock+prices")
+    yield from stage.reads("/cabinet/directory", "/cabinet/directory/search?search=stock+prices")
 
 
 def skill_archive(stage: Stage, skills: int) -> Calls:

@@ -51,7 +51,7 @@ def cabinet_pages(cabinet: Cabinet, ids: Mapping[str, str]) -> Iterator[tuple[st
     heaviest = [f"/cabinet/{kind}/{ids[kind]}" for kind in ("agents", "partners", "conversations")]
     waiting, seen = [*heaviest, "/cabinet"], set()
     while waiting:
-        path = waiting.pop(0)
+        path = waiting.pop(0).removesuffix("?")
         shape = re.sub(r"=[^&]*", "=…", UUID.sub("{id}", path))
         if shape in seen or shape.count("=") > 1 or NOT_A_PAGE.search(path):
             continue
@@ -59,7 +59,8 @@ def cabinet_pages(cabinet: Cabinet, ids: Mapping[str, str]) -> Iterator[tuple[st
         yield shape, path
         page, bare = cabinet.page(path), path.partition("?")[0]
         links = [html.unescape(link) for link in re.findall(r'href="((?:/cabinet|\?)[^"#]*)', page)]
-        links += [f"?{field}={UNMATCHED}" for field in ("search", "intent") if f'name="{field}"' in page]
+        if 'name="search"' in page:
+            links.append(f"?search={UNMATCHED}")
         waiting += [bare + link if link.startswith("?") else link for link in links]
 
 
