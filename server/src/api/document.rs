@@ -24,10 +24,8 @@ pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
     let mut schemas = json!(Shared::openapi())["components"]["schemas"].take();
     for section in sections {
         let api = json!(section.api);
-        for (path, item) in entries(&api["paths"]) {
-            for (method, operation) in entries(item) {
-                paths[path][method] = complete(operation.clone(), section.name, method, path);
-            }
+        for (method, path, operation) in operations(&api) {
+            paths[path][method] = complete(operation.clone(), section.name, method, path);
         }
         for (name, schema) in entries(&api["components"]["schemas"]) {
             schemas[name] = schema.clone();
@@ -53,6 +51,22 @@ pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
     })
 }
 
+/// Every operation, after its method in lower case and its path.
+pub fn operations(document: &Value) -> impl Iterator<Item = (&str, &str, &Value)> {
+    let paths = entries(&document["paths"]);
+    paths.flat_map(|(path, item)| entries(item).map(|(method, operation)| (method.as_str(), path.as_str(), operation)))
+}
+
+/// An operation's parameters in one `place`, such as `query`.
+pub fn inputs<'a>(operation: &'a Value, place: &'a str) -> impl Iterator<Item = &'a Value> {
+    items(&operation["parameters"]).filter(move |input| input["in"] == place)
+}
+
+/// The items of an array; nothing for any other value.
+pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
 /// The members of an object; nothing for any other value.
 pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
@@ -62,7 +76,7 @@ pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 fn complete(mut operation: Value, section: &str, method: &str, path: &str) -> Value {
     operation["tags"] = json!([section]);
     let has_body = operation["requestBody"].is_object();
-    let has_query = operation["parameters"].as_array().into_iter().flatten().any(|input| input["in"] == "query");
+    let has_query = inputs(&operation, "query").next().is_some();
     let changes = method != "get";
     let shared = [
         ("400", has_body, "The body is malformed."),

@@ -10,6 +10,7 @@ use domain::{App, Error, access::Member, tokens};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::parameters::Parameters;
 use crate::http::Problem;
 
 pub const BODY_LIMIT: usize = 32 << 20;
@@ -29,7 +30,7 @@ impl FromRequestParts<App> for Caller {
         let authorization = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer = authorization.and_then(|value| value.split_once(' '));
         let token = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token);
-        match tokens::check(app, token.trim()).await {
+        match tokens::check(app, token.trim()).await.and_then(|member| Parameters::check(request).map(|()| member)) {
             Ok(member) => Ok(Self { app: app.clone(), member }),
             Err(error) => {
                 let challenge = (error.kind.status() == 401).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);

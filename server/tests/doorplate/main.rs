@@ -2,8 +2,8 @@
 
 pub mod harness;
 
-mod agents;
 mod directory;
 mod door;
 mod engines;
+mod management;
 mod operations;

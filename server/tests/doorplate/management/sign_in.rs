@@ -1,0 +1,135 @@
+use domain::{rows::session, sessions, teams};
+use sea_orm::{EntityTrait, sea_query::Expr};
+use types::{ErrorKind, Result, accounts::PasswordChange};
+
+use super::{browser::Browser, listed};
+use crate::harness::{PASSWORD, TestApp};
+
+#[tokio::test]
+async fn a_sign_in_takes_any_letter_case_and_holds_on_every_replica_until_signing_out() {
+    let (app, owner) = TestApp::with_owner().await;
+    let mut browser = Browser::signed_in(&app, " Owner@EXAMPLE.com ").await;
+    let replica = app.replica().await;
+    let mut elsewhere = Browser::new(&replica);
+    elsewhere.cookie = browser.cookie;
+    assert_eq!(elsewhere.member().await.unwrap().user(), owner.id);
+
+    browser.request(async |_, session| sessions::sign_out(session).await).await.unwrap();
+    assert!(elsewhere.member().await.is_none());
+}
+
+#[tokio::test]
+async fn a_wrong_password_and_an_unknown_email_are_refused_alike() {
+    let (app, owner) = TestApp::with_owner().await;
+    let mut browser = Browser::new(&app);
+    let wrong = browser.sign_in(&owner.email, "not the password").await.unwrap_err();
+    assert_eq!(wrong.kind, ErrorKind::Unauthenticated);
+    for unknown in ["nobody@example.com", "", "nul\0@example.com"] {
+        assert_eq!(browser.sign_in(unknown, PASSWORD).await.unwrap_err(), wrong);
+    }
+    assert!(browser.cookie.is_none());
+}
+
+#[tokio::test]
+async fn signing_in_replaces_the_cookie_and_the_database_holds_only_its_hash() {
+    let (app, owner) = TestApp::with_owner().await;
+    let planted = Browser::signed_in(&app, &app.other_team().await.email).await;
+    let mut victim = planted.clone();
+    victim.sign_in(&owner.email, PASSWORD).await.unwrap();
+    assert!(planted.member().await.is_none());
+
+    let rows = session::Entity::find().all(app.db()).await.unwrap();
+    let cookie = victim.cookie.unwrap().to_string();
+    assert_eq!(rows.len(), 1);
+    assert!(domain::secrets::SecretHash::of(&cookie).matches(&rows[0].id_hash) && !rows[0].data.contains(&cookie));
+}
+
+#[tokio::test]
+async fn a_sign_in_ends_when_it_expires() {
+    let (app, owner) = TestApp::with_owner().await;
+    let browser = Browser::signed_in(&app, &owner.email).await;
+    session::Entity::update_many().col_expr(session::Column::ExpiresAt, Expr::value(1)).exec(app.db()).await.unwrap();
+    assert!(browser.member().await.is_none());
+}
+
+/// Sends the guesses together, and counts those that were judged and not throttled.
+async fn judged(browser: &Browser, email: &str, guesses: usize) -> usize {
+    let guesses = (0..guesses).map(async |_| browser.clone().sign_in(email, "a guess").await.unwrap_err().kind);
+    futures::future::join_all(guesses).await.iter().filter(|kind| **kind == ErrorKind::Unauthenticated).count()
+}
+
+#[tokio::test]
+async fn one_network_gets_ten_guesses_and_cannot_lock_the_owner_out() {
+    let (app, owner) = TestApp::with_owner().await;
+    assert_eq!(judged(&Browser::at(&app, "2001:db8::1"), &owner.email, 80).await, 10);
+    let right_guess = Browser::at(&app, "2001:db8::2").sign_in(&owner.email, PASSWORD).await;
+    assert_eq!(right_guess.unwrap_err().kind, ErrorKind::Throttled);
+    assert_eq!(Browser::at(&app, "198.51.100.7").sign_in(&owner.email, PASSWORD).await, Ok(()));
+}
+
+#[tokio::test]
+async fn many_networks_share_the_accounts_guesses_and_its_owner_still_gets_in_from_a_familiar_one() {
+    let (app, owner) = TestApp::with_owner().await;
+    let mut office = Browser::signed_in(&app, &owner.email).await;
+    let mut network = 0;
+    while judged(&Browser::at(&app, &format!("203.0.113.{network}")), &owner.email, 10).await > 0 {
+        network += 1;
+        assert!(network < 10, "the account's allowance never ran out");
+    }
+    assert_eq!(office.sign_in(&owner.email, PASSWORD).await, Ok(()));
+}
+
+async fn change_password(browser: &mut Browser, current: &str, new: &str) -> Result<()> {
+    let (member, from) = (browser.member().await.unwrap(), browser.address);
+    let typed = PasswordChange { current_password: current.into(), new_password: new.into() };
+    browser.request(async |app, session| sessions::change_password(app, session, &member, from, typed).await).await
+}
+
+#[tokio::test]
+async fn changing_the_password_ends_the_other_sign_ins() {
+    let (app, owner) = TestApp::with_owner().await;
+    let (mut here, there) =
+        (Browser::signed_in(&app, &owner.email).await, Browser::signed_in(&app, &owner.email).await);
+    let wrong = change_password(&mut here, "not the password", "a new password").await.unwrap_err();
+    let short = change_password(&mut here, PASSWORD, "short").await.unwrap_err();
+    assert_eq!((wrong.field.unwrap(), short.field.unwrap()), ("current_password".into(), "new_password".into()));
+    assert!(there.member().await.is_some());
+
+    change_password(&mut here, PASSWORD, "caf\u{e9} au lait").await.unwrap();
+    assert!(here.member().await.is_some() && there.member().await.is_none());
+    assert!(Browser::new(&app).sign_in(&owner.email, PASSWORD).await.is_err());
+    assert_eq!(Browser::new(&app).sign_in(&owner.email, "cafe\u{301} au lait").await, Ok(()));
+    assert_eq!(listed(&owner, "/audit", "action").await[0], "account.password_changed");
+}
+
+#[tokio::test]
+async fn signing_out_everywhere_is_not_undone_by_a_request_in_flight() {
+    let (app, owner) = TestApp::with_owner().await;
+    let (mut here, there) =
+        (Browser::signed_in(&app, &owner.email).await, Browser::signed_in(&app, &owner.email).await);
+    let in_flight = async |app: &domain::App, session: &tower_sessions::Session| {
+        let member = sessions::member(app, session).await.unwrap().unwrap();
+        here.request(async |app, session| sessions::sign_out_everywhere(app, session, &member).await).await.unwrap();
+        session.save().await.unwrap();
+    };
+    there.clone().request(in_flight).await;
+    assert!(here.member().await.is_none() && there.member().await.is_none());
+}
+
+#[tokio::test]
+async fn an_account_switches_between_its_own_teams_only() {
+    let (app, owner) = TestApp::with_owner().await;
+    let foreign = app.other_team().await.team;
+    let mut browser = Browser::signed_in(&app, &owner.email).await;
+    let member = browser.member().await.unwrap();
+    let second = teams::create(&app.app, &member, "Research").await.unwrap().id;
+    let joined: Vec<_> = teams::joined(&app.app, &member).await.unwrap().iter().map(|team| team.id).collect();
+    assert_eq!(joined, [owner.team, second]);
+
+    for (team, allowed) in [(second, true), (foreign, false)] {
+        let switch = browser.request(async |app, session| sessions::switch_team(app, session, &member, team).await);
+        assert_eq!(switch.await.is_ok(), allowed);
+        assert_eq!(browser.member().await.unwrap().team(), second);
+    }
+    assert_eq!(owner.get("/team").await.ok()["name"], "Logistics");
+}
