@@ -2,6 +2,7 @@
 
 pub mod harness;
 
+mod access;
 mod directory;
 mod door;
 mod engines;

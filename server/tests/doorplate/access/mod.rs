@@ -1,0 +1,133 @@
+//! Walks every operation of the management API as everyone who might try it. A new operation needs a row in `matrix`.
+
+mod matrix;
+mod world;
+
+use std::collections::BTreeSet;
+
+use matrix::MATRIX;
+use reqwest::Method;
+use serde_json::Value;
+use types::team::Role;
+use world::World;
+
+use crate::harness::{Client, Reply, TestApp};
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    method: &'static str,
+    address: &'static str,
+    body: &'static str,
+    /// The action of the audit line that it writes.
+    audit: Option<&'static str>,
+    allowed: Allowed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Allowed {
+    Members,
+    Admins,
+    Operator,
+}
+
+const fn reads(address: &'static str) -> Row {
+    Row { method: "GET", address, body: "", audit: None, allowed: Allowed::Members }
+}
+
+/// Changes no settings, but spends or calls out, so a read-only token may not.
+const fn acts(call: &'static str, body: &'static str) -> Row {
+    let mut space = 0;
+    while call.as_bytes()[space] != b' ' {
+        space += 1;
+    }
+    Row { method: call.split_at(space).0, body, ..reads(call.split_at(space + 1).1) }
+}
+
+const fn changes(call: &'static str, body: &'static str, audit: &'static str) -> Row {
+    Row { audit: Some(audit), ..acts(call, body) }
+}
+
+impl Row {
+    const fn admins_only(self) -> Self {
+        Self { allowed: Allowed::Admins, ..self }
+    }
+
+    const fn operator_only(self) -> Self {
+        Self { allowed: Allowed::Operator, ..self }
+    }
+}
+
+/// Such as `GET /agents/_/card`.
+fn operation(method: &str, address: &str) -> String {
+    let steps = address.split('?').next().unwrap().split('/');
+    let steps: Vec<_> = steps.map(|step| if step.starts_with(['$', '{']) { "_" } else { step }).collect();
+    format!("{} {}", method.to_uppercase(), steps.join("/"))
+}
+
+#[tokio::test]
+async fn the_matrix_has_a_row_for_every_operation() {
+    let document = TestApp::without_accounts(&[]).await.get("/openapi.json").await.ok();
+    let paths = document["paths"].as_object().unwrap().iter();
+    let documented: BTreeSet<_> =
+        paths.flat_map(|(path, item)| item.as_object().unwrap().keys().map(|method| operation(method, path))).collect();
+    let walked: BTreeSet<_> = MATRIX.iter().map(|row| operation(row.method, row.address)).collect();
+    let odd: Vec<_> = documented.symmetric_difference(&walked).collect();
+    assert!(odd.is_empty(), "in only one of /openapi.json and access/matrix.rs: {odd:#?}");
+}
+
+#[tokio::test]
+async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
+    let mut world = World::new().await;
+    let (owner, stranger) = (world.owner.clone(), Client::clone(&world.app));
+    let (reader, outsider) = (owner.read_only().await, world.app.other_team().await);
+    let colleague = world.app.add_member(&owner, "colleague@example.com", Role::Member).await;
+    let admin = world.app.add_member(&owner, "admin@example.com", Role::Admin).await;
+    let forger = stranger.with_token(&format!("{}x", owner.token));
+    let last_line = async || -> Value { owner.items("/audit?via=api&limit=1").await.remove(0) };
+
+    for row in MATRIX {
+        let (address, body) = world.fill(row.address, row.body).await;
+        let name = operation(row.method, row.address);
+        let call = async |client: &Client| {
+            Reply::to(client.request(row.method.parse::<Method>().unwrap(), &address).body(body.clone())).await
+        };
+        let refuses = async |who: &str, client: &Client, status: u16| {
+            let reply = call(client).await;
+            let got = (reply.status, reply.header("content-type"));
+            assert_eq!(got, (status, "application/problem+json"), "{name} as {who}: {:?}", reply.body);
+        };
+        let before = last_line().await;
+
+        refuses("a stranger", &stranger, 401).await;
+        refuses("the holder of a wrong secret", &forger, 401).await;
+        if row.allowed == Allowed::Operator {
+            refuses("another team's admin", &outsider, 403).await;
+            refuses("an admin", &admin, 403).await;
+        } else if row.address.contains('$') || row.body.contains("$agent") {
+            refuses("another team's admin", &outsider, 404).await;
+        } else {
+            assert!(call(&outsider).await.status < 300, "{name} in another team");
+        }
+        if row.allowed != Allowed::Members {
+            refuses("a member", &colleague, 403).await;
+        }
+        if row.method != "GET" {
+            refuses("a read-only token", &reader, 403).await;
+        }
+        assert_eq!(last_line().await, before, "{name} was refused, and yet audited");
+
+        let reply = call(if row.method == "GET" { &reader } else { &owner }).await;
+        assert!(reply.status < 300, "{name}: {reply:?}");
+        assert_eq!(reply.header("cache-control"), "no-store", "{name}");
+        let after = last_line().await;
+        let written = (after != before).then(|| (after["action"].as_str().unwrap(), after["actor"].as_str().unwrap()));
+        assert_eq!(written, row.audit.map(|action| (action, owner.email.as_str())), "the audit of {name}");
+    }
+
+    // By now the team has one of everything, and none of it may show in another team's lists.
+    for row in MATRIX.iter().filter(|row| row.method == "GET" && !row.address.contains('$')) {
+        let reply = outsider.get(row.address).await;
+        let text = String::from_utf8_lossy(&reply.body);
+        assert_eq!(world.ids.iter().find(|id| text.contains(*id)), None, "{} leaks", row.address);
+    }
+}
