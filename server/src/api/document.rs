@@ -29,6 +29,11 @@ pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
         }
         for (name, schema) in entries(&api["components"]["schemas"]) {
             schemas[name] = schema.clone();
+            // utoipa repeats the item's schema inside a page, from which a generated client would get a second type.
+            if let Some(item) = name.strip_prefix("Page_").filter(|item| api["components"]["schemas"][item].is_object())
+            {
+                schemas[name]["properties"]["items"]["items"] = json!({"$ref": format!("#/components/schemas/{item}")});
+            }
         }
     }
     json!({
@@ -72,9 +77,17 @@ pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
 
-/// Adds the refusals that the extractors and the access checks can give, and makes every error a problem.
+/// Adds the path's parameters and the refusals that the extractors and the access checks can give, and makes every
+/// error a problem.
 fn complete(mut operation: Value, section: &str, method: &str, path: &str) -> Value {
     operation["tags"] = json!([section]);
+    let steps = path.split('/').filter_map(|step| step.strip_prefix('{')?.strip_suffix('}')).map(|name| {
+        let schema =
+            if name.ends_with("id") { json!({"type": "string", "format": "uuid"}) } else { json!({"type": "string"}) };
+        json!({"name": name, "in": "path", "required": true, "schema": schema})
+    });
+    operation["parameters"] =
+        steps.chain(items(&operation["parameters"]).filter(|input| input["in"] != "path").cloned()).collect();
     let has_body = operation["requestBody"].is_object();
     let has_query = inputs(&operation, "query").next().is_some();
     let changes = method != "get";
