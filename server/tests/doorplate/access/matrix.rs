@@ -35,7 +35,7 @@ pub const MATRIX: &[Row] = &[
     reads("/agents/$agent/card/readership"),
     reads("/agents/$agent/card/readers"),
     reads("/agents/$linked_agent/card-link"),
-    reads("/public-cards"),
+    reads("/public-cards").operator_only(),
     reads("/origin-card").operator_only(),
     reads("/signing-keys"),
     changes("POST /agents/$agent/card-link", "", "link.issued"),

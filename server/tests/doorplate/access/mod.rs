@@ -84,6 +84,7 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
     let admin = world.app.add_member(&owner, "admin@example.com", Role::Admin).await;
     let forger = stranger.with_token(&format!("{}x", owner.token));
     let last_line = async || -> Value { owner.items("/audit?via=api&limit=1").await.remove(0) };
+    let mut faults = Vec::new();
 
     for row in MATRIX {
         let (address, body) = world.fill(row.address, row.body).await;
@@ -91,43 +92,47 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
         let call = async |client: &Client| {
             Reply::to(client.request(row.method.parse::<Method>().unwrap(), &address).body(body.clone())).await
         };
-        let refuses = async |who: &str, client: &Client, status: u16| {
-            let reply = call(client).await;
-            let got = (reply.status, reply.header("content-type"));
-            assert_eq!(got, (status, "application/problem+json"), "{name} as {who}: {:?}", reply.body);
-        };
+        let names_the_teams_things = row.address.contains('$') || row.body.contains("$agent");
+        let is_for_operator = row.allowed == Allowed::Operator;
+        let refused: [(bool, &str, &Client, u16); 7] = [
+            (true, "a stranger", &stranger, 401),
+            (true, "the holder of a wrong secret", &forger, 401),
+            (is_for_operator, "another team's admin", &outsider, 403),
+            (!is_for_operator && names_the_teams_things, "another team's admin", &outsider, 404),
+            (is_for_operator, "an admin", &admin, 403),
+            (row.allowed != Allowed::Members, "a member", &colleague, 403),
+            (row.method != "GET", "a read-only token", &reader, 403),
+        ];
         let before = last_line().await;
-
-        refuses("a stranger", &stranger, 401).await;
-        refuses("the holder of a wrong secret", &forger, 401).await;
-        if row.allowed == Allowed::Operator {
-            refuses("another team's admin", &outsider, 403).await;
-            refuses("an admin", &admin, 403).await;
-        } else if row.address.contains('$') || row.body.contains("$agent") {
-            refuses("another team's admin", &outsider, 404).await;
-        } else {
-            assert!(call(&outsider).await.status < 300, "{name} in another team");
+        for (_, who, client, status) in refused.into_iter().filter(|(applies, ..)| *applies) {
+            let reply = call(client).await;
+            if (reply.status, reply.header("content-type")) != (status, "application/problem+json") {
+                faults.push(format!("{name} as {who} should be a {status}: {reply:?}"));
+            }
         }
-        if row.allowed != Allowed::Members {
-            refuses("a member", &colleague, 403).await;
+        if !is_for_operator && !names_the_teams_things && call(&outsider).await.status >= 300 {
+            faults.push(format!("{name} fails in another team"));
         }
-        if row.method != "GET" {
-            refuses("a read-only token", &reader, 403).await;
+        if last_line().await != before {
+            faults.push(format!("{name} let someone else write to the team's audit"));
         }
-        assert_eq!(last_line().await, before, "{name} was refused, and yet audited");
 
         let reply = call(if row.method == "GET" { &reader } else { &owner }).await;
-        assert!(reply.status < 300, "{name}: {reply:?}");
-        assert_eq!(reply.header("cache-control"), "no-store", "{name}");
+        if reply.status >= 300 || reply.header("cache-control") != "no-store" {
+            faults.push(format!("{name} should succeed, uncached: {reply:?}"));
+        }
         let after = last_line().await;
         let written = (after != before).then(|| (after["action"].as_str().unwrap(), after["actor"].as_str().unwrap()));
-        assert_eq!(written, row.audit.map(|action| (action, owner.email.as_str())), "the audit of {name}");
+        if written != row.audit.map(|action| (action, owner.email.as_str())) {
+            faults.push(format!("{name} should be audited as {:?}: {written:?}", row.audit));
+        }
     }
 
     // By now the team has one of everything, and none of it may show in another team's lists.
     for row in MATRIX.iter().filter(|row| row.method == "GET" && !row.address.contains('$')) {
         let reply = outsider.get(row.address).await;
         let text = String::from_utf8_lossy(&reply.body);
-        assert_eq!(world.ids.iter().find(|id| text.contains(*id)), None, "{} leaks", row.address);
+        faults.extend(world.ids.iter().find(|id| text.contains(*id)).map(|id| format!("{} leaks {id}", row.address)));
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

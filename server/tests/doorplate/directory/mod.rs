@@ -3,7 +3,7 @@
 mod cli;
 mod counterparties;
 mod fronting;
-mod remote;
+pub mod remote;
 mod two_doorplates;
 
 use serde_json::{Value, json};
