@@ -25,7 +25,12 @@ pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
     for section in sections {
         let api = json!(section.api);
         for (method, path, operation) in operations(&api) {
-            paths[path][method] = complete(operation.clone(), section.name, method, path);
+            let mut operation = complete(operation.clone(), section.name, method, path);
+            // No body at all reads as `{}`.
+            if let Some(body) = operation.pointer("/requestBody/content/application~1json/schema") {
+                operation["requestBody"]["required"] = json!(resolve(&api, body)["required"].is_array());
+            }
+            paths[path][method] = operation;
         }
         for (name, schema) in entries(&api["components"]["schemas"]) {
             schemas[name] = schema.clone();
@@ -65,6 +70,15 @@ pub fn operations(document: &Value) -> impl Iterator<Item = (&str, &str, &Value)
 /// An operation's parameters in one `place`, such as `query`.
 pub fn inputs<'a>(operation: &'a Value, place: &'a str) -> impl Iterator<Item = &'a Value> {
     items(&operation["parameters"]).filter(move |input| input["in"] == place)
+}
+
+/// The schema that `shape` refers to, or else `shape` itself.
+pub fn resolve<'a>(document: &'a Value, shape: &'a Value) -> &'a Value {
+    name_of(shape).map_or(shape, |name| &document["components"]["schemas"][name])
+}
+
+pub fn name_of(shape: &Value) -> Option<&str> {
+    shape["$ref"].as_str()?.strip_prefix("#/components/schemas/")
 }
 
 /// The items of an array; nothing for any other value.

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{
-    schema::{choices, is_required, resolve, types},
+    schema::{choices, is_required, types},
     text,
 };
-use crate::api::document::entries;
+use crate::api::document::{entries, resolve};
 
 pub fn curl(document: &Value, method: &str, path: &str, call: &Value) -> String {
     let verb = if method == "get" { String::new() } else { format!("-X {} ", method.to_uppercase()) };

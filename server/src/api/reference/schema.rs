@@ -6,7 +6,7 @@ use super::{
     html::{code, escape, prose, tag},
     text,
 };
-use crate::api::document::{entries, items};
+use crate::api::document::{entries, items, name_of, resolve};
 
 pub fn article(document: &Value, name: &str, shape: &Value) -> String {
     let content = match choices(shape).as_slice() {
@@ -27,7 +27,9 @@ pub fn article(document: &Value, name: &str, shape: &Value) -> String {
 pub fn fields(document: &Value, shape: &Value) -> String {
     let shape = resolve(document, shape);
     let parts: String = items(&shape["allOf"]).map(|part| fields(document, part)).collect();
-    let own = entries(&shape["properties"]).map(|(name, property)| {
+    let mut own: Vec<_> = entries(&shape["properties"]).collect();
+    own.sort_by_key(|(name, _)| !is_required(shape, name));
+    let own = own.into_iter().map(|(name, property)| {
         let about =
             [property].into_iter().chain(choices(property)).map(|form| &form["description"]).find(|d| d.is_string());
         field(document, name, property, about.unwrap_or(&Value::Null), is_required(shape, name))
@@ -96,12 +98,4 @@ pub fn choices(shape: &Value) -> Vec<&Value> {
 
 pub fn is_required(object: &Value, field: &str) -> bool {
     items(&object["required"]).any(|name| name == field)
-}
-
-pub fn resolve<'a>(document: &'a Value, shape: &'a Value) -> &'a Value {
-    name_of(shape).map_or(shape, |name| &document["components"]["schemas"][name])
-}
-
-fn name_of(shape: &Value) -> Option<&str> {
-    shape["$ref"].as_str()?.strip_prefix("#/components/schemas/")
 }
