@@ -8,7 +8,7 @@ from bench.parts import features, flood, footprint, growth, lookup, pages, strea
 from bench.run import LOAD_CPU, Run, Table
 from bench.servers import DOORPLATE, TITLES
 from rig import places
-from rig.process import allow_many_connections
+from rig.process import allow_many_connections, clean_up_on_sigterm
 
 PARTS: dict[str, Callable[[Run], None]] = {
     "loads": throughput.loads,
@@ -64,6 +64,7 @@ def build(parts: list[str], servers: list[str]) -> None:
 def main() -> None:
     given = arguments()
     build(given.parts, given.servers)
+    clean_up_on_sigterm()
     allow_many_connections()
     os.sched_setaffinity(0, {LOAD_CPU})
 

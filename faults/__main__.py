@@ -3,6 +3,7 @@ import time
 import traceback
 
 from faults import crashes, revocation
+from rig.process import clean_up_on_sigterm
 
 # Each with the option that says how often it is repeated.
 TRIALS = {
@@ -25,6 +26,7 @@ def main() -> None:
     if min(given.kills, given.restarts, given.rounds) < 1:
         parser.error("each count must be at least 1")
 
+    clean_up_on_sigterm()
     names, failed = given.trials or list(TRIALS), 0
     for name in names:
         trial, option = TRIALS[name]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from rig import places
-from rig.process import free_port, output_of
+from rig.process import clean_up_on_sigterm, free_port, output_of
 
 # PostgreSQL refuses to run as root.
 IS_ROOT = os.geteuid() == 0
@@ -58,5 +58,6 @@ class Postgres:
 
 
 if __name__ == "__main__":
+    clean_up_on_sigterm()
     with Postgres(synced=False) as postgres:
         sys.exit(subprocess.call(sys.argv[1:], env={**os.environ, "DOORPLATE_TEST_POSTGRES": postgres.url}))

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import socket
 import subprocess
 import tempfile
@@ -38,6 +39,11 @@ def allow_many_connections() -> None:
     """For this process and the children that it starts afterwards."""
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def clean_up_on_sigterm() -> None:
+    """Python would otherwise die at once, and leave servers running and their folders behind."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
