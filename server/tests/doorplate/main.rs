@@ -3,8 +3,11 @@
 pub mod harness;
 
 mod access;
+mod agents;
+mod card;
 mod directory;
 mod door;
 mod engines;
 mod management;
 mod operations;
+mod reporting;

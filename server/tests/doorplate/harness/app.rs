@@ -79,6 +79,12 @@ impl TestApp {
         *self = Self::start(self.args.clone(), self.store.clone()).await;
     }
 
+    /// [`TestApp::restart`], with another `--public-url`.
+    pub async fn restart_at(&mut self, public_url: &str) {
+        self.args.public_url = Some(public_url.parse().unwrap());
+        self.restart().await;
+    }
+
     /// A second server on the same database, master key and public URL. SQLite allows only one server, so there this
     /// is another way to the first, and a story about replicas still has to hold.
     pub async fn replica(&self) -> Self {

@@ -1,0 +1,89 @@
+use domain::rows::{erasure, task};
+use sea_orm::{ConnectionTrait, EntityTrait, IntoActiveModel, PaginatorTrait};
+use serde_json::json;
+use types::Timestamp;
+
+use super::{Desk, conversation_of, each, path_of, text};
+use crate::harness::{Script, eventually, final_state, message};
+
+async fn stored_tasks(desk: &Desk) -> u64 {
+    task::Entity::find().count(desk.app.db()).await.unwrap()
+}
+
+#[tokio::test]
+async fn erasing_ends_what_runs_deletes_the_rest_and_keeps_the_spend() {
+    let (desk, provider) = Desk::with_model().await;
+    let Desk { app, owner, agent, partner, caller } = &desk;
+    let replica = app.replica().await;
+    provider
+        .will(Script::says("Twelve.").usage(100, 20))
+        .will(Script::says("Some."))
+        .will(Script::says("Nine ").hold());
+    let done = caller.ask("Bolts?").await;
+    desk.multiply(&done, 450).await;
+    let others = app.caller(agent, &owner.create_partner("Rail", &[agent]).await).ask("Nuts?").await;
+    let mut running = replica.caller(agent, partner).stream(message("Washers?")).await;
+    running.piece().await;
+
+    owner.read_only().await.delete(&conversation_of(&done)).await.refused(403);
+    assert_eq!(owner.delete(&conversation_of(&done)).await.status, 204);
+
+    assert_eq!(final_state(&running.rest().await), "TASK_STATE_CANCELED");
+    provider.until_open(0).await;
+    assert_eq!(stored_tasks(&desk).await, 1);
+    owner.get(&path_of(&others)).await.ok();
+    owner.get(&conversation_of(&done)).await.refused(404);
+    assert_eq!(each(&owner.items("/conversations").await, "partner_name"), json!(["Rail"]));
+    assert_eq!(caller.error_code("GetTask", json!({"id": done["id"]})).await, -32001);
+    assert_eq!(owner.items("/audit").await[0]["subject"], "Freight with Depot");
+    let spend = owner.get(&format!("/usage?partner={}&agent={}", partner.id, agent.id)).await.ok()["totals"].take();
+    assert!(spend["tasks"] == 2 && spend["input_tokens"].as_i64() >= Some(100), "{spend}");
+
+    caller.ask("Bolts?").await;
+    assert_eq!(owner.get(&conversation_of(&done)).await.ok()["tasks"], 1);
+}
+
+#[tokio::test]
+async fn an_erasure_that_was_cut_short_is_finished_and_spares_later_tasks() {
+    let desk = Desk::open().await;
+    let early = desk.caller.ask("Bolts?").await;
+    let asked_at = Timestamp::now();
+    eventually("time has passed", async || Timestamp::now() > asked_at).await;
+    let late = desk.caller.ask("Nuts?").await;
+
+    let conversation_id = text(&early["metadata"]["conversationId"]).parse().unwrap();
+    let unfinished = erasure::Model { conversation_id, asked_at }.into_active_model();
+    erasure::Entity::insert(unfinished).exec_without_returning(desk.app.db()).await.unwrap();
+    desk.app.db().execute_unprepared("DELETE FROM jobs").await.unwrap();
+
+    eventually("it is finished", async || erasure::Entity::find().count(desk.app.db()).await.unwrap() == 0).await;
+    assert_eq!(each(&desk.owner.items(&format!("{}/tasks", conversation_of(&late))).await, "id"), json!([late["id"]]));
+}
+
+#[tokio::test]
+async fn retention_deletes_only_its_own_teams_old_tasks_that_do_not_run() {
+    let (desk, provider) = Desk::with_model().await;
+    let Desk { app, owner, caller, .. } = &desk;
+    let keeper = app.other_team().await;
+    let archive = keeper.create_agent("Archive").await;
+    keeper.publish(&archive).await;
+    let kept = app.caller(&archive, &keeper.create_partner("Rail", &[&archive]).await).ask("Nuts?").await;
+    let old = caller.ask("Bolts?").await;
+    desk.multiply(&old, 450).await;
+    provider.will(Script::new().hold().text("Nine."));
+    let running = caller.start(message("Washers?")).await;
+    provider.until_open(1).await;
+    app.db().execute_unprepared("UPDATE tasks SET updated_at = updated_at - 8 * 86400000").await.unwrap();
+    let recent = caller.ask("Screws?").await;
+
+    owner.patch("/team", json!({"retention_days": 7})).await.ok();
+    app.db().execute_unprepared("DELETE FROM jobs").await.unwrap();
+
+    eventually("the old tasks are gone", async || stored_tasks(&desk).await == 3).await;
+    let left = owner.items(&format!("{}/tasks", conversation_of(&old))).await;
+    assert_eq!(each(&left, "id"), json!([recent["id"], running["id"]]));
+    assert_eq!(owner.get(&conversation_of(&old)).await.ok()["tasks"], 2);
+    assert_eq!(owner.get("/usage").await.ok()["totals"]["tasks"], 3);
+    keeper.get(&path_of(&kept)).await.ok();
+    provider.release();
+}
