@@ -68,8 +68,10 @@ impl Scope {
         query.exprs(SUMMED.map(|column| column.sum().cast_as("bigint")));
         let since = Column::Day.gte(self.days[0]);
         match (&self.callers, &self.agents) {
-            (None, None) => query.and_where(Column::CallerId.eq(Uuid::nil())).and_where(since),
-            (Some(callers), None) => query.and_where(Column::CallerId.is_in(callers.clone())).and_where(since),
+            (None, None) => query.from(usage::Entity).and_where(Column::CallerId.eq(Uuid::nil())).and_where(since),
+            (Some(callers), None) => {
+                query.from(usage::Entity).and_where(Column::CallerId.is_in(callers.clone())).and_where(since)
+            }
             // The agent comes last in the key. The conversations name its callers, and so whole keys to look up.
             (callers, Some(agents)) => {
                 let pairs = conversation::Entity::find().filter(conversation::Column::AgentId.is_in(agents.clone()));
@@ -79,12 +81,14 @@ impl Scope {
                     pairs.select_only().columns([conversation::Column::CallerId, conversation::Column::AgentId]);
                 query
                     .from_subquery(pairs.distinct().into_query(), Alias::new("pairs"))
+                    // Unlike any other join, SQLite never turns this one around.
+                    .cross_join(usage::Entity)
                     .and_where(Expr::cust("usage.caller_id = pairs.caller_id AND usage.agent_id = pairs.agent_id"))
                     .and_where(Column::Day.is_in(self.days.clone()))
             }
         };
         let mut sums = HashMap::new();
-        for row in db.query_all(query.from(usage::Entity)).await? {
+        for row in db.query_all(&query).await? {
             let mut sum = Sums::default();
             for (index, total) in sum.0.iter_mut().enumerate() {
                 *total = row.try_get_by_index(index + 1)?;
