@@ -60,20 +60,22 @@ async fn a_skill_moves_every_card_that_has_it_and_no_other() {
 }
 
 #[tokio::test]
-async fn a_door_that_falls_silent_by_owner_or_engine_moves_the_card() {
+async fn an_owner_who_leaves_and_an_engine_that_gets_ready_move_the_card() {
     let (app, admin) = TestApp::with_owner().await;
     let member = app.add_member(&admin, "member@example.com", Role::Member).await;
     let (orphan, modelled) = (member.create_agent("Depot").await, admin.create_agent("Yard").await);
-    let connection = Provider::start(ConnectionKind::Openai).await.connect(&admin).await;
+    let keyless = admin.post("/connections", json!({"name": "Models", "kind": "openai"})).await.ok();
+    let connection = keyless["id"].as_str().unwrap();
     admin.update_agent(&modelled, json!({"engine": {"kind": "model", "connection": connection, "model": MODEL}})).await;
     admin.publish(&orphan).await;
     admin.publish(&modelled).await;
 
     admin.delete(&format!("/members/{}", member.id)).await.ok();
-    admin.delete(&format!("/connections/{connection}")).await.ok();
+    let provider = Provider::start(ConnectionKind::Openai).await;
+    admin.patch(&format!("/connections/{connection}"), json!({"base_url": provider.origin})).await.ok();
 
     assert_eq!(actions(&admin, &orphan).await, json!(["agent.created", "binding.published", "member.removed"]));
-    assert_eq!(actions(&admin, &modelled).await, json!(["agent.created", "binding.published", "connection.deleted"]));
+    assert_eq!(actions(&admin, &modelled).await, json!(["agent.created", "connection.updated"]));
 }
 
 #[tokio::test]
