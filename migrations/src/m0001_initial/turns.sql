@@ -54,7 +54,7 @@ CREATE TABLE usage (
     cost bigint NOT NULL,
     turns bigint NOT NULL,
     turn_millis bigint NOT NULL,
-    PRIMARY KEY (team_id, caller_id, day, agent_id)
+    PRIMARY KEY (team_id, caller_id, agent_id, day)
 );
 
 CREATE TABLE erasures (

@@ -67,7 +67,7 @@ async fn list_usage_by_agent(
     Ok(Json(usage::by_agent(&app, &member, &filter, &period, &page).await?))
 }
 
-/// Export the use as CSV, a line per partner, day and agent.
+/// Export the use as CSV, a line per partner, agent and day.
 #[utoipa::path(get, path = "/usage.csv", params(UsageFilter, Period), responses((status = OK, content_type = "text/csv", body = String)))]
 async fn export_usage(
     Caller { app, member }: Caller,

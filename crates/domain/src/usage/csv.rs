@@ -1,4 +1,4 @@
-//! Usage for a spreadsheet: a line per partner, day and agent.
+//! Usage for a spreadsheet: a line per partner, agent and day.
 
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ async fn next_lines(
     scope: Arc<Scope>,
     after: Option<usage::Model>,
 ) -> Result<Option<(Bytes, Option<usage::Model>)>> {
-    let key = [Column::CallerId, Column::Day, Column::AgentId];
+    let key = [Column::CallerId, Column::AgentId, Column::Day];
     let rows = usage::Entity::find()
         .filter(Column::TeamId.eq(scope.team))
         .filter(Column::CallerId.ne(Uuid::nil()))
@@ -49,7 +49,7 @@ async fn next_lines(
         .apply_if(scope.callers.clone(), |rows, callers| rows.filter(Column::CallerId.is_in(callers)))
         .apply_if(scope.agents.clone(), |rows, agents| rows.filter(Column::AgentId.is_in(agents)))
         .apply_if(after, |rows, last| {
-            let place = Expr::tuple([last.caller_id.into(), last.day.into(), last.agent_id.into()]);
+            let place = Expr::tuple([last.caller_id.into(), last.agent_id.into(), last.day.into()]);
             rows.filter(Expr::tuple(key.map(Expr::col)).gt(place))
         });
     let mut rows = key.into_iter().fold(rows, QueryOrder::order_by_asc).limit(LINES_AT_ONCE).all(&app.db.read).await?;

@@ -1,4 +1,4 @@
-//! Adding up roll-ups, whose only index is (team, caller, day, agent).
+//! Adding up roll-ups, whose only index is (team, caller, agent, day).
 
 use std::{collections::HashMap, hash::Hash};
 
@@ -66,27 +66,25 @@ impl Scope {
         let mut query = Query::select();
         query.column(key.as_column_ref()).group_by_col(key.as_column_ref()).and_where(Column::TeamId.eq(self.team));
         query.exprs(SUMMED.map(|column| column.sum().cast_as("bigint")));
-        let since = Column::Day.gte(self.days[0]);
-        match (&self.callers, &self.agents) {
-            (None, None) => query.from(usage::Entity).and_where(Column::CallerId.eq(Uuid::nil())).and_where(since),
-            (Some(callers), None) => {
-                query.from(usage::Entity).and_where(Column::CallerId.is_in(callers.clone())).and_where(since)
-            }
-            // The agent comes last in the key. The conversations name its callers, and so whole keys to look up.
-            (callers, Some(agents)) => {
-                let pairs = conversation::Entity::find().filter(conversation::Column::AgentId.is_in(agents.clone()));
-                let pairs = pairs
-                    .apply_if(callers.clone(), |pairs, ids| pairs.filter(conversation::Column::CallerId.is_in(ids)));
-                let pairs =
-                    pairs.select_only().columns([conversation::Column::CallerId, conversation::Column::AgentId]);
-                query
-                    .from_subquery(pairs.distinct().into_query(), Alias::new("pairs"))
-                    // Unlike any other join, SQLite never turns this one around.
-                    .cross_join(usage::Entity)
-                    .and_where(Expr::cust("usage.caller_id = pairs.caller_id AND usage.agent_id = pairs.agent_id"))
-                    .and_where(Column::Day.is_in(self.days.clone()))
-            }
-        };
+        query.and_where(Column::Day.gte(self.days[0]));
+        if self.callers.is_none() && self.agents.is_none() {
+            query
+                .from(usage::Entity)
+                .and_where(Column::CallerId.eq(Uuid::nil()))
+                .and_where(Column::AgentId.eq(Uuid::nil()));
+        } else {
+            // The conversations name each caller and agent, whose days then lie side by side in the index.
+            use conversation::Column::{AgentId, CallerId};
+            let pairs = conversation::Entity::find()
+                .apply_if(self.callers.clone(), |pairs, callers| pairs.filter(CallerId.is_in(callers)))
+                .apply_if(self.agents.clone(), |pairs, agents| pairs.filter(AgentId.is_in(agents)));
+            let pairs = pairs.select_only().columns([CallerId, AgentId]).distinct();
+            query
+                .from_subquery(pairs.into_query(), Alias::new("pairs"))
+                // Unlike any other join, SQLite never turns this one around.
+                .cross_join(usage::Entity)
+                .and_where(Expr::cust("usage.caller_id = pairs.caller_id AND usage.agent_id = pairs.agent_id"));
+        }
         let mut sums = HashMap::new();
         for row in db.query_all(&query).await? {
             let mut sum = Sums::default();
