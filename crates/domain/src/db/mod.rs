@@ -14,6 +14,15 @@ use sea_orm::{
 /// How long a caller waits for a database that is away before it is told so.
 const PATIENCE: Duration = Duration::from_secs(5);
 const MIGRATION_LOCK: i64 = 0x646f_6f72_706c_6174;
+const WRITER_PRAGMAS: &[(&str, &str)] = &[
+    // Erased conversations must not linger in free pages.
+    ("secure_delete", "on"),
+    // A many-row insert keeps an undo log of its own, which would otherwise be a temporary file per commit.
+    ("temp_store", "memory"),
+    // In pages. A page that several commits touch is then copied into the database only once.
+    ("wal_autocheckpoint", "8000"),
+    ("journal_size_limit", "67108864"),
+];
 
 #[derive(Clone)]
 pub struct Db {
@@ -27,24 +36,22 @@ pub struct Db {
 impl Db {
     /// Opens the SQLite database in `file`, creating and migrating it as needed.
     pub async fn sqlite(file: &Path) -> Result<Self, DbErr> {
-        let pool = |size: u32, cache_kib: u32| {
+        let pool = |size: u32, pragmas: &'static [(&str, &str)]| {
             let file = file.to_owned();
             let mut options = pool_options("sqlite:doorplate", size);
             options.map_sqlx_sqlite_opts(move |sqlite| {
-                sqlite
+                let sqlite = sqlite
                     .filename(&file)
                     .create_if_missing(true)
                     .journal_mode(SqliteJournalMode::Wal)
                     .synchronous(SqliteSynchronous::Full)
-                    .busy_timeout(PATIENCE)
-                    .pragma("cache_size", format!("-{cache_kib}"))
-                    // Erased conversations must not linger in free pages.
-                    .pragma("secure_delete", "on")
+                    .busy_timeout(PATIENCE);
+                pragmas.iter().fold(sqlite, |sqlite, &(name, value)| sqlite.pragma(name, value))
             });
             Database::connect(options)
         };
-        let write = pool(1, 16_384).await?;
-        Self { write, read: pool(4, 2_048).await?, door: pool(2, 2_048).await? }.migrated().await
+        let write = pool(1, WRITER_PRAGMAS).await?;
+        Self { write, read: pool(4, &[]).await?, door: pool(2, &[]).await? }.migrated().await
     }
 
     /// Connects to PostgreSQL and migrates it as needed.
