@@ -3,7 +3,6 @@
 pub mod harness;
 
 mod access;
-mod agents;
 mod card;
 mod directory;
 mod door;
