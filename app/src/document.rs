@@ -30,7 +30,8 @@ pub fn html(screen: Screen, arrival: &Arrival, me: Option<Me>, assets: &Assets, 
     let Assets { style, icon, script, wasm, reload } = assets.clone();
     let title = raw_text(&format!("{} · Doorplate", screen.title));
     let start = format!(
-        "import init, * as cabinet from {script:?}; await init({{ module_or_path: {wasm:?} }}); cabinet.hydrate(cabinet);"
+        "import init, * as cabinet from {script:?}; await init({{ module_or_path: {wasm:?} }}); \
+         cabinet.hydrate(cabinet);"
     );
     let arrival = arrival.clone();
     render(move || {
@@ -53,7 +54,9 @@ pub fn html(screen: Screen, arrival: &Arrival, me: Option<Me>, assets: &Assets, 
                     {reload.map(|options| view! { <AutoReload options /> })}
                 </head>
                 <body>
-                    <noscript><p class="notice warn">"The cabinet's buttons need JavaScript."</p></noscript>
+                    <noscript>
+                        <p class="notice warn">"The cabinet's buttons need JavaScript."</p>
+                    </noscript>
                     <div id="page">{page}</div>
                     <Toasts />
                 </body>

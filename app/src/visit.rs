@@ -51,8 +51,8 @@ impl Arrival {
 
     pub(crate) fn wrong_host_notice(&self, host: &str) -> String {
         format!(
-            "You reached this server at {host}, but it hands out addresses at {}. No link is issued from here. Open the \
-             cabinet there, or start the server with --public-url set to the address that partners use.",
+            "You reached this server at {host}, but it hands out addresses at {}. No link is issued from here. Open \
+             the cabinet there, or start the server with --public-url set to the address that partners use.",
             self.app.settings.public_url
         )
     }

@@ -44,7 +44,13 @@ export class Api {
 }
 
 /** Calls a door as a partner does. */
-export function knock(door: string, key: string, text: string, method = "SendMessage", configuration = {}): Promise<Response> {
+export function knock(
+  door: string,
+  key: string,
+  text: string,
+  method = "SendMessage",
+  configuration = {},
+): Promise<Response> {
   const message = { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text }] };
   return fetch(door, {
     method: "POST",

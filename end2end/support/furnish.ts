@@ -4,12 +4,27 @@ import type { MockModel } from "./model";
 const DAY = 86_400_000;
 
 /** Puts something on every page. `dress` is applied to each name, description and message. Returns the pages by name. */
-export async function furnish(api: Api, origin: string, model: MockModel, dress = (text: string) => text): Promise<Record<string, string>> {
+export async function furnish(
+  api: Api,
+  origin: string,
+  model: MockModel,
+  dress = (text: string) => text,
+): Promise<Record<string, string>> {
   const door = (agent: string) => `${origin}/a2a/v1/agents/${agent}`;
-  const skill = (name: string, description: string, body: string): [string, string, string] => [dress(name), dress(description), dress(body)];
+  const skill = (name: string, description: string, body: string): [string, string, string] => [
+    dress(name),
+    dress(description),
+    dress(body),
+  ];
   await api.call("PATCH", "/team", { name: dress("Logistics") });
   const prices = { input_price: 3, output_price: 15 };
-  const connection = await api.create("/connections", { name: dress("Production"), kind: "openai", base_url: model.address, api_key: "mock", ...prices });
+  const connection = await api.create("/connections", {
+    name: dress("Production"),
+    kind: "openai",
+    base_url: model.address,
+    api_key: "mock",
+    ...prices,
+  });
 
   const desk = await api.openAgent(
     {
@@ -18,9 +33,21 @@ export async function furnish(api: Api, origin: string, model: MockModel, dress 
       instructions: dress("Answer briefly."),
       engine: { kind: "model", connection, model: "mock-small" },
     },
-    skill("Delivery times", "Says how long a parcel takes to arrive, and what delivery costs.", "Parcels take two days."),
-    skill("Returns and refunds", "Explains how to send goods back. It does not issue refunds itself.", "Return goods in 30 days."),
-    skill("Order changes", "Tells until when an order can be changed or cancelled, and how.", "Orders can change until noon."),
+    skill(
+      "Delivery times",
+      "Says how long a parcel takes to arrive, and what delivery costs.",
+      "Parcels take two days.",
+    ),
+    skill(
+      "Returns and refunds",
+      "Explains how to send goods back. It does not issue refunds itself.",
+      "Return goods in 30 days.",
+    ),
+    skill(
+      "Order changes",
+      "Tells until when an order can be changed or cancelled, and how.",
+      "Orders can change until noon.",
+    ),
   );
   const depot = await api.openAgent(
     { name: dress("Depot gate"), description: dress("Tells drivers when the depot is open and where to unload.") },
@@ -46,15 +73,30 @@ export async function furnish(api: Api, origin: string, model: MockModel, dress 
   const counterparty = await api.create("/counterparties", { url: depotLink.url, key: northwind.key });
   await api.call("PUT", `/agents/${depot.id}/card/public`, { public: true });
 
-  await api.call("POST", `/agents/${desk.id}/notes`, { text: dress("The warehouse is closed for stocktaking in week 3.") });
+  await api.call("POST", `/agents/${desk.id}/notes`, {
+    text: dress("The warehouse is closed for stocktaking in week 3."),
+  });
   await api.call("POST", `/agents/${desk.id}/chat`, { text: dress("How long do parcels take?") });
   await api.call("POST", "/tokens", { name: dress("Monthly report"), read_only: true });
   const invitation = await api.call<{ url: string }>("POST", "/invitations", {});
   const me = await api.call("GET", "/me");
 
   const [agent, partner, known] = [`agents/${desk.id}`, `partners/${northwind.id}`, `directory/${counterparty}`];
-  const tabs = (name: string, base: string, ...rest: string[]) => rest.map((tab) => [`${name}-${tab}`, `${base}/${tab}`] as const);
-  const plain = ["agents", "skills", "partners", "conversations", "directory", "team", "models", "tokens", "audit", "server", "account"];
+  const tabs = (name: string, base: string, ...rest: string[]) =>
+    rest.map((tab) => [`${name}-${tab}`, `${base}/${tab}`] as const);
+  const plain = [
+    "agents",
+    "skills",
+    "partners",
+    "conversations",
+    "directory",
+    "team",
+    "models",
+    "tokens",
+    "audit",
+    "server",
+    "account",
+  ];
   const pages = [
     ...plain.map((name) => [name, name] as const),
     ["agent", agent],
@@ -75,5 +117,9 @@ export async function furnish(api: Api, origin: string, model: MockModel, dress 
     ["leave", `team/members/${me.id}`],
     ["model", `models/${connection}`],
   ] as const;
-  return { overview: "/cabinet", ...Object.fromEntries(pages.map(([name, path]) => [name, `/cabinet/${path}`])), join: invitation.url };
+  return {
+    overview: "/cabinet",
+    ...Object.fromEntries(pages.map(([name, path]) => [name, `/cabinet/${path}`])),
+    join: invitation.url,
+  };
 }

@@ -5,7 +5,9 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 
-const BINARY = path.resolve(process.env.DOORPLATE_BIN ?? path.join(import.meta.dirname, "../../target/debug/doorplate"));
+const BINARY = path.resolve(
+  process.env.DOORPLATE_BIN ?? path.join(import.meta.dirname, "../../target/debug/doorplate"),
+);
 /** Without the settings of any server that the person running the tests has. */
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("DOORPLATE_")));
 
@@ -16,7 +18,7 @@ export const PASSWORD = "correct horse battery";
 export class Server {
   private constructor(
     private readonly child: ChildProcess,
-    private readonly folder: string,
+    readonly folder: string,
     readonly setupAddress: string,
   ) {}
 
@@ -44,7 +46,12 @@ export class Server {
   }
 
   private admin(words: string[], input = ""): string {
-    return execFileSync(BINARY, ["admin", ...words, `--data-dir=${this.folder}`], { env, input, encoding: "utf8", stdio: "pipe" });
+    return execFileSync(BINARY, ["admin", ...words, `--data-dir=${this.folder}`], {
+      env,
+      input,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
   }
 
   async stop(): Promise<void> {

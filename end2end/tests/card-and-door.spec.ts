@@ -34,7 +34,10 @@ async function turn(cabinet: Cabinet, name: string, on: boolean): Promise<void> 
   await expect(cabinet.page.getByRole("switch", { name })).toBeChecked({ checked: on });
 }
 
-test("one link shows the door opening and closing, and its version moves there and back", async ({ server, newCabinet }) => {
+test("one link shows the door opening and closing, and its version moves there and back", async ({
+  server,
+  newCabinet,
+}) => {
   const [owner, stranger] = [await newCabinet(), await newCabinet()];
   await setUp(owner, server);
   await owner.goTo("Agents");
@@ -63,7 +66,9 @@ test("one link shows the door opening and closing, and its version moves there a
   expect(open.securitySchemes?.embedKey).toMatchObject({ type: "apiKey", name: "X-Embed-Key" });
   expect(open.version).not.toBe(closed.version);
   await expect(owner.page.locator("#fingerprint")).toHaveText(open.version);
-  await expect(owner.panel("Agent card").locator(".plate")).toContainText(open.supportedInterfaces[0]?.url ?? "no address");
+  await expect(owner.panel("Agent card").locator(".plate")).toContainText(
+    open.supportedInterfaces[0]?.url ?? "no address",
+  );
 
   await turn(owner, "Publish on A2A", false);
   expect(await read(stranger, link)).toMatchObject({ supportedInterfaces: [], version: closed.version });
@@ -115,7 +120,10 @@ test("the preview follows an edit without a reload, and a link on show stays", a
   expect(await owner.shownOnce()).toBe(link);
 });
 
-test("a key is shown once with code that works, and remarks reach it only while visibility is open", async ({ server, newCabinet }) => {
+test("a key is shown once with code that works, and remarks reach it only while visibility is open", async ({
+  server,
+  newCabinet,
+}) => {
   const owner = await newCabinet();
   await setUp(owner, server);
   const general = owner.page.url();

@@ -1,7 +1,11 @@
 import { ask } from "../support/api";
 import { expect, test } from "../support/fixtures";
 
-test("a model is connected, streams its answer into the chat, and is told notes only in the owner's turns", async ({ api, owner, model }) => {
+test("a model is connected, streams its answer into the chat, and is told notes only in the owner's turns", async ({
+  api,
+  owner,
+  model,
+}) => {
   const agent = await api.create("/agents", { name: "Order desk", description: "Answers questions about orders." });
   await owner.goTo("Models");
   await owner.press("New connection");

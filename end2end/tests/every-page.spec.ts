@@ -12,7 +12,12 @@ async function faults(cabinet: Cabinet): Promise<string[]> {
 }
 
 for (const colorScheme of ["light", "dark"] as const) {
-  test(`axe-core finds nothing serious on any page in the ${colorScheme} theme`, async ({ server, api, owner, model }) => {
+  test(`axe-core finds nothing serious on any page in the ${colorScheme} theme`, async ({
+    server,
+    api,
+    owner,
+    model,
+  }) => {
     test.slow();
     await owner.page.emulateMedia({ colorScheme });
     const pages = await furnish(api, server.origin, model);
@@ -46,7 +51,12 @@ for (const colorScheme of ["light", "dark"] as const) {
   });
 }
 
-test("markup, quotes, emoji and right-to-left text stay text on every page, which still fits 375 pixels", async ({ server, api, owner, model }) => {
+test("markup, quotes, emoji and right-to-left text stay text on every page, which still fits 375 pixels", async ({
+  server,
+  api,
+  owner,
+  model,
+}) => {
   model.pieces = [`<think>${AWKWARD}</think>`, "It says ", AWKWARD];
   const pages = await furnish(api, server.origin, model, (text) => `${text} ${AWKWARD}`);
   const { page } = owner;
@@ -59,7 +69,9 @@ test("markup, quotes, emoji and right-to-left text stay text on every page, whic
     await expect.soft(page.locator("[data-planted]"), name).toHaveCount(0);
     await expect.soft(page.locator(bare.includes(name) ? "nav" : "main"), name).toContainText(AWKWARD);
     expect.soft(await page.title(), name).toMatch(/ · Doorplate$/);
-    const overflow = await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+    const overflow = await page.evaluate(
+      () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
+    );
     expect.soft(overflow, `${name} scrolls sideways`).toBeLessThanOrEqual(0);
   }
 

@@ -37,8 +37,12 @@ test("a switch works from the keyboard, and keeps the focus", async ({ api, owne
   await expect(publish).toBeFocused();
 });
 
-test("a long list has pages and a search, and the back button leaves a page that a form led to", async ({ api, owner }) => {
-  for (let number = 1; number <= 52; number++) await api.create("/agents", { name: `Desk ${number}`, description: "Answers." });
+test("a long list has pages and a search, and the back button leaves a page that a form led to", async ({
+  api,
+  owner,
+}) => {
+  for (let number = 1; number <= 52; number++)
+    await api.create("/agents", { name: `Desk ${number}`, description: "Answers." });
   const rows = owner.page.locator("tbody tr");
   await owner.goTo("Agents");
   await expect(rows).toHaveCount(50);
@@ -57,7 +61,10 @@ test("a long list has pages and a search, and the back button leaves a page that
   await owner.heading("Agents");
 });
 
-test("a new password ends the other sign-ins, and signing in leads back to the page that was asked for", async ({ owner, newCabinet }) => {
+test("a new password ends the other sign-ins, and signing in leads back to the page that was asked for", async ({
+  owner,
+  newCabinet,
+}) => {
   const laptop = await newCabinet();
   await laptop.signIn(OWNER);
   await owner.open("/cabinet/account");

@@ -2,11 +2,16 @@ import { expect, test } from "../support/fixtures";
 
 const AGENT = { name: "Order desk", description: "Answers questions about orders." };
 
-test("an imported skill is attached, and detaching it shows who would notice and is a breaking change", async ({ api, owner }) => {
+test("an imported skill is attached, and detaching it shows who would notice and is a breaking change", async ({
+  api,
+  owner,
+}) => {
   const { id } = await api.openAgent(AGENT);
   await owner.goTo("Skills");
   await owner.press("Import");
-  const buffer = Buffer.from("---\r\nname: returns\r\ndescription: Explains returns.\r\n---\r\nReturn goods in 30 days.\r\n");
+  const buffer = Buffer.from(
+    "---\r\nname: returns\r\ndescription: Explains returns.\r\n---\r\nReturn goods in 30 days.\r\n",
+  );
   await owner.field("File").setInputFiles({ name: "SKILL.md", mimeType: "text/markdown", buffer });
   await owner.press("Import skills");
   await expect(owner.page.locator(".notice")).toContainText("Imported 1 skill");
@@ -17,7 +22,9 @@ test("an imported skill is attached, and detaching it shows who would notice and
   await owner.follow("Detach…");
   await expect(async () => {
     await owner.open(owner.page.url());
-    expect(await owner.page.locator(".notice").innerText()).toContain("1 live card would lose this skill, with 1 reader");
+    expect(await owner.page.locator(".notice").innerText()).toContain(
+      "1 live card would lose this skill, with 1 reader",
+    );
   }).toPass();
   await owner.press("Detach skill");
 
@@ -27,7 +34,11 @@ test("an imported skill is attached, and detaching it shows who would notice and
   await expect(owner.panel("Readers")).toContainText("Older");
 });
 
-test("a public card becomes the server's own, and stops being so when it turns private", async ({ server, api, owner }) => {
+test("a public card becomes the server's own, and stops being so when it turns private", async ({
+  server,
+  api,
+  owner,
+}) => {
   const general = `/cabinet/agents/${(await api.openAgent(AGENT)).id}`;
   const status = async () => (await fetch(`${server.origin}/.well-known/agent-card.json`)).status;
   await owner.open(general);
@@ -43,7 +54,11 @@ test("a public card becomes the server's own, and stops being so when it turns p
 });
 
 test("a counterparty is added, found, tried, blocked at a swapped key and approved", async ({ api, owner }) => {
-  const { id } = await api.openAgent(AGENT, ["Returns", "Explains how to return goods.", "Return goods within 30 days."]);
+  const { id } = await api.openAgent(AGENT, [
+    "Returns",
+    "Explains how to return goods.",
+    "Return goods within 30 days.",
+  ]);
   const { url } = await api.call<{ url: string }>("POST", `/agents/${id}/card-link`);
   const { key } = await api.partner("Ourselves", [id]);
   const standing = owner.page.locator(".heading .badge");

@@ -30,7 +30,13 @@ async function download(cabinet: Cabinet, link: string): Promise<string> {
   return text(await (await started).createReadStream());
 }
 
-test("two members let three companies call two agents, and can say who asked what, at what cost, and who changed what", async ({ server, api, owner, model, newCabinet }) => {
+test("two members let three companies call two agents, and can say who asked what, at what cost, and who changed what", async ({
+  server,
+  api,
+  owner,
+  model,
+  newCabinet,
+}) => {
   const engineer = await newCabinet();
   await test.step("the admin invites an engineer", async () => {
     await expect(owner.panel("Get to the first answered call")).toContainText("0 of 6 done");
@@ -47,8 +53,16 @@ test("two members let three companies call two agents, and can say who asked wha
 
   const orders = await publishAgent(owner, "Order desk");
   const depot = await publishAgent(engineer, "Depot gate");
-  const connection = await api.create("/connections", { name: "Mock", kind: "openai", base_url: model.address, input_price: 100, output_price: 100 });
-  await api.call("PATCH", new URL(orders).pathname.replace("/a2a/v1", ""), { engine: { kind: "model", connection, model: "mock-small" } });
+  const connection = await api.create("/connections", {
+    name: "Mock",
+    kind: "openai",
+    base_url: model.address,
+    input_price: 100,
+    output_price: 100,
+  });
+  await api.call("PATCH", new URL(orders).pathname.replace("/a2a/v1", ""), {
+    engine: { kind: "model", connection, model: "mock-small" },
+  });
   const northwind = await issueKey(engineer, "Northwind", ["Order desk", "Depot gate"]);
   const contoso = await issueKey(engineer, "=Contoso", ["Order desk"], { "Tokens a month": "1,600" });
   const fabrikam = await issueKey(owner, "Fabrikam", ["Depot gate"], { "Messages a minute": "1" });
@@ -106,7 +120,12 @@ test("two members let three companies call two agents, and can say who asked wha
     await owner.goTo("Audit");
     await owner.field("Thing").selectOption("Partners");
     await owner.field("Who").selectOption(ENGINEER);
-    await expect(owner.page.locator("tbody .subject > span")).toHaveText(["Partner updated", "Partner rotated", "Partner created", "Partner created"]);
+    await expect(owner.page.locator("tbody .subject > span")).toHaveText([
+      "Partner updated",
+      "Partner rotated",
+      "Partner created",
+      "Partner created",
+    ]);
     await expect(owner.page.locator("tbody")).not.toContainText(OWNER);
   });
 

@@ -11,7 +11,7 @@ pub struct File {
     pub bytes: Vec<u8>,
 }
 
-/// The files of `public/`, and those of `style/` as one sheet. Cascade layers make their order immaterial.
+/// The files of `public/`, and those of `style/` as one sheet, in order of name. `base.css` orders the layers.
 pub fn styles_and_pictures(workspace: &Path) -> Result<Vec<File>> {
     let sheet = read_folder(&workspace.join("style"))?.into_iter().flat_map(|file| file.bytes).collect();
     let mut files = read_folder(&workspace.join("public"))?;

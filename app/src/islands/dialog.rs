@@ -13,7 +13,9 @@ pub fn Dialog(
     let dialog = NodeRef::<html::Dialog>::new();
     let open = move |_| drop(dialog.get_untracked().map(|dialog| dialog.show_modal()));
     view! {
-        <button type="button" class=look.class() aria-haspopup="dialog" disabled=asleep() on:click=open>{button}</button>
+        <button type="button" class=look.class() aria-haspopup="dialog" disabled=asleep() on:click=open>
+            {button}
+        </button>
         <dialog node_ref=dialog aria-label=title.clone()>
             <h2>{title.clone()}</h2>
             {children()}

@@ -27,6 +27,8 @@ pub fn Filters(children: Children) -> impl IntoView {
         apply();
     };
     view! {
-        <form class="filters" node_ref=form on:input=apply_soon on:submit=apply_now>{children()}</form>
+        <form class="filters" node_ref=form on:input=apply_soon on:submit=apply_now>
+            {children()}
+        </form>
     }
 }

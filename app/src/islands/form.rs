@@ -85,9 +85,18 @@ pub fn ServerForm(
     view! {
         <form class="form" method="post" action=action.clone() novalidate on:submit=send on:keydown=send_on_enter>
             {children()}
-            <p class="form-error" role="alert">{move || refusal.get()}</p>
+            <p class="form-error" role="alert">
+                {move || refusal.get()}
+            </p>
             <div class="form-actions">
-                {cancel.then(|| view! { <button type="button" class="button" on:click=dismiss>"Cancel"</button> })}
+                {cancel
+                    .then(|| {
+                        view! {
+                            <button type="button" class="button" on:click=dismiss>
+                                "Cancel"
+                            </button>
+                        }
+                    })}
                 <button
                     type="submit"
                     class=look.class()

@@ -35,7 +35,11 @@ fn poll(marker: Element) {
 pub fn Streamed(source: String, children: Children) -> impl IntoView {
     let frame = NodeRef::<html::Div>::new();
     frame.on_load(move |frame| drop(listen(frame.into(), &source)));
-    view! { <div node_ref=frame aria-busy="true">{children()}</div> }
+    view! {
+        <div node_ref=frame aria-busy="true">
+            {children()}
+        </div>
+    }
 }
 
 fn listen(frame: Element, source: &str) -> Result<(), JsValue> {

@@ -38,8 +38,12 @@ pub fn Tabs(#[prop(into)] name: String, labels: Vec<String>, children: Children)
     let tabs = labels.iter().enumerate().map(tab).collect_view();
     view! {
         <div class="tabbed" data-chosen=move || chosen.get().to_string()>
-            <div role="tablist" aria-label=name on:keydown=step>{tabs}</div>
-            <div role="tabpanel" aria-label=move || labels[chosen.get()].clone()>{children()}</div>
+            <div role="tablist" aria-label=name on:keydown=step>
+                {tabs}
+            </div>
+            <div role="tabpanel" aria-label=move || labels[chosen.get()].clone()>
+                {children()}
+            </div>
         </div>
     }
 }

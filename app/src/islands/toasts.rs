@@ -26,6 +26,8 @@ pub(crate) fn toast(text: &str) {
 pub fn Toasts() -> impl IntoView {
     let latest = LATEST.with(Clone::clone);
     view! {
-        <div class="toasts" role="status">{move || latest.get().1.map(|text| view! { <p class="toast">{text}</p> })}</div>
+        <div class="toasts" role="status">
+            {move || latest.get().1.map(|text| view! { <p class="toast">{text}</p> })}
+        </div>
     }
 }

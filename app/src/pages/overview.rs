@@ -24,8 +24,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             <Heading title="Overview">{controls}</Heading>
             {is_new.then(|| checklist(&overview.checklist))}
             <dl class="figures">
-                {figure("Doors open", words::number(overview.doors_open), doors)}
-                {headline(&overview.usage.totals)}
+                {figure("Doors open", words::number(overview.doors_open), doors)} {headline(&overview.usage.totals)}
             </dl>
             {attention(overview.attention, overview.more_attention)}
             {(!is_new || overview.usage.totals.tasks > 0).then(|| charts(&overview.usage))}
@@ -60,19 +59,38 @@ fn checklist(list: &Checklist) -> AnyView {
         badge(Tone::Info, format!("{} of {} done", steps.iter().filter(|(done, ..)| *done).count(), steps.len()));
     let step = |(index, (done, title, text, address)): (usize, (bool, &'static str, &'static str, String))| {
         let mark = match done {
-            true => {
-                view! { <span class="mark good"><Icon glyph=Glyph::Check /><span class="unseen">"Done"</span></span> }
-                    .into_any()
+            true => view! {
+                <span class="mark good">
+                    <Icon glyph=Glyph::Check />
+                    <span class="unseen">"Done"</span>
+                </span>
             }
+            .into_any(),
             false => view! { <span class="mark plain">{index + 1}</span> }.into_any(),
         };
-        let button = (next == Some(index))
-            .then(|| view! { <a class="button primary" href=address aria-label=title>"Start"</a> });
-        view! { <li>{mark}<div><strong>{title}</strong><p class="hint">{text}</p></div>{button}</li> }
+        let button = (next == Some(index)).then(|| {
+            view! {
+                <a class="button primary" href=address aria-label=title>
+                    "Start"
+                </a>
+            }
+        });
+        view! {
+            <li>
+                {mark}<div>
+                    <strong>{title}</strong>
+                    <p class="hint">{text}</p>
+                </div>{button}
+            </li>
+        }
     };
     let steps = steps.into_iter().enumerate().map(step).collect_view();
-    view! { <Panel title="Get to the first answered call" aside=progress><ol class="steps">{steps}</ol></Panel> }
-        .into_any()
+    view! {
+        <Panel title="Get to the first answered call" aside=progress>
+            <ol class="steps">{steps}</ol>
+        </Panel>
+    }
+    .into_any()
 }
 
 fn attention(items: Vec<Attention>, more: i64) -> Option<AnyView> {
@@ -99,14 +117,35 @@ fn attention(items: Vec<Attention>, more: i64) -> Option<AnyView> {
                     true => (badge(Tone::Warn, "Key expiring"), "Its key expires "),
                     false => (badge(Tone::Bad, "Key expired"), "Its key expired "),
                 };
-                (mark, name, partners::address(partner) + "/settings", view! { {verb}{when(expires_at)}"." }.into_any())
+                (
+                    mark,
+                    name,
+                    partners::address(partner) + "/settings",
+                    view! {
+                        {verb}
+                        {when(expires_at)}
+                        "."
+                    }
+                    .into_any(),
+                )
             }
         };
-        view! { <li><div class="subject">{link(name, address)}<p class="hint">{text}</p></div>{mark}</li> }
+        view! {
+            <li>
+                <div class="subject">{link(name, address)}<p class="hint">{text}</p></div>
+                {mark}
+            </li>
+        }
     };
     (!items.is_empty()).then(|| {
         let items = items.into_iter().map(item).collect_view();
         let more = (more > 0).then(|| soft(format!("And {more} more.")));
-        view! { <Panel title="Needs attention"><ul class="steps">{items}</ul>{more}</Panel> }.into_any()
+        view! {
+            <Panel title="Needs attention">
+                <ul class="steps">{items}</ul>
+                {more}
+            </Panel>
+        }
+        .into_any()
     })
 }

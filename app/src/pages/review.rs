@@ -16,7 +16,12 @@ pub fn Plate(name: String, description: String, skills: Vec<PlateSkill>, endpoin
     let skill = |skill: PlateSkill| {
         view! {
             <li>
-                <div class="row"><strong><bdi>{skill.name}</bdi></strong>{skill.deprecated.then(|| badge(Tone::Warn, "Deprecated"))}</div>
+                <div class="row">
+                    <strong>
+                        <bdi>{skill.name}</bdi>
+                    </strong>
+                    {skill.deprecated.then(|| badge(Tone::Warn, "Deprecated"))}
+                </div>
                 <p class="words hint">{skill.description}</p>
             </li>
         }
@@ -26,15 +31,25 @@ pub fn Plate(name: String, description: String, skills: Vec<PlateSkill>, endpoin
         false => view! { <ul class="plate-skills">{skills.into_iter().map(skill).collect_view()}</ul> }.into_any(),
     };
     let door = match endpoint {
-        Some(endpoint) => view! { {badge(Tone::Good, "Callable")}<code>{endpoint}</code> }.into_any(),
-        None => {
-            view! { {badge(Tone::Plain, "Not callable")}<span class="hint">"The card has no address to call."</span> }
-                .into_any()
+        Some(endpoint) => view! {
+            {badge(Tone::Good, "Callable")}
+            <code>{endpoint}</code>
         }
+        .into_any(),
+        None => view! {
+            {badge(Tone::Plain, "Not callable")}
+            <span class="hint">"The card has no address to call."</span>
+        }
+        .into_any(),
     };
     view! {
         <div class="plate">
-            <div><h3><bdi>{name}</bdi></h3><p class="words">{description}</p></div>
+            <div>
+                <h3>
+                    <bdi>{name}</bdi>
+                </h3>
+                <p class="words">{description}</p>
+            </div>
             {skills}
             <div class="row">{door}</div>
         </div>
@@ -51,7 +66,11 @@ pub fn findings(findings: Vec<Finding>) -> AnyView {
         view! {
             <li>
                 <div class="row">{severity}<bdi>{finding.message}</bdi></div>
-                <p class="hint"><code>{finding.path}</code>" · "<bdi>{finding.remedy}</bdi></p>
+                <p class="hint">
+                    <code>{finding.path}</code>
+                    " · "
+                    <bdi>{finding.remedy}</bdi>
+                </p>
             </li>
         }
     };
@@ -80,7 +99,12 @@ pub fn layered_diff(diff: &CardDiff) -> AnyView {
     let layer = |layer: Layer| {
         let changes: Vec<_> = diff.changes.iter().filter(|change| change.layer == layer).map(change).collect();
         let changes = if changes.is_empty() { soft("Unchanged") } else { view! { <ul>{changes}</ul> }.into_any() };
-        view! { <div><dt>{layer.title()}</dt><dd>{changes}</dd></div> }
+        view! {
+            <div>
+                <dt>{layer.title()}</dt>
+                <dd>{changes}</dd>
+            </div>
+        }
     };
     view! { <dl class="layers">{Layer::ALL.into_iter().map(layer).collect_view()}</dl> }.into_any()
 }

@@ -40,10 +40,23 @@ pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
     let work = (!remarks.is_empty()).then(|| {
         let summary = format!("Reasoning and steps ({})", remarks.len());
         let remarks = remarks.iter().map(remark).collect_view();
-        view! { <details class="work"><summary>{summary}</summary><ol>{remarks}</ol></details> }
+        view! {
+            <details class="work">
+                <summary>{summary}</summary>
+                <ol>{remarks}</ol>
+            </details>
+        }
     });
-    let data =
-        data.iter().map(|part| view! { <div class="prose"><pre>{format!("{part:#}")}</pre></div> }).collect_view();
+    let data = data
+        .iter()
+        .map(|part| {
+            view! {
+                <div class="prose">
+                    <pre>{format!("{part:#}")}</pre>
+                </div>
+            }
+        })
+        .collect_view();
     view! { <div class="answer">{work}{markdown(text)}{data}</div> }.into_any()
 }
 
@@ -52,14 +65,23 @@ pub fn ending(notice: Option<String>, cause: Option<String>) -> AnyView {
     match (notice, cause) {
         (told, Some(cause)) => view! {
             <Notice tone=Tone::Bad>
-                <p class="words"><strong>"Cause: "</strong>{cause}</p>
+                <p class="words">
+                    <strong>"Cause: "</strong>
+                    {cause}
+                </p>
                 {told.map(|told| view! { <p class="hint">"A partner is told only: "<bdi>{told}</bdi></p> })}
             </Notice>
         }
         .into_any(),
-        (told, None) => {
-            told.map(|told| view! { <Notice tone=Tone::Plain><p class="words">{told}</p></Notice> }).into_any()
-        }
+        (told, None) => told
+            .map(|told| {
+                view! {
+                    <Notice tone=Tone::Plain>
+                        <p class="words">{told}</p>
+                    </Notice>
+                }
+            })
+            .into_any(),
     }
 }
 

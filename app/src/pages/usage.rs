@@ -23,7 +23,15 @@ pub async fn csv(Visit { app, member, query, .. }: Visit) -> Result<Answer> {
 pub fn controls(query: &Query, whose: &str) -> AnyView {
     let periods = filter(query, "Period", "days", or_any("Last 30 days", [(7, "Last 7 days"), (90, "Last 90 days")]));
     let file = format!("/cabinet/usage.csv{}", Query::parse(whose).with("days", query.get("days")));
-    view! { <div class="row"><Filters>{periods}</Filters><a class="button" href=file download="">"Download CSV"</a></div> }.into_any()
+    view! {
+        <div class="row">
+            <Filters>{periods}</Filters>
+            <a class="button" href=file download="">
+                "Download CSV"
+            </a>
+        </div>
+    }
+    .into_any()
 }
 
 /// Entries for a `<dl class="figures">`.

@@ -15,7 +15,11 @@ pub fn Form(
     #[prop(optional)] cancel: bool,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
-    view! { <ServerForm action submit look cancel>{children.map(|children| children())}</ServerForm> }
+    view! {
+        <ServerForm action submit look cancel>
+            {children.map(|children| children())}
+        </ServerForm>
+    }
 }
 
 /// A button that opens a form.
@@ -28,7 +32,13 @@ pub fn FormDialog(
     #[prop(into)] submit: String,
     children: Children,
 ) -> impl IntoView {
-    view! { <Dialog button look title><Form action submit cancel=true>{children()}</Form></Dialog> }
+    view! {
+        <Dialog button look title>
+            <Form action submit cancel=true>
+                {children()}
+            </Form>
+        </Dialog>
+    }
 }
 
 /// A destructive button. Its children name the consequence.
@@ -41,7 +51,11 @@ pub fn Confirm(
     children: Children,
 ) -> impl IntoView {
     view! {
-        <Dialog button look=Look::Wary title><Form action submit look=Look::Danger cancel=true>{children()}</Form></Dialog>
+        <Dialog button look=Look::Wary title>
+            <Form action submit look=Look::Danger cancel=true>
+                {children()}
+            </Form>
+        </Dialog>
     }
 }
 
@@ -57,7 +71,10 @@ pub fn Switch(
     let look = if on { Look::SwitchOn } else { Look::SwitchOff };
     view! {
         <Setting title text>
-            <Form action submit=title look><Hidden name="on" value=!on />{children()}</Form>
+            <Form action submit=title look>
+                <Hidden name="on" value=!on />
+                {children()}
+            </Form>
         </Setting>
     }
 }

@@ -40,7 +40,9 @@ impl Series {
 /// One bar a day, with the series stacked.
 pub fn bar_chart(days: &[Timestamp], series: &[Series], spell: fn(i64) -> String) -> AnyView {
     let total = |day: usize| series.iter().map(|series| series.values[day]).sum::<i64>();
-    let top = round_up((0..days.len()).map(total).max().unwrap_or_default());
+    let Some(top) = (0..days.len()).map(total).max().filter(|peak| *peak > 0).map(round_up) else {
+        return view! { <p class="blank-chart hint">"None in this period"</p> }.into_any();
+    };
 
     let bar = |(day, date): (usize, &Timestamp)| {
         let mut ceiling = 100.0;
@@ -59,7 +61,9 @@ pub fn bar_chart(days: &[Timestamp], series: &[Series], spell: fn(i64) -> String
         let class = if day * 2 >= days.len() { "bar late" } else { "bar" };
         view! {
             <div class=class>
-                <svg viewBox="0 0 1 100" preserveAspectRatio="none">{blocks}</svg>
+                <svg viewBox="0 0 1 100" preserveAspectRatio="none">
+                    {blocks}
+                </svg>
                 <span class="tip">{tip}</span>
             </div>
         }
@@ -87,7 +91,7 @@ pub fn bar_chart(days: &[Timestamp], series: &[Series], spell: fn(i64) -> String
 
 /// A round top for a scale, whose half is round too.
 fn round_up(peak: i64) -> i64 {
-    let magnitude = 10_i64.pow(peak.max(1).ilog10());
+    let magnitude = 10_i64.pow(peak.ilog10());
     [2, 4, 6, 8, 10].map(|step| magnitude.saturating_mul(step)).into_iter().find(|top| *top >= peak).unwrap_or(peak)
 }
 
@@ -104,5 +108,12 @@ pub fn meter(used: i64, allowed: i64, colour: Colour) -> AnyView {
 
 /// One entry of a `<dl class="figures">`.
 pub fn figure(label: &'static str, value: String, detail: impl Into<String>) -> AnyView {
-    view! { <div><dt>{label}</dt><dd class="value">{value}</dd><dd class="hint">{detail.into()}</dd></div> }.into_any()
+    view! {
+        <div>
+            <dt>{label}</dt>
+            <dd class="value">{value}</dd>
+            <dd class="hint">{detail.into()}</dd>
+        </div>
+    }
+    .into_any()
 }

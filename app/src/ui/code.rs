@@ -14,7 +14,9 @@ pub fn Copyable(
     let is_block = text.contains('\n');
     view! {
         <div class=if is_block { "copyable" } else { "copyable line" }>
-            <pre tabindex=is_block.then_some("0")><code>{text}</code></pre>
+            <pre tabindex=is_block.then_some("0")>
+                <code>{text}</code>
+            </pre>
             <CopyButton what />
         </div>
     }
@@ -30,7 +32,10 @@ pub fn Slot(name: &'static str) -> impl IntoView {
 pub fn ShownOnce(what: &'static str, secret: String, #[prop(optional)] children: Option<Children>) -> impl IntoView {
     view! {
         <div class="shown-once">
-            <p><strong>{format!("Copy this {what} now.")}</strong>" It will not be shown again."</p>
+            <p>
+                <strong>{format!("Copy this {what} now.")}</strong>
+                " It will not be shown again."
+            </p>
             <Copyable what text=secret />
             {children.map(|children| children())}
         </div>

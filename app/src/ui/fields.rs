@@ -23,7 +23,14 @@ fn field(
             <label for=id.clone()>{label}</label>
             {control}
             <p class="field-error" id=format!("{id}-error") role="alert" data-keep=""></p>
-            {(!hint.is_empty()).then(|| view! { <p class="hint" id=format!("{id}-hint")>{hint}</p> })}
+            {(!hint.is_empty())
+                .then(|| {
+                    view! {
+                        <p class="hint" id=format!("{id}-hint")>
+                            {hint}
+                        </p>
+                    }
+                })}
         </div>
     }
     .into_any()
@@ -113,7 +120,11 @@ pub fn options<V: ToString, L: ToString>(pairs: impl IntoIterator<Item = (V, L)>
 pub(super) fn option_list(options: Options, chosen: &str) -> AnyView {
     let option = |(value, label): (String, String)| {
         let selected = value == chosen;
-        view! { <option value=value selected=selected>{label}</option> }
+        view! {
+            <option value=value selected=selected>
+                {label}
+            </option>
+        }
     };
     options.into_iter().map(option).collect_view().into_any()
 }
@@ -127,8 +138,12 @@ pub fn Select(
     #[prop(optional, into)] hint: String,
 ) -> impl IntoView {
     field(label, name, hint, |id, description| {
-        view! { <select class="control" id=id name=name aria-describedby=description>{option_list(options, &value)}</select> }
-            .into_any()
+        view! {
+            <select class="control" id=id name=name aria-describedby=description>
+                {option_list(options, &value)}
+            </select>
+        }
+        .into_any()
     })
 }
 
@@ -145,7 +160,10 @@ pub fn Choice(
     view! {
         <label class="choice" data-key=value.clone()>
             <input type=kind name=name value=value.clone() checked=checked />
-            <span><bdi>{label}</bdi>{hint.map(|hint| view! { <span class="hint">{hint}</span> })}</span>
+            <span>
+                <bdi>{label}</bdi>
+                {hint.map(|hint| view! { <span class="hint">{hint}</span> })}
+            </span>
         </label>
     }
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use types::Page;
 
-use super::{Empty, Glyph, Icon, Options, fields::option_list};
+use super::{Empty, Glyph, Icon, Options, fields::option_list, soft};
 use crate::{islands::Filters, query::Query};
 
 pub struct Row {
@@ -21,7 +21,12 @@ impl Row {
 /// A column without a name holds buttons.
 pub fn table(columns: &'static [&'static str], rows: impl IntoIterator<Item = Row>) -> AnyView {
     let head = |name: &&'static str| match *name {
-        "" => view! { <th scope="col"><span class="unseen">"Actions"</span></th> }.into_any(),
+        "" => view! {
+            <th scope="col">
+                <span class="unseen">"Actions"</span>
+            </th>
+        }
+        .into_any(),
         name => view! { <th scope="col">{name}</th> }.into_any(),
     };
     let cell = |(content, name): (AnyView, &&'static str)| view! { <td data-label=*name>{content}</td> };
@@ -30,7 +35,12 @@ pub fn table(columns: &'static [&'static str], rows: impl IntoIterator<Item = Ro
     let rows = rows.into_iter().map(row).collect_view();
     view! {
         <div class="listing">
-            <table><thead><tr>{columns.iter().map(head).collect_view()}</tr></thead><tbody>{rows}</tbody></table>
+            <table>
+                <thead>
+                    <tr>{columns.iter().map(head).collect_view()}</tr>
+                </thead>
+                <tbody>{rows}</tbody>
+            </table>
         </div>
     }
     .into_any()
@@ -40,10 +50,26 @@ pub fn table(columns: &'static [&'static str], rows: impl IntoIterator<Item = Ro
 pub fn subject(name: impl Into<String>, address: Option<String>, detail: impl Into<String>) -> AnyView {
     let (name, detail) = (name.into(), detail.into());
     let name = match address {
-        Some(address) => view! { <a class="clip" href=address><bdi>{name}</bdi></a> }.into_any(),
-        None => view! { <span class="clip"><bdi>{name}</bdi></span> }.into_any(),
+        Some(address) => view! {
+            <a class="clip" href=address>
+                <bdi>{name}</bdi>
+            </a>
+        }
+        .into_any(),
+        None => view! {
+            <span class="clip">
+                <bdi>{name}</bdi>
+            </span>
+        }
+        .into_any(),
     };
-    let detail = (!detail.is_empty()).then(|| view! { <span class="clip hint"><bdi>{detail}</bdi></span> });
+    let detail = (!detail.is_empty()).then(|| {
+        view! {
+            <span class="clip hint">
+                <bdi>{detail}</bdi>
+            </span>
+        }
+    });
     view! { <div class="subject">{name}{detail}</div> }.into_any()
 }
 
@@ -65,9 +91,20 @@ impl Listing<'_> {
         if page.items.is_empty() && query.is_empty() {
             return empty;
         }
-        let rows = if page.items.is_empty() { no_match() } else { table(columns, page.items.into_iter().map(row)) };
+        let rows = match (page.items.is_empty(), &page.next_cursor) {
+            (false, _) => table(columns, page.items.into_iter().map(row)),
+            (true, None) => no_match(),
+            (true, Some(_)) => soft("Nothing matches so far. The next page searches further back."),
+        };
         let (search, pager) = (search_field(query, format!("Search {of}")), pager(query, page.next_cursor));
-        view! { <div class="stack" data-key=of><Filters>{search}{filters}</Filters>{rows}{pager}</div> }.into_any()
+        view! {
+            <div class="stack" data-key=of>
+                <Filters>{search}{filters}</Filters>
+                {rows}
+                {pager}
+            </div>
+        }
+        .into_any()
     }
 }
 
@@ -80,8 +117,16 @@ pub fn search_field(query: &Query, label: String) -> AnyView {
     view! {
         <div class="search">
             <Icon glyph=Glyph::Search />
-            <input class="control" type="search" name="search" value=value maxlength="200" autocomplete="off"
-                placeholder=label.clone() aria-label=label />
+            <input
+                class="control"
+                type="search"
+                name="search"
+                value=value
+                maxlength="200"
+                autocomplete="off"
+                placeholder=label.clone()
+                aria-label=label
+            />
         </div>
     }
     .into_any()
@@ -90,14 +135,32 @@ pub fn search_field(query: &Query, label: String) -> AnyView {
 /// The first option should have an empty value, and stand for no filter.
 pub fn filter(query: &Query, label: &'static str, name: &'static str, options: Options) -> AnyView {
     let options = option_list(options, query.get(name).unwrap_or_default());
-    view! { <select class="control" name=name aria-label=label>{options}</select> }.into_any()
+    view! {
+        <select class="control" name=name aria-label=label>
+            {options}
+        </select>
+    }
+    .into_any()
 }
 
 pub fn pager(query: &Query, next_cursor: Option<String>) -> AnyView {
-    let link = |label, cursor: Option<&str>| view! { <a class="button" href=query.with("cursor", cursor)>{label}</a> };
+    let link = |label, cursor: Option<&str>| {
+        view! {
+            <a class="button" href=query.with("cursor", cursor)>
+                {label}
+            </a>
+        }
+    };
     let first = query.get("cursor").map(|_| link("First page", None));
     let next = next_cursor.map(|cursor| link("Next page", Some(&cursor)));
     (first.is_some() || next.is_some())
-        .then(|| view! { <nav class="pager" aria-label="Pages">{first}{next}</nav> })
+        .then(|| {
+            view! {
+                <nav class="pager" aria-label="Pages">
+                    {first}
+                    {next}
+                </nav>
+            }
+        })
         .into_any()
 }

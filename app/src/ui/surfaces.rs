@@ -38,9 +38,20 @@ pub fn Heading(
     view! {
         <header class="heading">
             <div class="titles">
-                {back.map(|(label, to)| view! { <a class="back small" href=to><Icon glyph=Glyph::Back />{label}</a> })}
-                <div class="row"><h1><bdi>{title}</bdi></h1>{badge}</div>
-                {lead.map(|lead| view! { <p class="soft">{lead}</p> })}
+                {back
+                    .map(|(label, to)| {
+                        view! {
+                            <a class="back small" href=to>
+                                <Icon glyph=Glyph::Back />
+                                {label}
+                            </a>
+                        }
+                    })} <div class="row">
+                    <h1>
+                        <bdi>{title}</bdi>
+                    </h1>
+                    {badge}
+                </div> {lead.map(|lead| view! { <p class="soft">{lead}</p> })}
             </div>
             {children.map(|children| view! { <div class="row">{children()}</div> })}
         </header>
@@ -60,7 +71,10 @@ pub fn Panel(
     view! {
         <section class="panel" id=id data-key=title aria-label=title>
             <header>
-                <div><h2>{title}</h2>{lead.map(|lead| view! { <p>{lead}</p> })}</div>
+                <div>
+                    <h2>{title}</h2>
+                    {lead.map(|lead| view! { <p>{lead}</p> })}
+                </div>
                 {aside}
             </header>
             {children()}
@@ -73,7 +87,10 @@ pub fn Panel(
 pub fn Setting(title: &'static str, #[prop(into)] text: String, children: Children) -> impl IntoView {
     view! {
         <div class="setting" data-key=title>
-            <div><h3>{title}</h3><p class="hint">{text}</p></div>
+            <div>
+                <h3>{title}</h3>
+                <p class="hint">{text}</p>
+            </div>
             <div>{children()}</div>
         </div>
     }
@@ -86,7 +103,12 @@ pub fn Notice(tone: Tone, children: Children) -> impl IntoView {
         Tone::Good => Glyph::Check,
         Tone::Warn | Tone::Bad => Glyph::Alert,
     };
-    view! { <div class=tone.class("notice")><Icon glyph /><div>{children()}</div></div> }
+    view! {
+        <div class=tone.class("notice")>
+            <Icon glyph />
+            <div>{children()}</div>
+        </div>
+    }
 }
 
 pub fn badge(tone: Tone, text: impl Into<String>) -> AnyView {
@@ -103,7 +125,9 @@ pub fn Empty(
 ) -> impl IntoView {
     view! {
         <div class="empty">
-            <span class="avatar"><Icon glyph /></span>
+            <span class="avatar">
+                <Icon glyph />
+            </span>
             <strong>{title}</strong>
             <p>{text}</p>
             {children.map(|children| view! { <div class="row">{children()}</div> })}
@@ -113,7 +137,13 @@ pub fn Empty(
 
 /// One entry of a `<dl class="facts">`.
 pub fn fact(label: &'static str, value: impl IntoView + 'static) -> AnyView {
-    view! { <div><dt>{label}</dt><dd>{value.into_any()}</dd></div> }.into_any()
+    view! {
+        <div>
+            <dt>{label}</dt>
+            <dd>{value.into_any()}</dd>
+        </div>
+    }
+    .into_any()
 }
 
 /// Somebody's own name or phrase, kept from reordering the text around it.
@@ -126,7 +156,13 @@ pub fn soft(text: impl Into<String>) -> AnyView {
 }
 
 pub fn bullets(items: Vec<String>) -> AnyView {
-    let item = |text| view! { <li><bdi>{text}</bdi></li> };
+    let item = |text| {
+        view! {
+            <li>
+                <bdi>{text}</bdi>
+            </li>
+        }
+    };
     view! { <ul class="bullets">{items.into_iter().map(item).collect_view()}</ul> }.into_any()
 }
 
@@ -134,11 +170,25 @@ pub fn bullets(items: Vec<String>) -> AnyView {
 pub fn page_tabs(base: &str, tabs: &[(&'static str, &str)], current: &str) -> AnyView {
     let tab = |(name, rest): &(&'static str, &str)| {
         let (address, here) = (format!("{base}{rest}"), (*name == current).then_some("page"));
-        view! { <a href=address aria-current=here>{*name}</a> }
+        view! {
+            <a href=address aria-current=here>
+                {*name}
+            </a>
+        }
     };
-    view! { <nav class="page-tabs" aria-label="Tabs">{tabs.iter().map(tab).collect_view()}</nav> }.into_any()
+    view! {
+        <nav class="page-tabs" aria-label="Tabs">
+            {tabs.iter().map(tab).collect_view()}
+        </nav>
+    }
+    .into_any()
 }
 
 pub fn link(text: impl Into<String>, address: String) -> AnyView {
-    view! { <a class="clip" href=address><bdi>{text.into()}</bdi></a> }.into_any()
+    view! {
+        <a class="clip" href=address>
+            <bdi>{text.into()}</bdi>
+        </a>
+    }
+    .into_any()
 }

@@ -7,7 +7,12 @@ use super::{soft, words};
 pub fn when(time: Timestamp) -> AnyView {
     let stamp = time.to_string();
     let exact = format!("{} UTC", stamp.split('.').next().unwrap_or_default().replace('T', " "));
-    view! { <time datetime=stamp title=exact>{relative(time, Timestamp::now())}</time> }.into_any()
+    view! {
+        <time datetime=stamp title=exact>
+            {relative(time, Timestamp::now())}
+        </time>
+    }
+    .into_any()
 }
 
 pub fn when_or(time: Option<Timestamp>, otherwise: &'static str) -> AnyView {

@@ -39,7 +39,7 @@ pub fn millis(value: i64) -> String {
 pub fn dollars(micros: i64) -> String {
     match micros {
         1..100 => "<$0.0001".into(),
-        100..10_000 => format!("${:.4}", micros as f64 / 1e6),
+        100..10_000 => format!("${:.4}", micros as f64 / 1e6).trim_end_matches('0').into(),
         _ => {
             let cents = micros.saturating_add(5_000) / 10_000;
             format!("${}.{:02}", number(cents / 100), cents % 100)

@@ -3,6 +3,8 @@
 pub mod harness;
 
 mod access;
+#[cfg(feature = "cabinet")]
+mod cabinet;
 mod card;
 mod directory;
 mod door;

@@ -24,22 +24,38 @@ const LINK_SLOT: &str = "card-link";
 pub fn CardPanelView(panel: CardPanel, wrong_host: bool) -> impl IntoView {
     let id = panel.agent;
     let versions = format!("{}/versions", address(id));
-    let version = view! { <p class="hint">"Fingerprint "<a href=versions><code id="fingerprint">{panel.version.clone()}</code></a></p> };
+    let version = view! {
+        <p class="hint">
+            "Fingerprint "<a href=versions>
+                <code id="fingerprint">{panel.version.clone()}</code>
+            </a>
+        </p>
+    };
     let not_on = (panel.state != AgentState::On).then(|| {
-        view! { <Notice tone=Tone::Warn>"The agent is not on, so nobody gets this card and its door does not answer."</Notice> }
+        view! { <Notice tone=Tone::Warn>"The agent is not on, so its link and its door refuse everyone."</Notice> }
     });
     let advice = (!panel.advice.is_empty()).then(|| {
         let list = findings(panel.advice.clone());
-        view! { <Notice tone=Tone::Info><strong>"To make this card easier to choose"</strong>{list}</Notice> }
+        view! {
+            <Notice tone=Tone::Info>
+                <strong>"To make this card easier to choose"</strong>
+                {list}
+            </Notice>
+        }
     });
     let (preview, door, reading) = (preview(&panel), door(&panel), reading(&panel));
     view! {
-        <Panel title="Agent card" lead="How this agent introduces itself. This is what a reader receives." aside=version.into_any()>
+        <Panel
+            title="Agent card"
+            lead="How this agent introduces itself. This is what a reader receives."
+            aside=version.into_any()
+        >
             {not_on}
             {preview}
             <p class="soft">
-                "Whoever holds the link learns this agent's name, its description, its skills with their descriptions and, \
-                 while the door is open, where to call it. They learn nothing else, and nothing about the rest of your team."
+                "Whoever holds the link learns this agent's name, its description, its skills with their descriptions \
+                 and, while the door is open, where to call it. They learn nothing else, and nothing about the rest \
+                 of your team."
             </p>
             {advice}
             <Link id live=panel.link wrong_host />
@@ -74,12 +90,27 @@ fn Link(id: AgentId, live: Option<LiveLink>, wrong_host: bool) -> impl IntoView 
             true => "No link is issued while the cabinet is open at an address other than the server's public one.",
             false => "A secret address for this card. You see it once, and can revoke it at any time.",
         };
-        let issue = (!wrong_host)
-            .then(|| view! { <Form action=IssueLink::PATH submit="Get a link"><Hidden name="id" value=id /></Form> });
-        return view! { <Setting title="Link" text>{issue}</Setting> }.into_any();
+        let issue = (!wrong_host).then(|| {
+            view! {
+                <Form action=IssueLink::PATH submit="Get a link">
+                    <Hidden name="id" value=id />
+                </Form>
+            }
+        });
+        return view! {
+            <Setting title="Link" text>
+                {issue}
+            </Setting>
+        }
+        .into_any();
     };
     let read = match live.last_read_at {
-        Some(time) => view! { "Last read "{when(time)}"." }.into_any(),
+        Some(time) => view! {
+            "Last read "
+            {when(time)}
+            "."
+        }
+        .into_any(),
         None => "Not read yet.".into_any(),
     };
     view! {
@@ -107,7 +138,9 @@ fn door(panel: &CardPanel) -> AnyView {
             let reason = reason.clone();
             Some(view! {
                 <Notice tone=Tone::Bad>
-                    <strong>"Published, but nothing answers. "</strong>{reason}" Until that changes, the card shows no address."
+                    <strong>"Published, but nothing answers. "</strong>
+                    {reason}
+                    " Until that changes, the card shows no address."
                 </Notice>
             })
         }
@@ -115,19 +148,34 @@ fn door(panel: &CardPanel) -> AnyView {
     };
     let next_step = (panel.door == DoorState::Open).then(|| {
         let partners = format!("{}/partners", address(id));
-        view! { <p class="hint" data-key="next step">"Only a partner with a key gets in. "<a href=partners>"See who has one, or issue a key"</a>"."</p> }
+        view! {
+            <p class="hint" data-key="next step">
+                "Only a partner with a key gets in. "
+                <a href=partners>"See who has one, or issue a key"</a>
+                "."
+            </p>
+        }
     });
     let visibility = published.then(|| {
         view! {
-            <Switch title="Visibility" action=SetVisibility::PATH on=visibility
-                text="Show partners the agent's reasoning and the names of its tools, as remarks beside the answer. A tool's output is never shown.">
+            <Switch
+                title="Visibility"
+                action=SetVisibility::PATH
+                on=visibility
+                text="Show partners the agent's reasoning and the names of its tools, as remarks beside the answer. A \
+                tool's output is never shown."
+            >
                 <Hidden name="id" value=id />
             </Switch>
         }
     });
     view! {
-        <Switch title="Publish on A2A" action=SetBinding::PATH on=published
-            text="Opens the door. The card gains an address, at which the agent answers and does nothing else.">
+        <Switch
+            title="Publish on A2A"
+            action=SetBinding::PATH
+            on=published
+            text="Opens the door. The card gains an address, at which the agent answers and does nothing else."
+        >
             <Hidden name="id" value=id />
         </Switch>
         {silence}
@@ -158,15 +206,21 @@ fn reading(panel: &CardPanel) -> AnyView {
         .collect_view();
     let jwks = panel.jwks_url.clone();
     view! {
-        <Switch title="Anyone may read this card" text action=SetPublic::PATH on=public><Hidden name="id" value=id /></Switch>
+        <Switch title="Anyone may read this card" text action=SetPublic::PATH on=public>
+            <Hidden name="id" value=id />
+        </Switch>
         {public_address}
         {origin}
         <div class="setting" data-key="Signing key">
             <div>
                 <h3>"Signing key"</h3>
-                <p class="hint">"A partner can pin this fingerprint. The public key is in the "<a href=jwks>"key set"</a>"."</p>
+                <p class="hint">
+                    "A partner can pin this fingerprint. The public key is in the "<a href=jwks>"key set"</a>"."
+                </p>
             </div>
-            <div><div class="stack tight">{keys}</div></div>
+            <div>
+                <div class="stack tight">{keys}</div>
+            </div>
         </div>
     }
     .into_any()

@@ -52,9 +52,13 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     };
 
     Ok(tab(&agent, "Chat", move || {
-        let fresh = thread
-            .is_some()
-            .then(|| view! { <a class="button" href=query.with("new", Some("thread"))>"New thread"</a> });
+        let fresh = thread.is_some().then(|| {
+            view! {
+                <a class="button" href=query.with("new", Some("thread"))>
+                    "New thread"
+                </a>
+            }
+        });
         let controls = view! {
             <div class="row">
                 <Filters>
@@ -67,20 +71,34 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             </div>
         };
         let log = if turns.is_empty() {
-            view! { <Empty glyph=Glyph::Conversation title="Ask the agent something" text="It answers here whether or not its door is open." /> }
-                .into_any()
+            view! {
+                <Empty
+                    glyph=Glyph::Conversation
+                    title="Ask the agent something"
+                    text="It answers here whether or not its door is open."
+                />
+            }
+            .into_any()
         } else {
             view! { <ol class="turns">{turns.into_iter().map(|shown| show(id, shown)).collect_view()}</ol> }.into_any()
         };
         view! {
             <Panel title="Chat" lead aside=controls.into_any()>
-                <div class="chat-log" role="log" aria-label="Messages" tabindex="0">{log}</div>
+                <div class="chat-log" role="log" aria-label="Messages" tabindex="0">
+                    {log}
+                </div>
                 <div class="composer">
                     <Form action=SendMessage::PATH submit="Send">
                         <Hidden name="id" value=id />
                         <Hidden name="thread" value=thread.unwrap_or_default() />
                         <Hidden name="as_partner" value=as_partner />
-                        <TextArea label="Message" name="text" rows=2 sends=true placeholder="Enter sends, Shift+Enter breaks the line" />
+                        <TextArea
+                            label="Message"
+                            name="text"
+                            rows=2
+                            sends=true
+                            placeholder="Enter sends, Shift+Enter breaks the line"
+                        />
                     </Form>
                 </div>
             </Panel>
@@ -95,7 +113,8 @@ fn show(agent: AgentId, shown: ChatTurn) -> AnyView {
         view! {
             <Streamed source=format!("{}/chat/{task}", address(agent))>{answer}</Streamed>
             <div class="row hint" data-key="working">
-                <span class="spinner"></span>"Answering"
+                <span class="spinner"></span>
+                "Answering"
                 <Form action=StopTurn::PATH submit="Stop" look=Look::Quiet>
                     <Hidden name="id" value=agent />
                     <Hidden name="task" value=task />
@@ -109,7 +128,9 @@ fn show(agent: AgentId, shown: ChatTurn) -> AnyView {
         view! {
             {answer}
             {turn::ending(shown.notice, shown.cause)}
-            <div class="row hint">{state}{when(shown.created_at)}<span>{tokens}</span></div>
+            <div class="row hint">
+                {state}{when(shown.created_at)}<span>{(!tokens.is_empty()).then(|| format!("· {tokens}"))}</span>
+            </div>
         }
         .into_any()
     };

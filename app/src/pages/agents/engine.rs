@@ -27,19 +27,34 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                     <Hidden name="id" value=id />
                     <Group label="Answer by" name="kind">
                         <div class="option">
-                            <Choice kind="radio" name="kind" value="lookup" checked=is_lookup label="Lookup, without a model"
-                                hint="Searches the agent's skills and quotes the best passage. It needs no account and costs nothing." />
+                            <Choice
+                                kind="radio"
+                                name="kind"
+                                value="lookup"
+                                checked=is_lookup
+                                label="Lookup, without a model"
+                                hint="Searches the agent's skills and quotes the best passage. It needs no account \
+                                and costs nothing."
+                            />
                         </div>
                         {model}
                         {upstream}
                     </Group>
                 </Form>
             </Panel>
-            <Panel title="Instructions" lead="A model reads these at the start of every turn. The other engines do not use them.">
+            <Panel
+                title="Instructions"
+                lead="A model reads these at the start of every turn. The other engines do not use them."
+            >
                 <Form action=SetInstructions::PATH submit="Save instructions">
                     <Hidden name="id" value=id />
-                    <TextArea label="Instructions" name="instructions" value=instructions rows=8
-                        hint="They are never on the card, but a model can repeat them to a partner. Keep secrets out." />
+                    <TextArea
+                        label="Instructions"
+                        name="instructions"
+                        value=instructions
+                        rows=8
+                        hint="They are never on the card, but a model can repeat them to a partner. Keep secrets out."
+                    />
                 </Form>
             </Panel>
         }
@@ -52,20 +67,32 @@ fn model_option(engine: &Engine, connections: Options) -> AnyView {
         _ => Default::default(),
     };
     let fields = if connections.is_empty() {
-        view! { <p>"The team has no connection to a provider yet. "<a href="/cabinet/models">"Add one under Models"</a>"."</p> }.into_any()
+        view! { <p>"There is no connection yet. "<a href="/cabinet/models">"Add one under Models"</a>"."</p> }
+            .into_any()
     } else {
         view! {
             <div class="columns narrow">
                 <Select label="Connection" name="connection" options=connections value=connection />
-                <Input label="Model name" name="model" value=model hint="Test connection, under Models, lists the names." />
+                <Input
+                    label="Model name"
+                    name="model"
+                    value=model
+                    hint="Testing a connection, under Models, lists them."
+                />
             </div>
         }
         .into_any()
     };
     view! {
         <div class="option">
-            <Choice kind="radio" name="kind" value="model" checked label="A model"
-                hint="Follows the instructions below, and reads the agent's skills through read-only tools." />
+            <Choice
+                kind="radio"
+                name="kind"
+                value="model"
+                checked
+                label="A model"
+                hint="Follows the instructions below, and reads the agent's skills through read-only tools."
+            />
             {fields}
         </div>
     }
@@ -79,14 +106,21 @@ fn upstream_option(engine: &Engine, counterparties: Options) -> AnyView {
     };
     let checked = !chosen.is_empty();
     let fields = if counterparties.is_empty() {
-        view! { <p>"The team knows no other agent yet. "<a href="/cabinet/directory">"Add one to the Directory"</a>"."</p> }.into_any()
+        view! { <p>"The Directory is empty. "<a href="/cabinet/directory">"Add the agent there"</a>"."</p> }.into_any()
     } else {
         view! { <Select label="Counterparty" name="counterparty" options=counterparties value=chosen /> }.into_any()
     };
     view! {
         <div class="option">
-            <Choice kind="radio" name="kind" value="upstream" checked label="An upstream agent"
-                hint="Puts this door in front of an A2A agent that you already run. The card's skills follow that agent's." />
+            <Choice
+                kind="radio"
+                name="kind"
+                value="upstream"
+                checked
+                label="An upstream agent"
+                hint="Puts this door in front of an A2A agent that you already run. The card's skills follow that \
+                agent's."
+            />
             {fields}
             <Notice tone=Tone::Warn>
                 "What the upstream agent may do is decided there, not here. If it has tools, memory or a network, a \

@@ -37,8 +37,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 pub fn DetailFields(#[prop(into)] name: String, #[prop(into)] description: String) -> impl IntoView {
     view! {
         <Input label="Name" name="name" value=name placeholder="Order desk" />
-        <TextArea label="Description" name="description" value=description
-            hint="What the agent is for. Another company's agent chooses it by these words." />
+        <TextArea
+            label="Description"
+            name="description"
+            value=description
+            hint="What the agent is for. Another company's agent chooses it by these words."
+        />
     }
 }
 
@@ -48,7 +52,13 @@ fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
     let owner = format!("{}. The agent takes its turns in this member's name.", agent.owner_email);
     let hand_over = (!heirs.is_empty()).then(|| {
         view! {
-            <FormDialog button="Hand over" look=Look::Plain title="Hand the agent over" action=HandOver::PATH submit="Hand over">
+            <FormDialog
+                button="Hand over"
+                look=Look::Plain
+                title="Hand the agent over"
+                action=HandOver::PATH
+                submit="Hand over"
+            >
                 <Hidden name="id" value=id />
                 <Select label="New owner" name="owner" options=heirs />
             </FormDialog>
@@ -56,15 +66,22 @@ fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
     });
     let switch = (state != AgentState::Archived).then(|| {
         view! {
-            <Switch title="Switched on" action=SwitchAgent::PATH on={state == AgentState::On}
-                text="While it is off, its link and its door refuse everyone. Both work again once it is on.">
+            <Switch
+                title="Switched on"
+                action=SwitchAgent::PATH
+                on=state == AgentState::On
+                text="While it is off, its link and its door refuse everyone. Both work again once it is on."
+            >
                 <Hidden name="id" value=id />
             </Switch>
         }
     });
     let archive = if state == AgentState::Archived {
         view! {
-            <Setting title="Archived" text="Its link and its door refuse everyone. Restoring it leaves it switched off.">
+            <Setting
+                title="Archived"
+                text="Its link and its door refuse everyone. Restoring it leaves it switched off."
+            >
                 <Form action=SwitchAgent::PATH submit="Restore" look=Look::Plain>
                     <Hidden name="id" value=id />
                     <Hidden name="on" value=false />
@@ -85,15 +102,19 @@ fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
     };
     view! {
         <Panel title="Status">
-            {switch}
-            <Setting title="Owner" text=owner>{hand_over}</Setting>
-            {archive}
-            <Setting title="Delete" text="Its skills stay in the library, and its conversations and spend stay on record.">
+            {switch} <Setting title="Owner" text=owner>
+                {hand_over}
+            </Setting> {archive}
+            <Setting
+                title="Delete"
+                text="Its skills stay in the library, and its conversations and spend stay on record."
+            >
                 <Confirm button="Delete" title="Delete this agent?" action=DeleteAgent::PATH submit="Delete agent">
                     <Hidden name="id" value=id />
                     <p>
-                        "The link and the door of "<strong><bdi>{agent.name}</bdi></strong>
-                        " stop working for good, and running tasks end. This cannot be undone."
+                        "The link and the door of "<strong>
+                            <bdi>{agent.name}</bdi>
+                        </strong> " stop working for good, and running tasks end. This cannot be undone."
                     </p>
                 </Confirm>
             </Setting>

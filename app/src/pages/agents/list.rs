@@ -15,10 +15,16 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     Ok(Screen::new("Agents", move || {
         let states = options([("", "Not archived"), ("on", "On"), ("off", "Switched off"), ("archived", "Archived")]);
         let empty = view! {
-            <Empty glyph=Glyph::Agent title="No agents yet"
-                text="An agent answers from its skills. Its card introduces it to other companies, and its door lets them call.">
+            <Empty
+                glyph=Glyph::Agent
+                title="No agents yet"
+                text="An agent answers from its skills. Its card introduces it to other companies, and its door lets \
+                them call."
+            >
                 <NewAgentDialog button="Create an agent" />
-                <a class="button quiet" href="?state=archived">"See archived agents"</a>
+                <a class="button quiet" href="?state=archived">
+                    "See archived agents"
+                </a>
             </Empty>
         };
         let listing = Listing {

@@ -49,7 +49,11 @@ fn tab<V: IntoView + 'static>(
     let agent = agent.clone();
     Screen::new(format!("{name} · {}", agent.name), move || {
         let (badge, tabs) = (standing(&agent), page_tabs(&address(agent.id), &TABS, name));
-        view! { <Heading title=agent.name back=("Agents", "/cabinet/agents".into()) badge /> {tabs} {content()} }
+        view! {
+            <Heading title=agent.name back=("Agents", "/cabinet/agents".into()) badge />
+            {tabs}
+            {content()}
+        }
     })
 }
 

@@ -21,14 +21,22 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             </FormDialog>
         };
         let empty = view! {
-            <Empty glyph=Glyph::Note title="No notes yet" text="Write one, or ask an agent with a model to remember something in Chat." />
+            <Empty
+                glyph=Glyph::Note
+                title="No notes yet"
+                text="Write one, or ask an agent with a model to remember something in Chat."
+            />
         };
         let columns = &["Note", "Written by", "Changed", ""];
         let listing = Listing { query: &query, of: "notes", columns, filters: vec![], empty: empty.into_any() };
         let list = listing.show(found, |note| row(id, note));
         view! {
-            <Panel title="Notes" aside=add.into_any()
-                lead="What the agent keeps in mind in your team's own chats. A partner's turn neither reads nor writes them.">
+            <Panel
+                title="Notes"
+                aside=add.into_any()
+                lead="What the agent keeps in mind in your team's own chats. A partner's turn neither reads nor \
+                writes them."
+            >
                 {list}
             </Panel>
         }

@@ -14,11 +14,19 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         let new = format!("/cabinet/partners/new?agent={id}");
         let buttons = view! {
             <div class="row">
-                <a class="button" href=format!("/cabinet/conversations?agent={id}")>"Conversations"</a>
-                <a class="button primary" href=new.clone()>"New partner"</a>
+                <a class="button" href=format!("/cabinet/conversations?agent={id}")>
+                    "Conversations"
+                </a>
+                <a class="button primary" href=new.clone()>
+                    "New partner"
+                </a>
             </div>
         };
         let list = listing(&query, found, new);
-        view! { <Panel title="Partners" lead="The keys that open this agent's door." aside=buttons.into_any()>{list}</Panel> }
+        view! {
+            <Panel title="Partners" lead="The keys that open this agent's door." aside=buttons.into_any()>
+                {list}
+            </Panel>
+        }
     }))
 }

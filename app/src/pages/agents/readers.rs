@@ -20,8 +20,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 
     Ok(tab(&agent, "Readers", move || {
         let empty = view! {
-            <Empty glyph=Glyph::Directory title="Nobody has read this card lately"
-                text="Readers appear here within seconds of fetching the card by its link, with a key, or at its public address." />
+            <Empty
+                glyph=Glyph::Directory
+                title="Nobody has read this card lately"
+                text="Readers appear here within seconds of fetching the card by its link, with a key, or at its \
+                public address."
+            />
         };
         let columns = &["Reader", "Holds", "Presented", "Fetches", "Last seen"];
         let listing = Listing { query: &query, of: "readers", columns, filters: vec![], empty: empty.into_any() };
@@ -35,7 +39,11 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             {figures}
             {charts}
             {holders}
-            <Panel title="Readers" lead="A partner is known by its key. Anyone else is told apart by their software and a keyed hash of their address.">
+            <Panel
+                title="Readers"
+                lead="A partner is known by its key. Anyone else is told apart by their software and a keyed hash of \
+                their address."
+            >
                 {list}
             </Panel>
         }
@@ -46,18 +54,17 @@ fn figures(readership: &Readership) -> AnyView {
     let fetches: i64 = readership.days.iter().map(|day| day.fetches).sum();
     let (took, reach) = match &readership.spread {
         None => ("–".into(), "The card has not changed".into()),
-        Some(Spread { readers: 0, .. }) => ("–".into(), "Nobody held the card before it".into()),
+        Some(Spread { readers: 0, .. }) => ("–".into(), "Nobody held the card before its last change".into()),
         Some(Spread { readers, reached, took_millis, .. }) => (
             took_millis.map_or("–".into(), |millis| words::span(Duration::from_millis(millis.unsigned_abs()))),
-            format!("Reached {reached} of {}", words::count(*readers, "reader")),
+            format!("The last change reached {reached} of {}", words::count(*readers, "reader")),
         ),
     };
     view! {
         <dl class="figures">
             {figure("Readers", words::number(readership.readers), "In the last 30 days")}
             {figure("Behind", words::number(readership.behind), "Last seen on an older version")}
-            {figure("Fetches", words::number(fetches), "In the last 30 days")}
-            {figure("Last change spread in", took, reach)}
+            {figure("Fetches", words::number(fetches), "In the last 30 days")} {figure("Time to spread", took, reach)}
         </dl>
     }
     .into_any()
@@ -91,11 +98,20 @@ fn charts(Readership { days, version, .. }: &Readership) -> AnyView {
 
 fn held(version: &str, behind: bool) -> AnyView {
     let mark = if behind { badge(Tone::Warn, "Older") } else { badge(Tone::Good, "Current") };
-    view! { <div class="row"><code>{version.to_owned()}</code>{mark}</div> }.into_any()
+    view! {
+        <div class="row">
+            <code>{version.to_owned()}</code>
+            {mark}
+        </div>
+    }
+    .into_any()
 }
 
 fn holders_row(holders: &VersionHolders, all: &Readership) -> Row {
-    let share = view! { {words::number(holders.readers)}{meter(holders.readers, all.readers, Colour::Accent)} };
+    let share = view! {
+        {words::number(holders.readers)}
+        {meter(holders.readers, all.readers, Colour::Accent)}
+    };
     Row::new(&holders.version, [held(&holders.version, holders.version != all.version), share.into_any()])
 }
 

@@ -36,11 +36,21 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let is_upstream = matches!(agent.engine, Engine::Upstream { .. });
 
     Ok(tab(&agent, "Skills", move || {
-        let write =
-            view! { <a class="button" href=format!("/cabinet/skills/new?agent={id}")>"New skill"</a> }.into_any();
+        let write = view! {
+            <a class="button" href=format!("/cabinet/skills/new?agent={id}")>
+                "New skill"
+            </a>
+        }
+        .into_any();
         let attached = if attached.is_empty() {
-            view! { <Empty glyph=Glyph::Skill title="No skills attached" text="Write a new skill, or attach one from the library below." /> }
-                .into_any()
+            view! {
+                <Empty
+                    glyph=Glyph::Skill
+                    title="No skills attached"
+                    text="Write a new skill, or attach one from the library below."
+                />
+            }
+            .into_any()
         } else {
             table(&["Skill", "Status", ""], attached.into_iter().map(|skill| attached_row(id, skill)))
         };
@@ -49,10 +59,18 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             Listing { query: &query, of: "the library", columns: &["Skill", "Status", ""], filters: vec![], empty };
         let library = listing.show(library, |skill| library_row(id, skill));
         view! {
-            {is_upstream.then(|| view! {
-                <Notice tone=Tone::Info>"An upstream agent answers for this one, so the card lists that agent's skills and not these."</Notice>
-            })}
-            <Panel title="Attached skills" lead="The agent answers from these, and its card lists them." aside=write>{attached}</Panel>
+            {is_upstream
+                .then(|| {
+                    view! {
+                        <Notice tone=Tone::Info>
+                            "An upstream agent answers for this one, so the card lists that agent's skills and not \
+                             these."
+                        </Notice>
+                    }
+                })}
+            <Panel title="Attached skills" lead="The agent answers from these, and its card lists them." aside=write>
+                {attached}
+            </Panel>
             <Panel title="Library">{library}</Panel>
         }
     }))
@@ -60,7 +78,13 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 
 fn attached_row(agent: AgentId, skill: SkillSummary) -> Row {
     let detach = format!("{}/skills/{}", address(agent), skill.id);
-    let button = view! { <div class="row"><a class="button wary" href=detach>"Detach…"</a></div> };
+    let button = view! {
+        <div class="row">
+            <a class="button wary" href=detach>
+                "Detach…"
+            </a>
+        </div>
+    };
     Row::new(skill.id, [name_cell(&skill), status(&skill), button.into_any()])
 }
 
@@ -84,13 +108,22 @@ pub async fn detach_page(visit: Visit) -> Result<Screen> {
     let effect = cards::impact(&visit.app, &visit.member, skill.id, Some(agent.id)).await?;
     let id = agent.id;
     Ok(tab(&agent, "Skills", move || {
-        let back = view! { <a class="button" href=format!("{}/skills", address(id))>"Keep it"</a> }.into_any();
+        let back = view! {
+            <a class="button" href=format!("{}/skills", address(id))>
+                "Keep it"
+            </a>
+        }
+        .into_any();
         view! {
             <Panel title="Detach this skill?" aside=back>
                 <Form action=DetachSkill::PATH submit="Detach skill" look=Look::Danger>
                     <Hidden name="id" value=id />
                     <Hidden name="skill" value=skill.id />
-                    <p>"The agent stops answering from "<strong><bdi>{skill.name}</bdi></strong>". The skill stays in the library."</p>
+                    <p>
+                        "The agent stops answering from "<strong>
+                            <bdi>{skill.name}</bdi>
+                        </strong>". The skill stays in the library."
+                    </p>
                     {impact(effect, skill.deprecated)}
                 </Form>
             </Panel>

@@ -32,8 +32,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         let pager = pager(&query, versions.next_cursor);
         view! {
             {comparison}
-            <Panel title="History" lead="Every change that moved the card. Undoing a change brings its old fingerprint back.">
-                {rows}{pager}
+            <Panel
+                title="History"
+                lead="Every change that moved the card. Undoing a change brings its old fingerprint back."
+            >
+                {rows}
+                {pager}
             </Panel>
         }
     }))

@@ -41,15 +41,26 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         let mut filters = vec![filter(&query, "Kind", "kind", kinds), state_filter(&query)];
         filters.extend(narrowed.into_iter().map(|(label, name, chosen)| narrowing(&query, label, name, chosen)));
         let empty = view! {
-            <Empty glyph=Glyph::Conversation title="No partner has called yet" text="Each partner gets one conversation with each agent that it calls.">
-                <a class="button primary" href="/cabinet/partners">"Go to Partners"</a>
-                <a class="button quiet" href="?kind=owner">"See your own chats"</a>
+            <Empty
+                glyph=Glyph::Conversation
+                title="No partner has called yet"
+                text="Each partner gets one conversation with each agent that it calls."
+            >
+                <a class="button primary" href="/cabinet/partners">
+                    "Go to Partners"
+                </a>
+                <a class="button quiet" href="?kind=owner">
+                    "See your own chats"
+                </a>
             </Empty>
         };
         let columns = &["Caller", "Agent", "Tasks", "Last call"];
         let list = Listing { query: &query, of: "partners and agents", columns, filters, empty: empty.into_any() }
             .show(found, row);
-        view! { <Heading title="Conversations" lead="One for each partner and agent, apart from your own chats." /> {list} }
+        view! {
+            <Heading title="Conversations" lead="One for each partner and agent, apart from your own chats." />
+            {list}
+        }
     }))
 }
 

@@ -72,7 +72,10 @@ fn summary(task: &Task, address: String) -> AnyView {
 }
 
 fn no_tasks() -> AnyView {
-    view! { <Empty glyph=Glyph::Conversation title="No tasks are kept" text="They were older than the team's retention." /> }.into_any()
+    view! {
+        <Empty glyph=Glyph::Conversation title="No tasks are kept" text="They were older than the team's retention." />
+    }
+    .into_any()
 }
 
 fn tab(conversation: Conversation, name: &'static str, list: impl FnOnce() -> AnyView + Send + 'static) -> Screen {
@@ -81,10 +84,20 @@ fn tab(conversation: Conversation, name: &'static str, list: impl FnOnce() -> An
         let lead = format!("{} with “{}”.", words::count(conversation.tasks, "task"), conversation.agent_name);
         view! {
             <Heading title lead back=("Conversations", LIST.into())>
-                <a class="button" href=format!("{}/export", address(id)) download="">"Export"</a>
-                <Confirm button="Erase" title="Erase this conversation?" action=EraseConversation::PATH submit="Erase conversation">
+                <a class="button" href=format!("{}/export", address(id)) download="">
+                    "Export"
+                </a>
+                <Confirm
+                    button="Erase"
+                    title="Erase this conversation?"
+                    action=EraseConversation::PATH
+                    submit="Erase conversation"
+                >
                     <Hidden name="id" value=id />
-                    <p>"Every message and answer in it is deleted for good, and running tasks are cancelled. The spend is kept."</p>
+                    <p>
+                        "Every message and answer in it is deleted for good, and running tasks are cancelled. The \
+                         spend is kept."
+                    </p>
                 </Confirm>
             </Heading>
             {page_tabs(&address(id), &TABS, name)}

@@ -33,19 +33,34 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             {task.follow_ups.into_iter().map(follow_up).collect_view()}
             {turn::answer(&task.remarks, &task.answer, &task.data)}
             {turn::ending(task.notice, task.cause)}
-            {(state == TaskState::Working).then(|| view! { <div class="row hint"><Poll />"Answering"</div> })}
+            {(state == TaskState::Working)
+                .then(|| {
+                    view! {
+                        <div class="row hint">
+                            <Poll />
+                            "Answering"
+                        </div>
+                    }
+                })}
         };
         let cancel = (!state.has_ended()).then(|| {
             view! {
                 <Confirm button="Cancel task" title="Cancel this task?" action=CancelTask::PATH submit="Stop the task">
                     <Hidden name="id" value=id />
-                    <p>"The agent stops, and the caller is told that the task was cancelled. Tokens used so far still count."</p>
+                    <p>
+                        "The agent stops, and the caller is told that the task was cancelled. Tokens used so far \
+                         still count."
+                    </p>
                 </Confirm>
             }
         });
         view! {
-            <Heading title="Task" back=("Conversation", super::address(conversation.id)) badge=turn::state_badge(state)>{cancel}</Heading>
-            <Panel title="Exchange"><div class="answer">{exchange}</div></Panel>
+            <Heading title="Task" back=("Conversation", super::address(conversation.id)) badge=turn::state_badge(state)>
+                {cancel}
+            </Heading>
+            <Panel title="Exchange">
+                <div class="answer">{exchange}</div>
+            </Panel>
             <Panel title="Details">{facts}</Panel>
         }
     }))
@@ -60,13 +75,10 @@ fn facts(task: &Task, conversation: &Conversation) -> AnyView {
     let took = task.state.has_ended().then(|| fact("Took", words::millis(task.updated_at.0 - task.created_at.0)));
     view! {
         <dl class="facts">
-            {fact("Caller", who)}
-            {fact("Agent", link(&conversation.agent_name, agents::address(conversation.agent)))}
-            {fact("Began", when(task.created_at))}
-            {took}
+            {fact("Caller", who)} {fact("Agent", link(&conversation.agent_name, agents::address(conversation.agent)))}
+            {fact("Began", when(task.created_at))} {took}
             {fact("Tokens", if tokens.is_empty() { "None".into() } else { tokens })}
-            {fact("Spend", words::dollars(task.cost))}
-            {fact("Thread", link(&task.thread, thread_address(task)))}
+            {fact("Spend", words::dollars(task.cost))} {fact("Thread", link(&task.thread, thread_address(task)))}
             {fact("Task id", view! { <code>{task.id.to_string()}</code> })}
         </dl>
     }

@@ -27,11 +27,21 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 Standing::Blocked => (Tone::Bad, "Calls have stopped until a member approves."),
                 Standing::Unavailable => (Tone::Bad, "It cannot be called."),
             };
-            view! { <Notice tone><strong>{headline}</strong>{bullets(known.reasons)}</Notice> }
+            view! {
+                <Notice tone>
+                    <strong>{headline}</strong>
+                    {bullets(known.reasons)}
+                </Notice>
+            }
         });
-        let failure = known
-            .check_error
-            .map(|cause| view! { <Notice tone=Tone::Warn><strong>"The last check failed. "</strong>{cause}</Notice> });
+        let failure = known.check_error.map(|cause| {
+            view! {
+                <Notice tone=Tone::Warn>
+                    <strong>"The last check failed. "</strong>
+                    {cause}
+                </Notice>
+            }
+        });
         let skill = |skill: CounterpartySkill| PlateSkill {
             deprecated: skill.tags.iter().any(|tag| tag == "deprecated"),
             name: skill.name,
@@ -57,7 +67,16 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 }
 
 fn fingerprints(keys: &[String], none: &'static str) -> AnyView {
-    let listed = keys.iter().map(|key| view! { <p><code>{key.clone()}</code></p> }).collect_view();
+    let listed = keys
+        .iter()
+        .map(|key| {
+            view! {
+                <p>
+                    <code>{key.clone()}</code>
+                </p>
+            }
+        })
+        .collect_view();
     if keys.is_empty() { soft(none) } else { listed.into_any() }
 }
 
@@ -78,7 +97,12 @@ fn trust(detail: &CounterpartyDetail) -> AnyView {
     ];
     let lead =
         "Pinned when it was added. If the pinned key stops verifying the card, calls stop until a member approves.";
-    view! { <Panel title="Trust" lead><dl class="facts">{facts}</dl></Panel> }.into_any()
+    view! {
+        <Panel title="Trust" lead>
+            <dl class="facts">{facts}</dl>
+        </Panel>
+    }
+    .into_any()
 }
 
 fn approval_panel(id: CounterpartyId, Approval { token, diff, keys }: Approval) -> AnyView {
@@ -90,7 +114,10 @@ fn approval_panel(id: CounterpartyId, Approval { token, diff, keys }: Approval) 
                 <Hidden name="id" value=id />
                 <Hidden name="token" value=token />
                 <Notice tone=Tone::Plain>
-                    <p>"Approving pins these keys. If they are new, confirm them with the counterparty by another channel."</p>
+                    <p>
+                        "Approving pins these keys. If they are new, confirm them with the counterparty by another \
+                         channel."
+                    </p>
                     {fingerprints(&keys, "None: the card would be accepted unsigned.")}
                 </Notice>
             </Form>

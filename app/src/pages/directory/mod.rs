@@ -27,8 +27,12 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let found = directory::list(&app, &member, &query.page()).await?;
     Ok(list_tab("Counterparties", move || {
         let empty = view! {
-            <Empty glyph=Glyph::Directory title="No counterparties yet"
-                text="Add another A2A agent by the address of its card. You can then watch it for changes, try it, or put it behind one of your doors.">
+            <Empty
+                glyph=Glyph::Directory
+                title="No counterparties yet"
+                text="Add another A2A agent by the address of its card. You can then watch it for changes, try it, or \
+                put it behind one of your doors."
+            >
                 <AddDialog button="Add a counterparty" />
             </Empty>
         };
@@ -41,7 +45,9 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
 fn list_tab(name: &'static str, content: impl FnOnce() -> AnyView + Send + 'static) -> Screen {
     Screen::new("Directory", move || {
         view! {
-            <Heading title="Directory" lead="Other people's agents, known by their cards."><AddDialog button="New counterparty" /></Heading>
+            <Heading title="Directory" lead="Other people's agents, known by their cards.">
+                <AddDialog button="New counterparty" />
+            </Heading>
             {page_tabs(LIST, &LIST_TABS, name)}
             {content()}
         }
@@ -76,7 +82,9 @@ fn tab<V: IntoView + 'static>(
         let id = known.id;
         view! {
             <Heading title=known.name lead=known.origin back=("Directory", LIST.into()) badge=standing(known.standing)>
-                <Form action=CheckCounterparty::PATH submit="Check now" look=Look::Plain><Hidden name="id" value=id /></Form>
+                <Form action=CheckCounterparty::PATH submit="Check now" look=Look::Plain>
+                    <Hidden name="id" value=id />
+                </Form>
             </Heading>
             {page_tabs(&address(id), &TABS, name)}
             {content()}
@@ -88,9 +96,21 @@ fn tab<V: IntoView + 'static>(
 fn AddDialog(button: &'static str) -> impl IntoView {
     view! {
         <FormDialog button title="New counterparty" action=AddCounterparty::PATH submit="Read its card">
-            <Input label="Address" name="url" inputmode="url" placeholder="https://agents.example.com"
-                hint="A card's link, or an origin that has a card. It is stored encrypted, and only its origin is shown again." />
-            <Input label="Key" name="key" kind="password" autocomplete="new-password" hint="Optional. Stored encrypted, and never shown again." />
+            <Input
+                label="Address"
+                name="url"
+                inputmode="url"
+                placeholder="https://agents.example.com"
+                hint="A card's link, or an origin that has a card. It is stored encrypted, and only its origin is \
+                shown again."
+            />
+            <Input
+                label="Key"
+                name="key"
+                kind="password"
+                autocomplete="new-password"
+                hint="Optional. Stored encrypted, and never shown again."
+            />
             <KeySetField value="" />
         </FormDialog>
     }
@@ -99,7 +119,13 @@ fn AddDialog(button: &'static str) -> impl IntoView {
 #[component]
 fn KeySetField(#[prop(into)] value: String) -> impl IntoView {
     view! {
-        <Input label="Key set" name="jwks_url" value inputmode="url" hint="Optional. Where its signing keys are, if not on the card's own origin." />
+        <Input
+            label="Key set"
+            name="jwks_url"
+            value
+            inputmode="url"
+            hint="Optional. Where its signing keys are, if not on the card's own origin."
+        />
     }
 }
 

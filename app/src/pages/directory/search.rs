@@ -35,15 +35,24 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             Some(Ok(candidates)) => results(candidates),
             Some(Err(error)) => view! { <Notice tone=Tone::Warn>{error.message}</Notice> }.into_any(),
             None => view! {
-                <Empty glyph=Glyph::Search title="Say what you need, in plain words"
-                    text="Counterparties that fail a constraint are dropped, and the skills of the rest are ranked." />
+                <Empty
+                    glyph=Glyph::Search
+                    title="Say what you need, in plain words"
+                    text="Counterparties that fail a constraint are dropped, and the skills of the rest are ranked."
+                />
             }
             .into_any(),
         };
         view! {
             <Filters>
                 {intent}{revision}{streaming}
-                <input class="control" name="version" value=range placeholder="Version, such as ^2.4" aria-label="Version range" />
+                <input
+                    class="control"
+                    name="version"
+                    value=range
+                    placeholder="Version, such as ^2.4"
+                    aria-label="Version range"
+                />
             </Filters>
             {results}
         }
@@ -70,5 +79,9 @@ fn results(Candidates { ranked, dropped }: Candidates) -> AnyView {
         let list = table(&["Counterparty", "Why"], dropped.into_iter().map(dropped_row));
         view! { <Panel title="Dropped">{list}</Panel> }
     });
-    view! { <Panel title="Ranked">{ranked}</Panel> {dropped} }.into_any()
+    view! {
+        <Panel title="Ranked">{ranked}</Panel>
+        {dropped}
+    }
+    .into_any()
 }

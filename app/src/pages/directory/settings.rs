@@ -10,16 +10,35 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let (id, has_key, jwks_url) = (detail.summary.id, detail.summary.has_key, detail.jwks_url.unwrap_or_default());
     Ok(tab(detail.summary, "Settings", move || {
         view! {
-            <Panel title="Address and key" lead="The pin stays, so an address with another signer or origin still needs approval.">
+            <Panel
+                title="Address and key"
+                lead="The pin stays, so an address with another signer or origin still needs approval."
+            >
                 <Form action=UpdateCounterparty::PATH submit="Save changes">
                     <Hidden name="id" value=id />
-                    <Input label="New address" name="url" inputmode="url" hint="Leave it empty to keep the stored one. Another origin needs the key again." />
-                    <Input label="New key" name="key" kind="password" autocomplete="new-password" hint="Leave it empty to change nothing." />
+                    <Input
+                        label="New address"
+                        name="url"
+                        inputmode="url"
+                        hint="Leave it empty to keep the stored one. Another origin needs the key again."
+                    />
+                    <Input
+                        label="New key"
+                        name="key"
+                        kind="password"
+                        autocomplete="new-password"
+                        hint="Leave it empty to change nothing."
+                    />
                     {has_key.then(|| view! { <Choice label="Remove the stored key" name="remove_key" /> })}
                     <KeySetField value=jwks_url />
                 </Form>
                 <Setting title="Remove" text="Not possible while one of your agents answers by way of it.">
-                    <Confirm button="Remove" title="Remove this counterparty?" action=RemoveCounterparty::PATH submit="Remove counterparty">
+                    <Confirm
+                        button="Remove"
+                        title="Remove this counterparty?"
+                        action=RemoveCounterparty::PATH
+                        submit="Remove counterparty"
+                    >
                         <Hidden name="id" value=id />
                         <p>"Its address, key, pin and history are erased. This cannot be undone."</p>
                     </Confirm>

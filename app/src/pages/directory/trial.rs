@@ -23,8 +23,18 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 <Form action=TryCounterparty::PATH submit="Send">
                     <Hidden name="id" value=id />
                     <TextArea label="Message" name="text" sends=true />
-                    <TextArea label="JSON part" name="data" source=true hint="Optional, for a skill that takes structured input." />
-                    <Select label="Skill" name="skill" options=skills hint="The input is checked against this skill before anything is sent." />
+                    <TextArea
+                        label="JSON part"
+                        name="data"
+                        source=true
+                        hint="Optional, for a skill that takes structured input."
+                    />
+                    <Select
+                        label="Skill"
+                        name="skill"
+                        options=skills
+                        hint="The input is checked against this skill before anything is sent."
+                    />
                 </Form>
             </Panel>
             <Slot name=ANSWER_SLOT />
@@ -43,15 +53,16 @@ fn exchange(id: CounterpartyId, asked: String, answer: TrialAnswer) -> impl Into
                 <Hidden name="id" value=id />
                 <Hidden name="context_id" value=context />
                 <Hidden name="task_id" value=task />
-                <label class="field">"Go on in this thread"<input class="control" name="text" dir="auto" autocomplete="off" /></label>
+                <label class="field">
+                    "Go on in this thread"<input class="control" name="text" dir="auto" autocomplete="off" />
+                </label>
             </Form>
         }
     });
     view! {
         <Panel title="Answer" aside>
             <div class="answer">
-                {(!asked.is_empty()).then(|| turn::asked(asked))}
-                {turn::answer(&remarks, &answer.text, &answer.data)}
+                {(!asked.is_empty()).then(|| turn::asked(asked))} {turn::answer(&remarks, &answer.text, &answer.data)}
                 {turn::ending(answer.note, None)}
             </div>
             {reply}

@@ -36,14 +36,23 @@ pub async fn page(Arrival { app, query, member, .. }: Arrival) -> Result<Screen>
                 view! {
                     <Form action=JoinTeam::PATH submit="Join team">
                         <Hidden name="token" value=token />
-                        <Input label="Email" name="email" kind="email" autocomplete="username" value=invitation.email.unwrap_or_default() />
+                        <Input
+                            label="Email"
+                            name="email"
+                            kind="email"
+                            autocomplete="username"
+                            value=invitation.email.unwrap_or_default()
+                        />
                         <Input label="Password" name="password" kind="password" autocomplete="new-password" hint />
                     </Form>
                 }
                 .into_any()
             }
         };
-        view! { <Heading title=format!("Join {team_name}") lead /> <div class="panel">{form}</div> }
+        view! {
+            <Heading title=format!("Join {team_name}") lead />
+            <div class="panel">{form}</div>
+        }
     }))
 }
 

@@ -10,15 +10,33 @@ pub async fn page(Arrival { app, query, .. }: Arrival) -> Result<Screen> {
     setup::check(&app, &token).await?;
     Ok(Screen::new("Set up", move || {
         view! {
-            <Heading title="Set up this server" lead="The first account is the operator, and the admin of the first team." />
+            <Heading
+                title="Set up this server"
+                lead="The first account is the operator, and the admin of the first team."
+            />
             <div class="panel">
                 <Form action=CompleteSetup::PATH submit="Create account">
                     <Hidden name="token" value=token />
                     <Input label="Email" name="email" kind="email" autocomplete="username" autofocus=true />
-                    <Input label="Password" name="password" kind="password" autocomplete="new-password" hint=password_rule() />
-                    <Input label="Team name" name="team" autocomplete="organization" placeholder="Your company or department" />
-                    <Choice label="Add a sample agent" name="sample_agent" checked=true
-                        hint="It answers from a few skills at once, with no model or account needed." />
+                    <Input
+                        label="Password"
+                        name="password"
+                        kind="password"
+                        autocomplete="new-password"
+                        hint=password_rule()
+                    />
+                    <Input
+                        label="Team name"
+                        name="team"
+                        autocomplete="organization"
+                        placeholder="Your company or department"
+                    />
+                    <Choice
+                        label="Add a sample agent"
+                        name="sample_agent"
+                        checked=true
+                        hint="It answers from a few skills at once, with no model or account needed."
+                    />
                 </Form>
             </div>
         }

@@ -31,7 +31,9 @@ pub async fn page(Arrival { app, query, member, .. }: Arrival) -> Result<Answer>
                     <Input label="Password" name="password" kind="password" autocomplete="current-password" />
                 </Form>
             </div>
-            <p class="hint">"Locked out? The server's operator can run "<code>"doorplate admin reset-password"</code>"."</p>
+            <p class="hint">
+                "Locked out? The server's operator can run "<code>"doorplate admin reset-password"</code>"."
+            </p>
         }
     };
     Ok(Screen::new("Sign in", form).into())
@@ -42,7 +44,9 @@ fn not_set_up() -> impl IntoView {
         <Heading title="Not set up yet" />
         <div class="panel">
             <p>"This server has no account yet. Open the set-up address that it printed when it started."</p>
-            <p class="soft">"That address works once, so that nobody who merely reaches the port can take the server."</p>
+            <p class="soft">
+                "That address works once, so that nobody who merely reaches the port can take the server."
+            </p>
         </div>
     }
 }

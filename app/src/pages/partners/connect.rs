@@ -31,7 +31,11 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         let code = first.map(|agent| {
             let snippets = snippets(&origin.door(agent.id), "YOUR_KEY");
             let lead = format!("These call “{}”. Put the partner's key in place of YOUR_KEY.", agent.name);
-            view! { <Panel title="Code" lead>{snippets}</Panel> }
+            view! {
+                <Panel title="Code" lead>
+                    {snippets}
+                </Panel>
+            }
         });
         let door = |(id, name): (&_, &String)| {
             let name = subject(name, Some(pages::agents::address(*id)), "");
@@ -45,7 +49,9 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             {shut}
             <Slot name=KEY_SLOT />
             {code}
-            <Panel title="Doors" lead="The key opens these, and no others. Each speaks A2A 1.0 and 0.3.">{doors}</Panel>
+            <Panel title="Doors" lead="The key opens these, and no others. Each speaks A2A 1.0 and 0.3.">
+                {doors}
+            </Panel>
             {partner.revoked_at.is_none().then(|| key_panel(partner))}
         }
     }))
@@ -55,7 +61,8 @@ fn shut_door(agent: &Agent) -> AnyView {
     let (name, card) = (agent.name.clone(), format!("{}#agent-card", pages::agents::address(agent.id)));
     view! {
         <Notice tone=Tone::Warn>
-            "The door of "<bdi>{name}</bdi>" is not open, so calls to it are refused. "<a href=card>"See its Agent card panel"</a>"."
+            "The door of "<bdi>{name}</bdi>" is not open, so calls to it are refused. "
+            <a href=card>"See its Agent card panel"</a>"."
         </Notice>
     }
     .into_any()
@@ -79,10 +86,20 @@ fn key_panel(partner: Partner) -> AnyView {
                 {partner.old_key_until.map(|until| fact("The old key stops", when(until)))}
             </dl>
             <Setting title="Rotate" text="Issues a new key. The partner keeps its name, conversations and spend.">
-                <FormDialog button="Rotate" look=Look::Plain title="Rotate this key" action=RotateKey::PATH submit="Rotate key">
+                <FormDialog
+                    button="Rotate"
+                    look=Look::Plain
+                    title="Rotate this key"
+                    action=RotateKey::PATH
+                    submit="Rotate key"
+                >
                     <Hidden name="id" value=id />
-                    <Select label="The old key goes on working" name="overlap_seconds" options=options(overlaps)
-                        hint="Give the partner time to switch. If the key has leaked, choose “Not at all”." />
+                    <Select
+                        label="The old key goes on working"
+                        name="overlap_seconds"
+                        options=options(overlaps)
+                        hint="Give the partner time to switch. If the key has leaked, choose “Not at all”."
+                    />
                 </FormDialog>
             </Setting>
         </Panel>
@@ -96,7 +113,9 @@ fn snippets(endpoint: &str, key: &str) -> AnyView {
     });
     let labels = SNIPPETS.map(|(name, _)| name.to_owned()).to_vec();
     view! {
-        <Tabs name="Language" labels>{filled.into_iter().map(|(what, text)| view! { <Copyable what text /> }).collect_view()}</Tabs>
+        <Tabs name="Language" labels>
+            {filled.into_iter().map(|(what, text)| view! { <Copyable what text /> }).collect_view()}
+        </Tabs>
     }
     .into_any()
 }
@@ -106,7 +125,11 @@ pub(super) fn hand_out(visit: &Visit, IssuedKey { partner, key }: IssuedKey) -> 
     let endpoint = partner.agents.first().map(|agent| visit.app.settings.public_url.door(*agent));
     Outcome::default().go_to(format!("{}/connect", address(partner.id))).inserting(KEY_SLOT, || {
         let code = endpoint.map(|endpoint| snippets(&endpoint, &key));
-        view! { <ShownOnce what="key" secret=key>{code}</ShownOnce> }
+        view! {
+            <ShownOnce what="key" secret=key>
+                {code}
+            </ShownOnce>
+        }
     })
 }
 

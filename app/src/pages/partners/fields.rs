@@ -21,6 +21,14 @@ impl AgentChoices {
         Ok(Self { granted, others, has_more: found.next_cursor.is_some() || query.get("search").is_some() })
     }
 
+    /// A new partner of a team with one agent can only mean that one.
+    pub fn ticking_a_sole_agent(mut self) -> Self {
+        if self.granted.is_empty() && self.others.len() == 1 && !self.has_more {
+            self.granted.append(&mut self.others);
+        }
+        self
+    }
+
     /// For a team with more agents than fit. It goes before the form, since it is one itself.
     pub fn search(&self, visit: &Visit) -> Option<AnyView> {
         let field = search_field(&visit.query, "Search agents that are not listed".into());
@@ -34,11 +42,20 @@ impl AgentChoices {
             view! { <p class="soft">"The team has no agent yet. "<a href="/cabinet/agents">"Create one"</a>"."</p> }
                 .into_any()
         } else {
-            let choice = |checked| move |(id, label): (AgentId, String)| view! { <Choice name="agents[]" value=id.to_string() label checked /> };
+            let choice = |checked| {
+                move |(id, label): (AgentId, String)| {
+                    view! { <Choice name="agents[]" value=id.to_string() label checked /> }
+                }
+            };
             let choices = self.granted.into_iter().map(choice(true)).chain(self.others.into_iter().map(choice(false)));
             view! { <div class="choices">{choices.collect_view()}</div> }.into_any()
         };
-        view! { <Group label="May call" name="agents">{choices}</Group> }.into_any()
+        view! {
+            <Group label="May call" name="agents">
+                {choices}
+            </Group>
+        }
+        .into_any()
     }
 }
 
@@ -46,7 +63,12 @@ impl AgentChoices {
 pub fn LimitFields(messages: i64, tasks: i64, tokens: i64) -> impl IntoView {
     view! {
         <div class="columns narrow">
-            <Input label="Messages a minute" name="messages_per_minute" value=words::number(messages) inputmode="numeric" />
+            <Input
+                label="Messages a minute"
+                name="messages_per_minute"
+                value=words::number(messages)
+                inputmode="numeric"
+            />
             <Input label="Tasks at once" name="concurrent_tasks" value=words::number(tasks) inputmode="numeric" />
             <Input label="Tokens a month" name="monthly_tokens" value=words::number(tokens) inputmode="numeric" />
         </div>
@@ -56,7 +78,12 @@ pub fn LimitFields(messages: i64, tasks: i64, tokens: i64) -> impl IntoView {
 #[component]
 pub fn ExpiryField(#[prop(optional)] value: String) -> impl IntoView {
     view! {
-        <Input label="Last day" name="expires_at" kind="date" value
-            hint="The key stops working at the end of this day, in UTC. Leave it empty for a key that does not expire." />
+        <Input
+            label="Last day"
+            name="expires_at"
+            kind="date"
+            value
+            hint="The key stops working at the end of this day, in UTC. Leave it empty for a key that does not expire."
+        />
     }
 }

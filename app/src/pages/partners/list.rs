@@ -16,7 +16,9 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         let list = listing(&query, found, NEW.into());
         view! {
             <Heading title="Partners" lead="Those who may call your agents. Each has its own key, limits and spend.">
-                <a class="button primary" href=NEW>"New partner"</a>
+                <a class="button primary" href=NEW>
+                    "New partner"
+                </a>
             </Heading>
             {list}
         }
@@ -33,9 +35,17 @@ pub fn listing(query: &Query, found: Page<Partner>, new: String) -> AnyView {
         ("revoked", "Revoked"),
     ];
     let empty = view! {
-        <Empty glyph=Glyph::Key title="No partners yet" text="A door opens only to a named partner's key, never to the internet.">
-            <a class="button primary" href=new>"Issue a key"</a>
-            <a class="button quiet" href="?status=revoked">"See revoked partners"</a>
+        <Empty
+            glyph=Glyph::Key
+            title="No partners yet"
+            text="A door opens only to a named partner's key, never to the internet."
+        >
+            <a class="button primary" href=new>
+                "Issue a key"
+            </a>
+            <a class="button quiet" href="?status=revoked">
+                "See revoked partners"
+            </a>
         </Empty>
     };
     let listing = Listing {

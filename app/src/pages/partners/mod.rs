@@ -34,12 +34,18 @@ fn tab<V: IntoView + 'static>(
     Screen::new(format!("{name} · {}", partner.name), move || {
         let (id, badge) = (partner.id, status(partner.status));
         let revoked = partner.revoked_at.map(|time| {
-            view! { <Notice tone=Tone::Plain>"This partner's key was revoked "{when(time)}". Its conversations and spend stay on record."</Notice> }
+            view! {
+                <Notice tone=Tone::Plain>
+                    "This partner's key was revoked "{when(time)}". Its conversations and spend stay on record."
+                </Notice>
+            }
         });
         let tabs = revoked.is_none().then(|| page_tabs(&address(id), &TABS, name));
         view! {
             <Heading title=partner.name back=("Partners", "/cabinet/partners".into()) badge>
-                <a class="button" href=format!("/cabinet/conversations?partner={id}")>"Conversations"</a>
+                <a class="button" href=format!("/cabinet/conversations?partner={id}")>
+                    "Conversations"
+                </a>
             </Heading>
             {tabs}
             {revoked}

@@ -16,7 +16,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     if let Some(agent) = visit.query.value("agent")? {
         granted.push((agent, agents::read(&visit.app, &visit.member, agent).await?.name));
     }
-    let choices = AgentChoices::load(&visit, granted).await?;
+    let choices = AgentChoices::load(&visit, granted).await?.ticking_a_sole_agent();
     Ok(Screen::new("New partner", move || {
         let (search, choices) = (choices.search(&visit), choices.show());
         view! {
@@ -24,9 +24,13 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             <Panel title="Partner" lead="You get its key once, on the next screen, with code that calls the door.">
                 {search}
                 <Form action=CreatePartner::PATH submit="Issue key">
-                    <Input label="Name" name="name" placeholder="The company or system that will call" autofocus=true />
+                    <Input label="Name" name="name" placeholder="The company that will call" autofocus=true />
                     {choices}
-                    <LimitFields messages=DEFAULT_MESSAGES_PER_MINUTE tasks=DEFAULT_CONCURRENT_TASKS tokens=DEFAULT_MONTHLY_TOKENS />
+                    <LimitFields
+                        messages=DEFAULT_MESSAGES_PER_MINUTE
+                        tasks=DEFAULT_CONCURRENT_TASKS
+                        tokens=DEFAULT_MONTHLY_TOKENS
+                    />
                     <ExpiryField />
                 </Form>
             </Panel>

@@ -26,7 +26,11 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                         <Hidden name="id" value=partner.id />
                         <Input label="Name" name="name" value=partner.name />
                         {choices}
-                        <LimitFields messages=partner.messages_per_minute tasks=partner.concurrent_tasks tokens=partner.monthly_tokens />
+                        <LimitFields
+                            messages=partner.messages_per_minute
+                            tasks=partner.concurrent_tasks
+                            tokens=partner.monthly_tokens
+                        />
                     </Form>
                 </Panel>
                 {status}
@@ -43,11 +47,22 @@ fn status_panel(partner: &Partner) -> AnyView {
         .map_or("The key does not expire.".into(), |day| format!("The key's last day is {day}, in UTC."));
     view! {
         <Panel title="Status">
-            <Switch title="Paused" action=PausePartner::PATH on=paused text="The key is refused until you resume it. Running tasks end.">
+            <Switch
+                title="Paused"
+                action=PausePartner::PATH
+                on=paused
+                text="The key is refused until you resume it. Running tasks end."
+            >
                 <Hidden name="id" value=id />
             </Switch>
             <Setting title="Expiry" text=expiry>
-                <FormDialog button="Change" look=Look::Plain title="Change the expiry" action=SetExpiry::PATH submit="Save expiry">
+                <FormDialog
+                    button="Change"
+                    look=Look::Plain
+                    title="Change the expiry"
+                    action=SetExpiry::PATH
+                    submit="Save expiry"
+                >
                     <Hidden name="id" value=id />
                     <ExpiryField value=last_day.unwrap_or_default() />
                 </FormDialog>
@@ -55,7 +70,12 @@ fn status_panel(partner: &Partner) -> AnyView {
             <Setting title="Revoke" text="Ends the key for good. Conversations and spend stay on record.">
                 <Confirm button="Revoke" title="Revoke this key?" action=RevokePartner::PATH submit="Revoke key">
                     <Hidden name="id" value=id />
-                    <p><strong><bdi>{name}</bdi></strong>" is refused from its next call, and its running tasks end. This cannot be undone."</p>
+                    <p>
+                        <strong>
+                            <bdi>{name}</bdi>
+                        </strong>
+                        " is refused from its next call, and its running tasks end. This cannot be undone."
+                    </p>
                 </Confirm>
             </Setting>
         </Panel>

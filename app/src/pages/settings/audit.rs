@@ -63,16 +63,31 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
                 or_any("Any time", [(1, "Last 24 hours"), (7, "Last 7 days"), (30, "Last 30 days")]),
             ),
         ];
-        let empty = view! { <Empty glyph=Glyph::Audit title="Nothing has changed yet" text="Every change to the team's settings is written here." /> };
+        let empty = view! {
+            <Empty
+                glyph=Glyph::Audit
+                title="Nothing has changed yet"
+                text="Every change to the team's settings is written here."
+            />
+        };
         let columns = &["What", "To", "Who", "Way", "When"];
         let list =
             Listing { query: &query, of: "the audit", columns, filters, empty: empty.into_any() }.show(found, row);
-        view! { <Heading title="Audit" lead="Who changed what, from the cabinet, the API and the command line." /> {list} }
+        view! {
+            <Heading title="Audit" lead="Who changed what, from the cabinet, the API and the command line." />
+            {list}
+        }
     }))
 }
 
 fn row(line: AuditLine) -> Row {
-    let what = view! { <div class="subject"><span>{action_name(&line.action)}</span><p class="hint words">{line.detail}</p></div> };
+    let detail = (!line.detail.is_empty()).then(|| view! { <p class="hint words">{line.detail}</p> });
+    let what = view! {
+        <div class="subject">
+            <span>{action_name(&line.action)}</span>
+            {detail}
+        </div>
+    };
     let way = WAYS.iter().find(|(via, _)| *via == line.via).map(|(_, label)| badge(Tone::Plain, *label));
     Row::new(line.id, [what.into_any(), named(line.subject), named(line.actor), way.into_any(), when(line.at)])
 }

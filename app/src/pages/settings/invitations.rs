@@ -15,7 +15,12 @@ pub fn InviteDialog() -> impl IntoView {
     let lifetimes = options([(604_800, "7 days"), (86_400, "24 hours"), (3_600, "1 hour"), (2_592_000, "30 days")]);
     view! {
         <FormDialog button="Invite" title="Invite someone" action=Invite::PATH submit="Get invitation link">
-            <Input label="Email" name="email" kind="email" hint="Optional. Only this address can then use the link. No mail is sent." />
+            <Input
+                label="Email"
+                name="email"
+                kind="email"
+                hint="Optional. Only this address can then use the link. No mail is sent."
+            />
             <div class="columns narrow">
                 <Select label="Role" name="role" options=roles() />
                 <Select label="Expires after" name="expires_in_seconds" options=lifetimes />
@@ -29,15 +34,25 @@ pub fn invitations_panel(open: Vec<Invitation>) -> AnyView {
         true => soft("No invitation is waiting to be used."),
         false => table(&["For", "Role", "Invited by", "Expires", ""], open.into_iter().map(row)),
     };
-    view! { <Panel title="Invitations" lead="Each link lets one person in."><Slot name=LINK_SLOT />{list}</Panel> }
-        .into_any()
+    view! {
+        <Panel title="Invitations" lead="Each link lets one person in.">
+            <Slot name=LINK_SLOT />
+            {list}
+        </Panel>
+    }
+    .into_any()
 }
 
 fn row(invitation: Invitation) -> Row {
     let id = invitation.id;
     let revoke = view! {
         <div class="row">
-            <Confirm button="Revoke" title="Revoke this invitation?" action=RevokeInvitation::PATH submit="Revoke invitation">
+            <Confirm
+                button="Revoke"
+                title="Revoke this invitation?"
+                action=RevokeInvitation::PATH
+                submit="Revoke invitation"
+            >
                 <Hidden name="id" value=id />
                 <p>"Its link stops working."</p>
             </Confirm>

@@ -29,14 +29,19 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             or_any("Nobody: their agents stop answering", others.into_iter().map(|other| (other.id, other.email)));
         let stopping = (!doors.is_empty()).then(|| {
             let names = bullets(doors.into_iter().map(|door| door.name).collect());
-            view! { <Notice tone=Tone::Warn><strong>"These doors will stop answering, unless another member takes the agents over:"</strong>{names}</Notice> }
+            view! {
+                <Notice tone=Tone::Warn>
+                    <strong>"These doors will stop answering, unless another member takes the agents over:"</strong>
+                    {names}
+                </Notice>
+            }
         });
         let ending = format!(
             "Their sign-ins and {} for this team end at once.",
             words::count(tokens.cast_signed(), "API token")
         );
         let question = if is_last_admin {
-            view! { <Notice tone=Tone::Plain>"The last admin cannot leave. Make another member an admin first."</Notice> }.into_any()
+            view! { <Notice tone=Tone::Plain>"The last admin cannot leave. Appoint another first."</Notice> }.into_any()
         } else {
             view! {
                 <div class="panel">
@@ -44,13 +49,17 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                         <Hidden name="id" value=id />
                         <p>{ending}</p>
                         {stopping}
-                        {owns_agents.then(|| view! { <Select label="Hand their agents to" name="hand_to" options=heirs /> })}
+                        {owns_agents
+                            .then(|| view! { <Select label="Hand their agents to" name="hand_to" options=heirs /> })}
                     </Form>
                 </div>
             }
             .into_any()
         };
-        view! { <Heading title back=("Team", team::ADDRESS.into()) /> {question} }
+        view! {
+            <Heading title back=("Team", team::ADDRESS.into()) />
+            {question}
+        }
     }))
 }
 

@@ -5,6 +5,7 @@ use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     ConnectionId, Result,
     connections::{Connection, ConnectionKind, ConnectionPatch, NewConnection},
+    team::Role,
 };
 
 use crate::{action::*, outcome::Outcome, screen::Screen, typed, ui::*, visit::Visit};
@@ -18,11 +19,20 @@ fn address(connection: ConnectionId) -> String {
 
 pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let found = connections::list(&app, &member, &query.page()).await?;
+    let is_admin = member.role() == Role::Admin;
+    let lead = match is_admin {
+        true => "The providers that your agents can think with.",
+        false => "The providers that your agents can think with. Only an admin can add or change one.",
+    };
     Ok(Screen::new("Models", move || {
         let empty = view! {
-            <Empty glyph=Glyph::Model title="No connections yet"
-                text="Connect OpenAI, Anthropic, Gemini, Ollama or any OpenAI-compatible address. Until then, agents answer by lookup.">
-                <NewConnectionDialog button="Add a connection" />
+            <Empty
+                glyph=Glyph::Model
+                title="No connections yet"
+                text="Connect OpenAI, Anthropic, Gemini, Ollama or any OpenAI-compatible address. Until then, agents \
+                answer by lookup."
+            >
+                {is_admin.then(|| view! { <NewConnectionDialog button="Add a connection" /> })}
             </Empty>
         };
         let columns = &["Connection", "Provider", "Agents", "Changed"];
@@ -32,7 +42,9 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
                 Row::new(row.id, [name, named(row.kind.label()), row.used_by.len().into_any(), when(row.updated_at)])
             });
         view! {
-            <Heading title="Models" lead="The providers that your agents can think with."><NewConnectionDialog button="New connection" /></Heading>
+            <Heading title="Models" lead>
+                {is_admin.then(|| view! { <NewConnectionDialog button="New connection" /> })}
+            </Heading>
             {list}
         }
     }))
@@ -46,7 +58,13 @@ fn NewConnectionDialog(button: &'static str) -> impl IntoView {
             <Input label="Name" name="name" placeholder="Production" />
             <Select label="Provider" name="kind" options=kinds />
             <Input label="Address" name="base_url" inputmode="url" hint="Leave it empty for the provider's own." />
-            <Input label="API key" name="api_key" kind="password" autocomplete="new-password" hint="Stored encrypted, and never shown again." />
+            <Input
+                label="API key"
+                name="api_key"
+                kind="password"
+                autocomplete="new-password"
+                hint="Stored encrypted, and never shown again."
+            />
             <PriceFields input=None output=None />
         </FormDialog>
     }
@@ -65,42 +83,58 @@ fn PriceFields(input: Option<f64>, output: Option<f64>) -> impl IntoView {
 }
 
 pub async fn connection_page(visit: Visit) -> Result<Screen> {
-    let Connection { id, name, kind, base_url, has_key, input_price, output_price, used_by, .. } =
-        connections::get(&visit.app, &visit.member, visit.id("connection")?).await?;
-    Ok(Screen::new(name.clone(), move || {
-        let title = name.clone();
-        let key_hint = match has_key {
-            true => "A key is stored. Leave this empty to keep it; a new address needs the key again.",
-            false => "No key is stored.",
-        };
-        let users = match used_by.is_empty() {
-            true => "No agent answers through this connection.".into(),
-            false => format!("Give these agents another engine first: {}.", used_by.join(", ")),
-        };
+    let connection = connections::get(&visit.app, &visit.member, visit.id("connection")?).await?;
+    let is_admin = visit.member.role() == Role::Admin;
+    Ok(Screen::new(connection.name.clone(), move || {
+        let (id, title, lead) = (connection.id, connection.name.clone(), connection.base_url.clone());
+        let badge = badge(Tone::Plain, connection.kind.label());
+        let settings = if is_admin { settings(connection) } else { soft("Only an admin can change this connection.") };
         view! {
-            <Heading title back=("Models", LIST.into()) badge=badge(Tone::Plain, kind.label()) />
-            <Panel title="Test" lead="Makes a real call with the saved settings, and lists the models that the provider offers.">
-                <Form action=TestConnection::PATH submit="Test connection" look=Look::Plain><Hidden name="id" value=id /></Form>
+            <Heading title lead back=("Models", LIST.into()) badge />
+            <Panel title="Test" lead="Makes a real call with the saved settings, and lists the models on offer.">
+                <Form action=TestConnection::PATH submit="Test connection" look=Look::Plain>
+                    <Hidden name="id" value=id />
+                </Form>
                 <Slot name=FOUND_SLOT />
             </Panel>
-            <Panel title="Settings">
-                <Form action=UpdateConnection::PATH submit="Save changes">
-                    <Hidden name="id" value=id />
-                    <Input label="Name" name="name" value=name />
-                    <Input label="Address" name="base_url" value=base_url inputmode="url" />
-                    <Input label="API key" name="api_key" kind="password" autocomplete="new-password" hint=key_hint />
-                    {has_key.then(|| view! { <Choice label="Remove the stored key" name="remove_key" /> })}
-                    <PriceFields input=input_price output=output_price />
-                </Form>
-                <Setting title="Delete" text=users>
-                    <Confirm button="Delete" title="Delete this connection?" action=DeleteConnection::PATH submit="Delete connection">
-                        <Hidden name="id" value=id />
-                        <p>"Its stored key is erased. This cannot be undone."</p>
-                    </Confirm>
-                </Setting>
-            </Panel>
+            {settings}
         }
     }))
+}
+
+fn settings(Connection { id, name, base_url, has_key, input_price, output_price, used_by, .. }: Connection) -> AnyView {
+    let key_hint = match has_key {
+        true => "A key is stored. Leave this empty to keep it; a new address needs the key again.",
+        false => "No key is stored.",
+    };
+    let users = match used_by.is_empty() {
+        true => "No agent answers through this connection.".into(),
+        false => format!("Give these agents another engine first: {}.", used_by.join(", ")),
+    };
+    view! {
+        <Panel title="Settings">
+            <Form action=UpdateConnection::PATH submit="Save changes">
+                <Hidden name="id" value=id />
+                <Input label="Name" name="name" value=name />
+                <Input label="Address" name="base_url" value=base_url inputmode="url" />
+                <Input label="API key" name="api_key" kind="password" autocomplete="new-password" hint=key_hint />
+                {has_key.then(|| view! { <Choice label="Remove the stored key" name="remove_key" /> })}
+                <PriceFields input=input_price output=output_price />
+            </Form>
+            <Setting title="Delete" text=users>
+                <Confirm
+                    button="Delete"
+                    title="Delete this connection?"
+                    action=DeleteConnection::PATH
+                    submit="Delete connection"
+                >
+                    <Hidden name="id" value=id />
+                    <p>"Its stored key is erased. This cannot be undone."</p>
+                </Confirm>
+            </Setting>
+        </Panel>
+    }
+    .into_any()
 }
 
 #[server(prefix = "/cabinet/do", endpoint = "connections/create")]
@@ -138,7 +172,7 @@ async fn update_connection(
         output_price: Some(typed::price("output_price", &output_price)?),
     };
     connections::update(&app, &member, id, patch).await?;
-    Ok(Outcome::toast("Connection saved"))
+    Ok(Outcome::toast("Connection saved").inserting(FOUND_SLOT, || ()))
 }
 
 #[server(prefix = "/cabinet/do", endpoint = "connections/test")]
@@ -147,10 +181,21 @@ async fn test_connection(id: ConnectionId) -> Reply {
     let models = connections::test(&app, &member, id).await?.models;
     Ok(Outcome::default().inserting(FOUND_SLOT, || {
         let headline = format!("The provider answered, and offers {}.", words::count(models.len() as i64, "model"));
-        let models = models.into_iter().map(|model| view! { <li><code>{model}</code></li> }).collect_view();
+        let models = models
+            .into_iter()
+            .map(|model| {
+                view! {
+                    <li>
+                        <code>{model}</code>
+                    </li>
+                }
+            })
+            .collect_view();
         view! {
             <Notice tone=Tone::Good>
-                <strong>{headline}</strong>" Choose one on an agent's Engine tab."<ul class="chips">{models}</ul>
+                <strong>{headline}</strong>
+                " Choose one on an agent's Engine tab."
+                <ul class="chips">{models}</ul>
             </Notice>
         }
     }))

@@ -26,23 +26,46 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         let overlaps =
             [(604_800, "For 7 days"), (86_400, "For 24 hours"), (2_592_000, "For 30 days"), (0, "Not at all")];
         let rotate = view! {
-            <FormDialog button="Rotate" look=Look::Plain title="Rotate the signing key" action=RotateSigningKey::PATH submit="Rotate key">
+            <FormDialog
+                button="Rotate"
+                look=Look::Plain
+                title="Rotate the signing key"
+                action=RotateSigningKey::PATH
+                submit="Rotate key"
+            >
                 <p>"A new key starts signing every card. Fingerprints of cards stay as they are."</p>
-                <Select label="The old key signs beside it" name="overlap_seconds" options=options(overlaps)
-                    hint="Partners who pinned the old key must approve the new one within this time." />
+                <Select
+                    label="The old key signs beside it"
+                    name="overlap_seconds"
+                    options=options(overlaps)
+                    hint="Partners who pinned the old key must approve the new one within this time."
+                />
             </FormDialog>
         };
         let list = table(&["Fingerprint", "State", "Made", "Signs until", ""], keys.items.into_iter().map(row));
         let pager = pager(&query, keys.next_cursor);
         view! {
-            <Heading title="Server" lead="These settings hold for every team on this server. Only you, its operator, see them." />
-            <Panel title="Signing keys" lead="Every card is signed, so that a partner can tell that it came from here." aside=rotate.into_any()>
-                {list}{pager}
+            <Heading
+                title="Server"
+                lead="These settings hold for every team on this server. Only you, its operator, see them."
+            />
+            <Panel
+                title="Signing keys"
+                lead="Every card is signed, so that a partner can tell that it came from here."
+                aside=rotate.into_any()
+            >
+                {list}
+                {pager}
             </Panel>
             <Panel title="Well-known card" lead=well_known>
                 <Form action=SetOriginCard::PATH submit="Save">
-                    <Select label="Card" name="agent" options=cards value=origin
-                        hint="Only cards with “Anyone may read this card” turned on are offered." />
+                    <Select
+                        label="Card"
+                        name="agent"
+                        options=cards
+                        value=origin
+                        hint="Only cards with “Anyone may read this card” turned on are offered."
+                    />
                 </Form>
             </Panel>
         }
@@ -60,11 +83,16 @@ fn row(key: SigningKey) -> Row {
     let withdraw = signs.then(|| {
         view! {
             <div class="row">
-                <Confirm button="Withdraw" title="Withdraw this key?" action=WithdrawSigningKey::PATH submit="Withdraw key">
+                <Confirm
+                    button="Withdraw"
+                    title="Withdraw this key?"
+                    action=WithdrawSigningKey::PATH
+                    submit="Withdraw key"
+                >
                     <Hidden name="fingerprint" value=fingerprint />
                     <p>
-                        "Do this if the key may have leaked. It stops signing and leaves the key set at once, and partners who \
-                         pinned it stop calling until they approve another."
+                        "Do this if the key may have leaked. It stops signing and leaves the key set at once, and \
+                         partners who pinned it stop calling until they approve another."
                     </p>
                 </Confirm>
             </div>

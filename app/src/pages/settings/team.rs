@@ -22,7 +22,10 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         let list = listing.show(found, |listed| row(listed, member.user(), is_admin));
         let settings = is_admin.then(|| settings(&team));
         view! {
-            <Heading title="Team" lead="Every member can change agents, skills and partners. Admins also manage the team.">
+            <Heading
+                title="Team"
+                lead="Every member can change agents, skills and partners. Admins also manage the team."
+            >
                 {is_admin.then(|| view! { <InviteDialog /> })}
             </Heading>
             {list}
@@ -44,14 +47,24 @@ fn row(listed: TeamMember, me: UserId, is_admin: bool) -> Row {
     let (id, role) = (listed.id, listed.role);
     let change_role = is_admin.then(|| {
         view! {
-            <FormDialog button="Change role" look=Look::Plain title="Change role" action=SetRole::PATH submit="Save role">
+            <FormDialog
+                button="Change role"
+                look=Look::Plain
+                title="Change role"
+                action=SetRole::PATH
+                submit="Save role"
+            >
                 <Hidden name="id" value=id />
                 <Select label="Role" name="role" options=roles() value=wire_name(role) />
             </FormDialog>
         }
     });
     let remove = (is_admin || id == me).then(|| {
-        view! { <a class="button wary" href=format!("{ADDRESS}/members/{id}")>{if id == me { "Leave…" } else { "Remove…" }}</a> }
+        view! {
+            <a class="button wary" href=format!("{ADDRESS}/members/{id}")>
+                {if id == me { "Leave…" } else { "Remove…" }}
+            </a>
+        }
     });
     let buttons = view! { <div class="row">{change_role}{remove}</div> }.into_any();
     let name = subject(listed.email, None, if id == me { "You" } else { "" });
@@ -65,11 +78,27 @@ fn settings(team: &Team) -> AnyView {
     });
     view! {
         <Panel title="Settings">
-            <Form action=RenameTeam::PATH submit="Rename team"><Input label="Team name" name="name" value=name /></Form>
+            <Form action=RenameTeam::PATH submit="Rename team">
+                <Input label="Team name" name="name" value=name />
+            </Form>
             <Setting title="Retention" text=retention>
-                <FormDialog button="Change" look=Look::Plain title="Change the retention" action=SetRetention::PATH submit="Save retention">
-                    <Input label="Days to keep a task" name="retention_days" value=days inputmode="numeric" hint="Leave it empty to keep everything." />
-                    <Notice tone=Tone::Warn>"Older tasks are erased for good, with their messages and answers. Their spend is kept."</Notice>
+                <FormDialog
+                    button="Change"
+                    look=Look::Plain
+                    title="Change the retention"
+                    action=SetRetention::PATH
+                    submit="Save retention"
+                >
+                    <Input
+                        label="Days to keep a task"
+                        name="retention_days"
+                        value=days
+                        inputmode="numeric"
+                        hint="Leave it empty to keep everything."
+                    />
+                    <Notice tone=Tone::Warn>
+                        "Older tasks are erased for good, with their messages and answers. Their spend is kept."
+                    </Notice>
                 </FormDialog>
             </Setting>
         </Panel>

@@ -13,7 +13,11 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let found = tokens::list(&app, &member, &query.page()).await?;
     Ok(Screen::new("API tokens", move || {
         let empty = view! {
-            <Empty glyph=Glyph::Token title="No tokens yet" text="With a token, a script can do whatever you can do in the cabinet.">
+            <Empty
+                glyph=Glyph::Token
+                title="No tokens yet"
+                text="With a token, a script can do whatever you can do in the cabinet."
+            >
                 <NewTokenDialog button="Create a token" />
             </Empty>
         };
@@ -22,7 +26,9 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             Listing { query: &query, of: "tokens", columns, filters: vec![], empty: empty.into_any() }.show(found, row);
         view! {
             <Heading title="API tokens" lead="For the management API. A token acts as one member of this team.">
-                <a class="button" href="/docs/api">"API reference"</a>
+                <a class="button" href="/docs/api">
+                    "API reference"
+                </a>
                 <NewTokenDialog button="New token" />
             </Heading>
             <Slot name=TOKEN_SLOT />
@@ -36,7 +42,11 @@ fn NewTokenDialog(button: &'static str) -> impl IntoView {
     view! {
         <FormDialog button title="New token" action=IssueToken::PATH submit="Create token">
             <Input label="Name" name="name" placeholder="What will use it" />
-            <Choice label="Read-only" name="read_only" hint="It can read everything that you can, and change nothing." />
+            <Choice
+                label="Read-only"
+                name="read_only"
+                hint="It can read everything that you can, and change nothing."
+            />
         </FormDialog>
     }
 }
@@ -62,7 +72,12 @@ async fn issue_token(name: String, #[server(default)] read_only: bool) -> Reply 
     let secret = tokens::issue(&app, &member, NewToken { name, read_only }).await?.token;
     let example = format!("curl {}/agents -H 'Authorization: Bearer {secret}'", app.settings.public_url);
     Ok(Outcome::default().inserting(TOKEN_SLOT, || {
-        view! { <ShownOnce what="token" secret><p class="hint">"Try it:"</p><Copyable what="example" text=example /></ShownOnce> }
+        view! {
+            <ShownOnce what="token" secret>
+                <p class="hint">"Try it:"</p>
+                <Copyable what="example" text=example />
+            </ShownOnce>
+        }
     }))
 }
 

@@ -46,7 +46,9 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         let lead = format!("Its id on a card is “{}”, whatever you rename it to.", skill.slug);
         view! {
             <Heading title back=("Skills", "/cabinet/skills".into()) badge>
-                <a class="button" href=export download="">"Export"</a>
+                <a class="button" href=export download="">
+                    "Export"
+                </a>
             </Heading>
             <Panel title="Skill" lead>
                 <Form action=UpdateSkill::PATH submit="Save changes">
@@ -57,8 +59,13 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             {reference_files(references)}
             {used_by(users.items)}
             <Panel title="Status">
-                <Switch title="Deprecated" action=DeprecateSkill::PATH on=deprecated
-                    text="The skill still answers, and cards tag it as deprecated, so that readers can move away from it.">
+                <Switch
+                    title="Deprecated"
+                    action=DeprecateSkill::PATH
+                    on=deprecated
+                    text="The skill still answers, and cards tag it as deprecated, so that readers can move away from \
+                    it."
+                >
                     <Hidden name="id" value=id />
                 </Switch>
                 <Setting title="Delete" text="Takes the skill out of the library, and away from every agent.">
@@ -81,12 +88,23 @@ fn SkillFields(
 ) -> impl IntoView {
     view! {
         <Input label="Name" name="name" value=name placeholder="Delivery times" />
-        <TextArea label="Description" name="description" value=description
-            hint="Goes on the card. Say what the skill covers, and what it does not." />
-        <TextArea label="Body" name="body" value=body rows=16 source=true hint="Markdown that the agent answers from." />
+        <TextArea
+            label="Description"
+            name="description"
+            value=description
+            hint="Goes on the card. Say what the skill covers, and what it does not."
+        />
+        <TextArea
+            label="Body"
+            name="body"
+            value=body
+            rows=16
+            source=true
+            hint="Markdown that the agent answers from."
+        />
         <Notice tone=Tone::Warn>
-            "The body is never on the card, but it can reach a partner through an answer. Write nothing here that a partner \
-             must not read."
+            "The body is never on the card, but it can reach a partner through an answer. Write nothing here that a \
+             partner must not read."
         </Notice>
     }
 }
@@ -97,7 +115,12 @@ fn reference_files(files: Vec<ReferenceFile>) -> Option<AnyView> {
     (!files.is_empty()).then(|| {
         let list = table(&["File", "Characters"], files.into_iter().map(row));
         let lead = "These came with the skill's folder. The agent answers from them as from the body.";
-        view! { <Panel title="Reference files" lead>{list}</Panel> }.into_any()
+        view! {
+            <Panel title="Reference files" lead>
+                {list}
+            </Panel>
+        }
+        .into_any()
     })
 }
 
@@ -107,7 +130,12 @@ fn used_by(users: Vec<Agent>) -> AnyView {
         Row::new(agent.id, [subject(&agent.name, Some(skills), ""), pages::agents::standing(&agent)])
     };
     let list = if users.is_empty() {
-        view! { <p class="soft">"No agent uses it yet. Attach it on the Skills tab of "<a href="/cabinet/agents">"an agent"</a>"."</p> }.into_any()
+        view! {
+            <p class="soft">
+                "No agent uses it yet. Attach it on the Skills tab of "<a href="/cabinet/agents">"an agent"</a>"."
+            </p>
+        }
+        .into_any()
     } else {
         table(&["Agent", "Status"], users.into_iter().map(row))
     };

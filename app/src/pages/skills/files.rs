@@ -20,9 +20,21 @@ pub const REPORT_SLOT: &str = "import-report";
 #[component]
 pub fn ImportDialog() -> impl IntoView {
     view! {
-        <FormDialog button="Import" look=Look::Plain title="Import skills" action=ImportSkills::PATH submit="Import skills">
-            <Input label="File" name="file" kind="file" accept=".md,.zip,.skill"
-                hint="A SKILL.md, or a zip of skill folders. A skill that is already here is updated. Nothing in a skill is ever run." />
+        <FormDialog
+            button="Import"
+            look=Look::Plain
+            title="Import skills"
+            action=ImportSkills::PATH
+            submit="Import skills"
+        >
+            <Input
+                label="File"
+                name="file"
+                kind="file"
+                accept=".md,.zip,.skill"
+                hint="A SKILL.md, or a zip of skill folders. A skill that is already here is updated. Nothing in a \
+                skill is ever run."
+            />
         </FormDialog>
     }
 }
@@ -60,7 +72,12 @@ async fn import_skills(file: Bytes) -> Reply {
     let headline = format!("Imported {}", words::count(items.len() as i64, "skill"));
     Ok(Outcome::default().inserting(REPORT_SLOT, || {
         let tone = if warnings.is_empty() { Tone::Good } else { Tone::Warn };
-        view! { <Notice tone><strong>{headline}</strong>{bullets(warnings)}</Notice> }
+        view! {
+            <Notice tone>
+                <strong>{headline}</strong>
+                {bullets(warnings)}
+            </Notice>
+        }
     }))
 }
 

@@ -22,13 +22,24 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let found = skills::list(&app, &member, &SkillFilter::default(), &query.page()).await?;
     Ok(Screen::new("Skills", move || {
         let empty = view! {
-            <Empty glyph=Glyph::Skill title="No skills yet"
-                text="A skill is something that an agent knows: a name and a description for the card, and Markdown to answer from.">
-                <a class="button primary" href="/cabinet/skills/new">"Write a skill"</a>
+            <Empty
+                glyph=Glyph::Skill
+                title="No skills yet"
+                text="A skill is something that an agent knows: a name and a description for the card, and Markdown \
+                to answer from."
+            >
+                <a class="button primary" href="/cabinet/skills/new">
+                    "Write a skill"
+                </a>
             </Empty>
         };
-        let export = (!found.items.is_empty())
-            .then(|| view! { <a class="button" href="/cabinet/skills/export" download="">"Export all"</a> });
+        let export = (!found.items.is_empty()).then(|| {
+            view! {
+                <a class="button" href="/cabinet/skills/export" download="">
+                    "Export all"
+                </a>
+            }
+        });
         let columns = &["Skill", "Status", "Agents", "Changed"];
         let list = Listing { query: &query, of: "skills", columns, filters: vec![], empty: empty.into_any() }.show(
             found,
@@ -43,7 +54,9 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             <Heading title="Skills" lead="The team's library. Attach a skill to any number of agents.">
                 {export}
                 <ImportDialog />
-                <a class="button primary" href="/cabinet/skills/new">"New skill"</a>
+                <a class="button primary" href="/cabinet/skills/new">
+                    "New skill"
+                </a>
             </Heading>
             <Slot name=REPORT_SLOT />
             {list}
@@ -69,7 +82,14 @@ pub fn impact(Impact { cards, readers }: Impact, deprecated: bool) -> AnyView {
         words::count(cards.len() as i64, "live card"),
         words::count(readers, "reader"),
     );
-    let card = |card: CardImpact| view! { <li><bdi>{card.name}</bdi>{format!(": {}", words::count(card.readers, "reader"))}</li> };
+    let card = |card: CardImpact| {
+        view! {
+            <li>
+                <bdi>{card.name}</bdi>
+                {format!(": {}", words::count(card.readers, "reader"))}
+            </li>
+        }
+    };
     view! {
         <Notice tone=Tone::Warn>
             <strong>{headline}</strong>

@@ -1,0 +1,226 @@
+//! Every page and every server function, as a stranger and as another team's admin.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use Guard::{Anyone, Operator, OwnTeam, Row};
+use leptos::server_fn::axum::server_fn_paths;
+use serde_json::{Value, json};
+use types::{connections::ConnectionKind, team::Role};
+
+use super::Browser;
+use crate::harness::{Owner, Provider, Reply, TestApp};
+
+/// In the name of everything that the first team has.
+const MARK: &str = "Confidential";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Guard {
+    Anyone,
+    /// It concerns only the caller's own team or account.
+    OwnTeam,
+    Operator,
+    /// It names a row of this kind, which another team must not find.
+    Row(&'static str),
+}
+
+/// Beneath `/cabinet`. A page whose pattern has an id needs no line here: it is always refused to another team.
+const PAGES: &[(Guard, &[&str])] = &[
+    (Anyone, &["/setup", "/sign-in", "/join"]),
+    (Operator, &["/server"]),
+    (OwnTeam, &["", "/usage.csv", "/agents", "/skills", "/skills/new", "/skills/export", "/partners", "/partners/new"]),
+    (
+        OwnTeam,
+        &["/conversations", "/directory", "/directory/search", "/team", "/models", "/tokens", "/audit", "/account"],
+    ),
+];
+
+/// Beneath `/cabinet/do/`, in an order in which the team itself can call them all.
+const FUNCTIONS: &[(Guard, &[&str])] = &[
+    (Anyone, &["lobby/setup", "lobby/sign-in", "lobby/join", "lobby/sign-out"]),
+    (Row("counterparty"), &["counterparties/check", "counterparties/try", "counterparties/approve"]),
+    (Row("counterparty"), &["counterparties/update", "counterparties/remove"]),
+    (Row("agent"), &["agents/update", "agents/engine", "agents/instructions", "agents/binding", "agents/visibility"]),
+    (Row("agent"), &["agents/public", "agents/attach", "agents/detach", "links/revoke", "links/issue"]),
+    (Row("agent"), &["notes/create", "notes/update", "notes/delete", "chat/send", "chat/stop", "agents/switch"]),
+    (Operator, &["signing/rotate", "signing/withdraw", "cards/origin"]),
+    (Row("task"), &["tasks/cancel"]),
+    (Row("conversation"), &["conversations/erase"]),
+    (Row("partner"), &["partners/update", "partners/pause", "partners/expiry", "partners/rotate", "partners/revoke"]),
+    (Row("agent"), &["agents/hand-over", "agents/archive", "agents/delete"]),
+    (Row("skill"), &["skills/update", "skills/deprecate", "skills/delete"]),
+    (Row("connection"), &["connections/test", "connections/update", "connections/delete"]),
+    (Row("token"), &["tokens/revoke"]),
+    (Row("invitation"), &["invitations/revoke"]),
+    (Row("member"), &["team/role", "team/remove"]),
+    (Row("team"), &["account/switch-team"]),
+    (OwnTeam, &["agents/create", "skills/create", "skills/import", "partners/create", "connections/create"]),
+    (OwnTeam, &["counterparties/add", "tokens/issue", "invitations/issue", "team/rename", "team/retention"]),
+    (OwnTeam, &["account/join", "account/create-team", "account/password", "account/sign-out-everywhere"]),
+];
+
+fn flat(matrix: &[(Guard, &[&'static str])]) -> Vec<(Guard, &'static str)> {
+    matrix.iter().flat_map(|(guard, names)| names.iter().map(|name| (*guard, *name))).collect()
+}
+
+/// One row of every kind, by the name that the kind has in patterns.
+struct Rows {
+    ids: BTreeMap<&'static str, String>,
+    provider: Provider,
+}
+
+impl Rows {
+    async fn of(app: &TestApp, owner: &Owner) -> Self {
+        let id = |row: &Value| row["id"].as_str().unwrap().to_owned();
+        let (agent, skill) = (owner.create_agent(MARK).await, owner.create_skill(MARK, MARK).await);
+        owner.attach(&agent, &skill).await;
+        owner.publish(&agent).await;
+        let partner = owner.create_partner(MARK, &[&agent]).await;
+        let call = app.caller(&agent, &partner).ask(MARK).await;
+        let chat = owner.post(&agent.at("chat"), json!({"text": MARK})).await.ok();
+        let counterparty = json!({"url": owner.issue_link(&agent).await, "key": partner.key});
+        let provider = Provider::start(ConnectionKind::Openai).await;
+        let ids = BTreeMap::from([
+            ("agent", agent.id.to_string()),
+            ("skill", skill.id.to_string()),
+            ("partner", partner.id.to_string()),
+            ("task", chat["task"].as_str().unwrap().into()),
+            ("conversation", call["metadata"]["conversationId"].as_str().unwrap().into()),
+            ("note", id(&owner.post(&agent.at("notes"), json!({"text": MARK})).await.ok())),
+            ("counterparty", id(&owner.post("/counterparties", counterparty).await.ok())),
+            ("connection", provider.connect(owner).await.to_string()),
+            ("token", id(&owner.post("/tokens", json!({"name": MARK})).await.ok())),
+            ("invitation", id(&owner.post("/invitations", json!({})).await.ok())),
+            ("member", app.add_member(owner, "colleague@example.com", Role::Member).await.id.to_string()),
+            ("team", owner.team.to_string()),
+            ("fingerprint", owner.items("/signing-keys").await[0]["fingerprint"].as_str().unwrap().into()),
+        ]);
+        Self { ids, provider }
+    }
+
+    fn address(&self, pattern: &str) -> String {
+        self.ids.iter().fold(pattern.into(), |address, (kind, id)| address.replace(&format!("{{{kind}}}"), id))
+    }
+
+    /// Sends the fields of every form at once, since a server function ignores those that it does not know.
+    async fn call(&self, browser: &Browser, guard: Guard, endpoint: &str) -> Reply {
+        let id = |kind| self.ids[kind].as_str();
+        let mut fields =
+            vec![("name", "New"), ("description", "New."), ("body", ""), ("instructions", ""), ("text", "Hello")];
+        fields.extend([
+            ("on", "true"),
+            ("as_partner", "false"),
+            ("role", "admin"),
+            ("token", "made-up"),
+            ("team", "New"),
+        ]);
+        fields.extend([
+            ("email", "new@example.com"),
+            ("password", "x"),
+            ("current_password", "x"),
+            ("new_password", "x"),
+        ]);
+        fields.extend([
+            ("messages_per_minute", "1"),
+            ("concurrent_tasks", "1"),
+            ("monthly_tokens", "1"),
+            ("expires_at", ""),
+        ]);
+        fields.extend([
+            ("overlap_seconds", "60"),
+            ("expires_in_seconds", "3600"),
+            ("retention_days", ""),
+            ("jwks_url", ""),
+        ]);
+        fields.extend([
+            ("base_url", self.provider.origin.as_str()),
+            ("api_key", "new"),
+            ("input_price", ""),
+            ("output_price", ""),
+        ]);
+        fields.extend([
+            ("note", id("note")),
+            ("task", id("task")),
+            ("owner", id("member")),
+            ("fingerprint", id("fingerprint")),
+        ]);
+        fields.push(("kind", if endpoint == "agents/engine" { "lookup" } else { "openai" }));
+        match endpoint {
+            "counterparties/add" => fields.push(("url", &self.provider.origin)),
+            "agents/attach" | "agents/detach" => fields.push(("skill", id("skill"))),
+            _ => {}
+        }
+        if let Row(kind) = guard {
+            fields.push(("id", id(kind)));
+        }
+        browser.call(endpoint, &fields).await
+    }
+}
+
+#[tokio::test]
+async fn every_page_turns_strangers_to_sign_in_and_shows_another_team_nothing() {
+    let (app, owner) = TestApp::with_owner().await;
+    let rows = Rows::of(&app, &owner).await;
+    let (stranger, insider) = (Browser::stranger(&app), Browser::signed_in(&app, &owner.email).await);
+    let other_team = app.other_team().await;
+    other_team.create_skill("Their own", "So that there is something to export.").await;
+    let outsider = Browser::signed_in(&app, &other_team.email).await;
+
+    for (pattern, _) in app::pages::all() {
+        let listed = flat(PAGES).into_iter().find(|(_, rest)| pattern.strip_prefix("/cabinet") == Some(rest));
+        let guard = listed.map(|(guard, _)| guard).or(pattern.contains('{').then_some(Row("")));
+        let guard = guard.unwrap_or_else(|| panic!("{pattern} is missing from PAGES"));
+        let address = rows.address(pattern);
+        let (to_stranger, to_outsider) = (stranger.get(&address).await, outsider.get(&address).await);
+        for reply in [&to_stranger, &to_outsider] {
+            assert!(!String::from_utf8_lossy(&reply.body).contains(MARK), "{pattern}");
+        }
+        let expected = match guard {
+            Anyone => continue,
+            OwnTeam => 200,
+            Operator => 403,
+            Row(_) => 404,
+        };
+        assert_eq!(to_outsider.status, expected, "{pattern} for another team");
+        assert_eq!(to_stranger.status, 303, "{pattern} for a stranger");
+        assert!(to_stranger.header("location").starts_with("/cabinet/sign-in"), "{pattern}");
+        assert_eq!(insider.get(&address).await.status, 200, "{pattern} for its own team");
+    }
+}
+
+#[tokio::test]
+async fn every_server_function_refuses_strangers_and_changes_nothing_for_another_team() {
+    let listed: BTreeSet<_> = flat(FUNCTIONS).iter().map(|(_, endpoint)| format!("/cabinet/do/{endpoint}")).collect();
+    assert_eq!(server_fn_paths().map(|(path, _)| path.to_owned()).collect::<BTreeSet<_>>(), listed);
+
+    let (app, owner) = TestApp::with_owner().await;
+    let rows = Rows::of(&app, &owner).await;
+    let (stranger, outsider) = (Browser::stranger(&app), Browser::signed_in(&app, &app.other_team().await.email).await);
+    let audit = owner.items("/audit").await;
+
+    for (guard, endpoint) in flat(FUNCTIONS) {
+        let to_stranger = rows.call(&stranger, guard, endpoint).await;
+        if guard == Anyone {
+            assert!(
+                to_stranger.status < 500 && to_stranger.header("set-cookie").is_empty(),
+                "{endpoint}: {to_stranger:?}"
+            );
+            continue;
+        }
+        assert_eq!(to_stranger.status, 401, "{endpoint} for a stranger");
+        let reply = rows.call(&outsider, guard, endpoint).await;
+        let as_expected = match guard {
+            Operator => reply.status == 403,
+            Row(_) => reply.status == 404,
+            _ => reply.status < 500 && reply.status != 401,
+        };
+        assert!(as_expected && !reply.text().contains(MARK), "{endpoint} for another team: {reply:?}");
+    }
+    assert_eq!(owner.items("/audit").await, audit);
+
+    // The refusals above were about the caller, and not about the forms.
+    let insider = Browser::signed_in(&app, &owner.email).await;
+    for (guard, endpoint) in flat(FUNCTIONS).into_iter().filter(|(guard, _)| matches!(guard, Row(_) | Operator)) {
+        let reply = rows.call(&insider, guard, endpoint).await;
+        assert!([200, 409].contains(&reply.status), "{endpoint} for its own team: {reply:?}");
+    }
+}
