@@ -4,14 +4,16 @@ import json
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
 
 import schemathesis
+from schemathesis import Case, HookContext, Response
 
 
 class Mock(BaseHTTPRequestHandler):
     """A counterparty's card, a provider's list of models, and a refusal for everything else."""
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         card = {
             "name": "Mock",
             "description": "Answers nothing.",
@@ -25,11 +27,11 @@ class Mock(BaseHTTPRequestHandler):
         }
         self.reply(200, {"data": [{"id": "mock"}]} if "models" in self.path else card)
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.reply(400, {"error": {"message": "The mock does not answer."}})
 
-    def reply(self, status, document):
+    def reply(self, status: int, document: object) -> None:
         body = json.dumps(document).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -37,7 +39,7 @@ class Mock(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
@@ -45,11 +47,11 @@ mock = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
 ORIGIN = f"http://127.0.0.1:{mock.server_port}"
 threading.Thread(target=mock.serve_forever, daemon=True).start()
 
-issued_tokens = set()
+issued_tokens: set[str] = set()
 
 
 @schemathesis.hook
-def before_call(context, case, kwargs):
+def before_call(context: HookContext, case: Case[Any], kwargs: dict[str, object]) -> None:
     path = case.operation.path
     if path.startswith(("/connections", "/counterparties")):
         pin_addresses(case)
@@ -58,14 +60,14 @@ def before_call(context, case, kwargs):
 
 
 @schemathesis.hook
-def after_call(context, case, response):
+def after_call(context: HookContext, case: Case[Any], response: Response) -> None:
     if case.operation.path == "/tokens" and response.status_code == 201:
         issued_tokens.add(response.json()["id"])
 
 
-def pin_addresses(case):
-    if isinstance(case.body, (str, bytes)):
-        # Raw text could still be an object with an address in it.
+def pin_addresses(case: Case[Any]) -> None:
+    if isinstance(case.body, (str, bytes, list)):
+        # Raw text could still be an object with an address in it, and serde can read a list as the fields in order.
         case.body = []
     if not isinstance(case.body, dict):
         return
@@ -77,7 +79,7 @@ def pin_addresses(case):
             case.body[field] = f"{ORIGIN}/{uuid.uuid4()}"
 
 
-def spare_own_token(case):
+def spare_own_token(case: Case[Any]) -> None:
     try:
         token = str(uuid.UUID(str(case.path_parameters.get("id"))))
     except ValueError:
