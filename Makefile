@@ -43,7 +43,7 @@ lint-rust:
 	cargo fmt --check --manifest-path bench/peers/rust/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --package frontend --target wasm32-unknown-unknown -- -D warnings
-	cargo clippy --locked --manifest-path bench/peers/rust/Cargo.toml --target-dir $(TARGET)/peers -- -D warnings
+	cargo clippy --locked --examples --manifest-path bench/peers/rust/Cargo.toml --target-dir $(TARGET)/peers -- -D warnings
 
 lint-js: $(NODE_PACKAGES) $(BROWSER_PACKAGES)
 	npm run --silent lint

@@ -57,4 +57,4 @@ def peer_command(name: str, port: int, database: Path) -> Command:
         return ["node", PEERS / "node/server.js", port, database]
     if name == "python":
         return [places.python_of("sdk-v1"), places.ROOT / "bench/peers/python/server.py", port, database]
-    return [PEERS / "target/release" / {"axum": "floor", "rust": "peer"}[name], port]
+    return [PEERS / "target/release/examples" / {"axum": "floor", "rust": "peer"}[name], port]
