@@ -101,7 +101,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let port: u16 = std::env::args().nth(1).ok_or("usage: peer PORT")?.parse()?;
     let key = Arc::new(std::env::var("PEER_KEY")?);
 
-    let mut card: AgentCard = serde_json::from_str(include_str!("../../../card.json"))?;
+    let mut card: AgentCard = serde_json::from_str(include_str!("../../card.json"))?;
     card.supported_interfaces[0].url = format!("http://127.0.0.1:{port}/");
 
     let handler =
