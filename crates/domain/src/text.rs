@@ -37,10 +37,9 @@ pub fn new_name(typed: Option<String>) -> Result<Option<String>> {
     typed.map(|typed| name("name", &typed, NAME)).transpose()
 }
 
-/// Required, because a card without one is not valid.
+/// It may be empty, which the card's lint then points out.
 pub fn description(typed: &str) -> Result<String> {
-    let description = Some(paragraphs("description", typed, DESCRIPTION)?).filter(|text| !text.is_empty());
-    description.ok_or_else(|| Error::invalid("description", "The description must not be empty: it goes on the card."))
+    paragraphs("description", typed, DESCRIPTION)
 }
 
 pub fn number(field: &str, number: i64, allowed: RangeInclusive<i64>) -> Result<i64> {

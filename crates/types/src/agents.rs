@@ -79,10 +79,7 @@ pub struct NewAgent {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Depot"))]
     pub name: String,
     /// What the agent is for. It goes on the card.
-    #[cfg_attr(
-        feature = "server",
-        schema(min_length = 1, max_length = 10_000, example = "Answers questions about deliveries.")
-    )]
+    #[cfg_attr(feature = "server", schema(max_length = 10_000, example = "Answers questions about deliveries."))]
     pub description: String,
     /// For the model. Never on the card.
     #[cfg_attr(feature = "server", schema(max_length = 200_000))]

@@ -36,10 +36,7 @@ pub struct NewSkill {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Delivery times"))]
     pub name: String,
     /// What the skill does and does not do. It goes on the card.
-    #[cfg_attr(
-        feature = "server",
-        schema(min_length = 1, max_length = 10_000, example = "Says how long a parcel takes to arrive.")
-    )]
+    #[cfg_attr(feature = "server", schema(max_length = 10_000, example = "Says how long a parcel takes to arrive."))]
     pub description: String,
     /// Markdown that the agent answers from.
     #[cfg_attr(

@@ -123,3 +123,15 @@ async fn the_panel_shows_what_readers_get_and_why_a_door_is_silent() {
     owner.update_agent(&agent, json!({"state": "off"})).await;
     assert_eq!(panel().await["door"], json!({"state": "silent", "reason": "The agent is switched off."}));
 }
+
+#[tokio::test]
+async fn an_empty_description_is_kept_and_draws_advice() {
+    let (_app, owner) = TestApp::with_owner().await;
+    let agent = owner.create("/agents", json!({"name": "Depot", "description": ""})).await;
+    owner.attach(&agent, &owner.create("/skills", json!({"name": "Stock", "description": ""})).await).await;
+
+    let panel = owner.get(&agent.at("card/panel")).await.ok();
+
+    let paths: Vec<_> = panel["advice"].as_array().unwrap().iter().map(|advice| &advice["path"]).collect();
+    assert!(paths.contains(&&json!("$.description")) && paths.contains(&&json!("$.skills[0].description")), "{panel}");
+}

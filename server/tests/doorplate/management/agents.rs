@@ -23,7 +23,7 @@ async fn a_patch_changes_what_it_names_or_nothing_at_all() {
     assert_eq!([&changed["name"], &changed["description"]], [name, "Answers for Depot."]);
     assert_eq!(changed["instructions"], "Be brief.\nBe kind.");
 
-    let refusal = owner.patch(&agent.path(), json!({"name": "Other", "description": " "})).await.refused(422);
+    let refusal = owner.patch(&agent.path(), json!({"name": "Other", "description": "\0"})).await.refused(422);
     assert_eq!(refusal["field"], "description");
     assert_eq!(owner.get(&agent.path()).await.ok(), changed);
 }

@@ -56,7 +56,8 @@ impl Skill {
     fn texts(&self) -> impl Iterator<Item = (Option<usize>, Vec<Passage>)> {
         let mut body = passages::cut(&self.body);
         if body.is_empty() {
-            body.push(Passage::new(Vec::new(), self.description.clone()));
+            let summary = if self.description.is_empty() { &self.name } else { &self.description };
+            body.push(Passage::new(Vec::new(), summary.clone()));
         }
         // A licence travels with its skill, and answers nobody's question.
         let is_licence = |path: &str| matches!(path.to_lowercase().as_str(), "license" | "license.txt" | "license.md");
