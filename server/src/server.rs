@@ -13,8 +13,9 @@ use crate::{
 pub struct Server {
     pub app: App,
     pub address: SocketAddr,
-    serving: Serving,
+    pub metrics_address: Option<SocketAddr>,
     metrics: Option<Serving>,
+    serving: Serving,
     grace: Duration,
     _database_lock: Option<File>,
 }
@@ -27,7 +28,7 @@ impl Server {
             format!("{address} is not a loopback address, so set --public-url to the address that partners use")
         })?;
 
-        let metrics = args.metrics_listen.map(serve_metrics).transpose()?;
+        let (metrics_address, metrics) = args.metrics_listen.map(serve_metrics).transpose()?.unzip();
 
         let database_lock = args.store.lock()?;
         let db = args.store.open_db().await?;
@@ -38,7 +39,7 @@ impl Server {
 
         let serving = listener.serve(routes::router(&app), args.max_connections, args.trusted_proxies);
         let grace = Duration::from_secs(args.grace_seconds);
-        Ok(Self { app, address, serving, metrics, grace, _database_lock: database_lock })
+        Ok(Self { app, address, metrics_address, metrics, serving, grace, _database_lock: database_lock })
     }
 
     /// Turns `/readyz` red and keeps listening while running turns finish, so that their callers get the answers.
@@ -52,8 +53,8 @@ impl Server {
     }
 }
 
-fn serve_metrics(address: SocketAddr) -> Result<Serving> {
+fn serve_metrics(address: SocketAddr) -> Result<(SocketAddr, Serving)> {
     const MAX_SCRAPERS: u32 = 32;
     let listener = Listener::bind(address).with_context(|| format!("cannot listen for metrics on {address}"))?;
-    Ok(listener.serve(observe::metrics_router()?, MAX_SCRAPERS, Vec::new()))
+    Ok((listener.address()?, listener.serve(observe::metrics_router()?, MAX_SCRAPERS, Vec::new())))
 }

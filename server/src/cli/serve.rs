@@ -70,6 +70,9 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
     if let Some(address) = domain::setup::open(&server.app).await? {
         println!("Create the first account at {address}");
     }
+    if let Some(address) = server.metrics_address {
+        println!("Metrics are at http://{address}/metrics");
+    }
 
     tokio::select! {
         _ = terminate.recv() => {}

@@ -106,7 +106,7 @@ impl Ledger {
         let rows = self.conversations.into_values().map(IntoActiveModel::into_active_model);
         conversation::Entity::insert_many(rows).on_conflict(merge).exec_without_returning(db).await?;
 
-        let key = [U::TeamId, U::CallerId, U::Day, U::AgentId];
+        let key = [U::TeamId, U::CallerId, U::AgentId, U::Day];
         let sums = U::iter().skip(key.len()).map(|column| sum("usage", column));
         let merge = OnConflict::columns(key).values(sums).to_owned();
         let rows = self.usage.into_values().map(IntoActiveModel::into_active_model);

@@ -25,10 +25,10 @@ impl Process {
         Self { stdout: BufReader::new(child.stdout.take().unwrap()).lines(), child, log, _folder: folder }
     }
 
-    /// Waits until it listens, and returns its public URL.
-    pub async fn ready(&mut self) -> String {
+    /// The next address that it prints. The first is its public URL, and says that it listens.
+    pub async fn address(&mut self) -> String {
         let line = self.stdout.next_line().await.unwrap().unwrap_or_else(|| panic!("it ended: {}", self.log()));
-        line.split(' ').find(|word| word.starts_with("http")).unwrap().trim_end_matches("/cabinet").into()
+        line.split(' ').find(|word| word.starts_with("http")).unwrap().into()
     }
 
     /// What it said on refusing to start.
@@ -62,7 +62,7 @@ impl crate::harness::TestApp {
         self.stop().await;
         let listen = format!("--listen={}", self.origin.strip_prefix("http://").unwrap());
         let mut process = self.spawn(&[&[listen.as_str()], flags].concat());
-        process.ready().await;
+        process.address().await;
         process
     }
 

@@ -72,10 +72,10 @@ async fn servers_that_start_together_are_replicas_on_postgres_and_one_too_many_o
 
     if store.postgres_url().is_some() {
         let (mut second, mut third) = (spawn(), spawn());
-        let origins = tokio::join!(first.ready(), second.ready(), third.ready());
+        let origins = tokio::join!(first.address(), second.address(), third.address());
         assert!(origins.0 != origins.1 && origins.1 != origins.2);
     } else {
-        first.ready().await;
+        first.address().await;
         assert!(spawn().refusal().await.contains("another server is already running"));
     }
 }
@@ -93,7 +93,7 @@ async fn a_wrong_or_lost_master_key_stops_the_start() {
     let right = format!("--master-key={}", std::fs::read_to_string(&file).unwrap());
     std::fs::remove_file(&file).unwrap();
     assert!(app.spawn(&[ANY_PORT]).refusal().await.contains("master.key is missing"));
-    app.spawn(&[ANY_PORT, &right]).ready().await;
+    app.spawn(&[ANY_PORT, &right]).address().await;
 }
 
 #[tokio::test]
@@ -108,7 +108,7 @@ async fn a_new_data_folder_and_all_in_it_is_private() {
     let parent = tempfile::tempdir().unwrap();
     let folder = parent.path().join("data");
     let mut process = Process::spawn([ANY_PORT.into(), format!("--data-dir={}", folder.display())]);
-    process.ready().await;
+    process.address().await;
 
     let files: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(files.len() >= 3);

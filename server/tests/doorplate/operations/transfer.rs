@@ -34,7 +34,7 @@ async fn a_backup_of_a_live_database_restores_with_the_master_key() {
     std::fs::copy(depot.app.data_dir().join("master.key"), restored.path().join("master.key")).unwrap();
     let listen = format!("--listen={}", depot.app.origin.strip_prefix("http://").unwrap());
     let mut process = Process::spawn([listen, format!("--data-dir={}", restored.path().display())]);
-    process.ready().await;
+    process.address().await;
 
     assert_eq!(depot.alder.result("ListTasks", json!({"includeArtifacts": true})).await["tasks"], json!([task]));
     assert_eq!(depot.app.get(&link).await.header("etag"), etag);
@@ -62,7 +62,7 @@ async fn an_installation_moves_whole_into_an_empty_postgres_and_nowhere_else() {
     let listen = format!("--listen={}", depot.app.origin.strip_prefix("http://").unwrap());
     let folder = format!("--data-dir={}", depot.app.data_dir().display());
     let mut process = Process::spawn([listen, folder, format!("--database-url={url}")]);
-    process.ready().await;
+    process.address().await;
 
     assert_eq!(depot.alder.get(&task).await, task);
     assert_eq!(depot.app.get(&link).await.header("etag"), card.header("etag"));
