@@ -16,7 +16,7 @@ NODE_PACKAGES := node_modules/.package-lock.json
 BROWSER_PACKAGES := end2end/node_modules/.package-lock.json
 
 .PHONY: run build release test test-tools lint lint-rust lint-js lint-python lint-shell format lock \
-	test-sqlite test-postgres test-interop test-browser real-model faults bench dist check-dist
+	test-sqlite test-postgres test-interop test-browser real-model faults fuzz bench dist check-dist
 
 run: build
 	@$(TARGET)/debug/doorplate serve $(ARGS)
@@ -33,7 +33,7 @@ test: test-tools lint test-sqlite test-postgres test-interop test-browser
 
 # All at once and first, so that whoever cannot install them hears of it before the long builds.
 test-tools:
-	@scripts/require rust wasm rustfmt clippy node python shellcheck postgres curl nginx openssl chromium
+	@scripts/require rust wasm rustfmt clippy node python shellcheck postgres curl jq nginx openssl chromium
 
 lint: lint-shell lint-python lint-js lint-rust
 
@@ -41,7 +41,7 @@ lint-rust:
 	@scripts/require rust wasm rustfmt clippy
 	cargo fmt --all --check
 	cargo fmt --check --manifest-path bench/peers/rust/Cargo.toml
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --workspace --exclude frontend --all-targets -- -D warnings
 	cargo clippy --locked --package frontend --target wasm32-unknown-unknown -- -D warnings
 	cargo clippy --locked --examples --manifest-path bench/peers/rust/Cargo.toml --target-dir $(TARGET)/peers -- -D warnings
 
@@ -76,7 +76,7 @@ test-postgres:
 	python3 -m rig.postgres cargo test --locked $(ARGS)
 
 test-interop: $(BINARY) $(NODE_PACKAGES)
-	@scripts/require curl nginx openssl
+	@scripts/require curl jq nginx openssl
 	$(WITH_BINARY) $(TOOLS)/pytest $(ARGS)
 
 test-browser: $(BINARY) $(BROWSER_PACKAGES)
@@ -89,6 +89,10 @@ real-model: $(BINARY) $(NODE_PACKAGES)
 faults: $(BINARY)
 	@scripts/require python postgres
 	$(WITH_BINARY) python3 -m faults $(ARGS)
+
+fuzz:
+	@scripts/require rust
+	scripts/fuzz $(ARGS)
 
 bench:
 	@scripts/require python

@@ -13,7 +13,7 @@ async def main() -> None:
     async with httpx.AsyncClient(headers={"X-Embed-Key": KEY}, timeout=300) as http:
         # Use it like any other agent, for instance among another's sub_agents.
         agent = RemoteA2aAgent("partner", CARD, httpx_client=http)
-        await InMemoryRunner(agent).run_debug("What can you help with?")
+        await InMemoryRunner(agent).run_debug("{{question}}")
 
 
 asyncio.run(main())

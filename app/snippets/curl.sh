@@ -6,6 +6,6 @@ curl '{{endpoint}}' \
     "params": {"message": {
       "messageId": "'"$(date +%s)-$RANDOM"'",
       "role": "ROLE_USER",
-      "parts": [{"text": "What can you help with?"}]
+      "parts": [{"text": "{{question}}"}]
     }}
   }'

@@ -18,7 +18,7 @@ const factory = new ClientFactory({
 const client = await factory.createFromUrl(`${endpoint}/`);
 
 const request = SendMessageRequest.fromJSON({
-  message: { messageId: crypto.randomUUID(), role: "ROLE_USER", parts: [{ text: "What can you help with?" }] },
+  message: { messageId: crypto.randomUUID(), role: "ROLE_USER", parts: [{ text: "{{question}}" }] },
 });
 for await (const { payload } of client.sendMessageStream(request)) {
   for (const part of payload.value.artifact?.parts ?? []) process.stdout.write(part.content.value);

@@ -13,7 +13,7 @@ KEY = "{{key}}"
 async def main() -> None:
     async with httpx.AsyncClient(headers={"X-Embed-Key": KEY}, timeout=300) as http:
         client = await create_client(ENDPOINT, ClientConfig(httpx_client=http))
-        question = Part(text="What can you help with?")
+        question = Part(text="{{question}}")
         message = Message(message_id=str(uuid.uuid4()), role=Role.ROLE_USER, parts=[question])
         async for event in client.send_message(SendMessageRequest(message=message)):
             for part in event.artifact_update.artifact.parts:

@@ -1,9 +1,9 @@
 //! What a partner needs in order to call: its key, the doors' addresses, and code that works.
 
-use domain::{agents, partners};
+use domain::{agents, partners, profile::Profile};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    PartnerId, Result,
+    AgentId, PartnerId, Result,
     agents::{Agent, DoorState},
     partners::{IssuedKey, Partner, Rotation},
 };
@@ -25,11 +25,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         Some(agent) => Some(agents::read(&visit.app, &visit.member, *agent).await?),
         None => None,
     };
+    let question = question(&visit, partner.agents.first()).await;
     Ok(tab(&partner.clone(), "Connect", move || {
         let origin = &visit.app.settings.public_url;
         let shut = first.as_ref().filter(|agent| agent.door != DoorState::Open).map(shut_door);
         let code = first.map(|agent| {
-            let snippets = snippets(&origin.door(agent.id), "YOUR_KEY");
+            let snippets = snippets(&origin.door(agent.id), "YOUR_KEY", &question);
             let lead = format!("These call “{}”. Put the partner's key in place of YOUR_KEY.", agent.name);
             view! {
                 <Panel title="Code" lead>
@@ -107,9 +108,19 @@ fn key_panel(partner: Partner) -> AnyView {
     .into_any()
 }
 
-fn snippets(endpoint: &str, key: &str) -> AnyView {
+/// One that the agent can answer, so that the first call shows something. It never fails: a key may be waiting on it.
+async fn question(visit: &Visit, agent: Option<&AgentId>) -> String {
+    let profile = async { Profile::of(&visit.app, &visit.member, *agent?).await.ok() }.await;
+    let topic = profile.as_ref().and_then(|profile| profile.skills.first()).map_or("", |skill| &skill.name);
+    // Letters and digits need no quoting in any of the languages.
+    let words: Vec<&str> = topic.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "What can you help with?".into() } else { format!("Tell me about {}.", words.join(" ")) }
+}
+
+fn snippets(endpoint: &str, key: &str, question: &str) -> AnyView {
     let filled = SNIPPETS.map(|(name, template)| {
-        (format!("{name} code"), template.trim_end().replace("{{endpoint}}", endpoint).replace("{{key}}", key))
+        let code = template.trim_end().replace("{{endpoint}}", endpoint).replace("{{key}}", key);
+        (format!("{name} code"), code.replace("{{question}}", question))
     });
     let labels = SNIPPETS.map(|(name, _)| name.to_owned()).to_vec();
     view! {
@@ -121,10 +132,11 @@ fn snippets(endpoint: &str, key: &str) -> AnyView {
 }
 
 /// Leads to the partner's page, and shows its key there.
-pub(super) fn hand_out(visit: &Visit, IssuedKey { partner, key }: IssuedKey) -> Outcome {
+pub(super) async fn hand_out(visit: &Visit, IssuedKey { partner, key }: IssuedKey) -> Outcome {
     let endpoint = partner.agents.first().map(|agent| visit.app.settings.public_url.door(*agent));
+    let question = question(visit, partner.agents.first()).await;
     Outcome::default().go_to(format!("{}/connect", address(partner.id))).inserting(KEY_SLOT, || {
-        let code = endpoint.map(|endpoint| snippets(&endpoint, &key));
+        let code = endpoint.map(|endpoint| snippets(&endpoint, &key, &question));
         view! {
             <ShownOnce what="key" secret=key>
                 {code}
@@ -137,5 +149,5 @@ pub(super) fn hand_out(visit: &Visit, IssuedKey { partner, key }: IssuedKey) -> 
 async fn rotate_key(id: PartnerId, overlap_seconds: i64) -> Reply {
     let visit = visit()?;
     let rotation = Rotation { overlap_seconds: Some(overlap_seconds) };
-    Ok(hand_out(&visit, partners::rotate(&visit.app, &visit.member, id, rotation).await?))
+    Ok(hand_out(&visit, partners::rotate(&visit.app, &visit.member, id, rotation).await?).await)
 }

@@ -56,5 +56,5 @@ async fn create_partner(
         monthly_tokens: typed::optional_number("monthly_tokens", &monthly_tokens)?,
         expires_at: typed::end_of_day("expires_at", &expires_at)?,
     };
-    Ok(hand_out(&visit, partners::create(&visit.app, &visit.member, new).await?))
+    Ok(hand_out(&visit, partners::create(&visit.app, &visit.member, new).await?).await)
 }
