@@ -41,7 +41,20 @@ pub struct Turn {
 
 impl Turn {
     /// The message as a search query: its text, and the names and values in its data.
+    ///
+    /// Of a long message only the two ends count. That is where the question stands around a pasted document, and
+    /// searching for all of it would hold up other partners' turns.
     pub(super) fn words(&self) -> Cow<'_, str> {
+        const BYTES_AT_EACH_END: usize = 16 << 10;
+        let words = self.all_words();
+        if words.len() <= 2 * BYTES_AT_EACH_END {
+            return words;
+        }
+        let head = &words[..words.floor_char_boundary(BYTES_AT_EACH_END)];
+        format!("{head}\n{}", &words[words.ceil_char_boundary(words.len() - BYTES_AT_EACH_END)..]).into()
+    }
+
+    fn all_words(&self) -> Cow<'_, str> {
         if let [Part { content: Content::Text(text), .. }] = &self.parts[..] {
             return text.into();
         }

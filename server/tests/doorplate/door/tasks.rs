@@ -188,3 +188,13 @@ async fn history_length_zero_leaves_the_history_out() {
 
     assert_eq!((reply["result"].get("history"), answer_of(&reply["result"]).as_str()), (None, STOCK));
 }
+
+#[tokio::test]
+async fn a_question_before_or_after_a_long_document_is_found() {
+    let Depot { alder, app: _app, .. } = Depot::open().await;
+    let document = "lörem ipsum ".repeat(20_000);
+
+    for text in [format!("bolts? {document}"), format!("{document} bolts?")] {
+        assert_eq!(answer_of(&alder.ask(&text).await), STOCK);
+    }
+}
