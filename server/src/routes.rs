@@ -1,12 +1,37 @@
 //! Every address that the server answers. The card and the door get no middleware that they do not need.
 
-use axum::{Router, extract::State, http::StatusCode, middleware, response::IntoResponse, routing::get};
+use axum::{
+    Router,
+    extract::{Request, State},
+    http::{Method, StatusCode},
+    middleware,
+    response::IntoResponse,
+    routing::get,
+};
 use domain::{App, Error};
+use futures::{FutureExt, future::Either};
+use tower::{Service, service_fn};
 use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::{api, card, door, http::Problem, observe};
+use crate::{
+    api, card, door,
+    http::{Problem, Routes},
+    observe,
+};
 
-pub fn router(app: &App) -> Router {
+/// Links are read so often that the router's own work would be a tenth of the cost, so they are picked out first.
+pub fn all(app: &App) -> impl Routes + use<> {
+    let (app, mut router) = (app.clone(), router(app));
+    service_fn(move |request: Request| {
+        if request.method() == Method::GET && request.uri().path().starts_with(card::LINKS) {
+            Either::Left(card::read_link(State(app.clone()), request).map(Ok))
+        } else {
+            Either::Right(router.call(request))
+        }
+    })
+}
+
+fn router(app: &App) -> Router {
     let router = Router::new();
     #[cfg(feature = "cabinet")]
     let router = router.merge(crate::cabinet::routes(app));

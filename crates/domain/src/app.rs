@@ -93,6 +93,7 @@ impl App {
         self.jobs.close();
         self.jobs.wait().await;
         jobs::flush(self).await?;
+        self.cache.close().await?;
         Ok(self.db.close().await?)
     }
 }

@@ -13,7 +13,7 @@ use std::{
 
 use parking_lot::RwLock;
 use sea_orm::{ConnectionTrait, DatabaseTransaction, EntityTrait, QuerySelect, Statement};
-use tokio::sync::{OnceCell, Semaphore, SemaphorePermit, watch};
+use tokio::sync::{Mutex, OnceCell, Semaphore, SemaphorePermit, watch};
 use types::AgentId;
 
 use crate::{
@@ -21,7 +21,10 @@ use crate::{
     access::KnownPartner,
     batch::Batcher,
     cards::public::PublicCards,
-    db::Db,
+    db::{
+        Db,
+        counter::{CounterReader, READ_COUNTER},
+    },
     profile::Profile,
     rows::{link, partner},
     signing::Keyring,
@@ -29,6 +32,7 @@ use crate::{
 
 pub(crate) struct Cache {
     readings: Batcher<(), Arc<Generation>>,
+    counter: Arc<Mutex<CounterReader>>,
     latest: watch::Sender<Arc<Generation>>,
     /// Leaves the cabinet some connections while many requests miss.
     fills: Semaphore,
@@ -84,22 +88,27 @@ impl<Key: Hash + Eq, Value> Shelf<Key, Value> {
 impl Cache {
     pub fn new(db: &Db) -> Self {
         let latest = watch::Sender::new(Arc::new(Generation { number: -1, ..Generation::default() }));
-        let (db, publisher) = (db.door.clone(), latest.clone());
+        let counter = Arc::new(Mutex::new(CounterReader::new(db.clone())));
+        let (reader, publisher) = (counter.clone(), latest.clone());
         let readings = Batcher::start(usize::MAX, move |askers: Vec<()>| {
-            let (db, latest) = (db.clone(), publisher.clone());
+            let (reader, latest) = (reader.clone(), publisher.clone());
             async move {
-                let number = read_counter(&db).await?;
+                let number = reader.lock().await.read().await?;
                 if latest.borrow().number != number {
                     latest.send_replace(Arc::new(Generation { number, ..Generation::default() }));
                 }
                 Ok(vec![Ok(latest.borrow().clone()); askers.len()])
             }
         });
-        Self { readings, latest, fills: Semaphore::new(2) }
+        Self { readings, counter, latest, fills: Semaphore::new(2) }
     }
 
     pub async fn current(&self) -> Result<Arc<Generation>> {
         self.readings.ask(()).await
+    }
+
+    pub async fn close(&self) -> Result<()> {
+        Ok(self.counter.lock().await.close().await?)
     }
 
     /// Waits until settings are no longer those of generation `seen`.
@@ -117,7 +126,7 @@ pub(crate) async fn watch(app: App) -> Result<()> {
 }
 
 async fn read_counter(db: &impl ConnectionTrait) -> Result<i64> {
-    let query = Statement::from_string(db.get_database_backend(), "SELECT generation FROM installation");
+    let query = Statement::from_string(db.get_database_backend(), READ_COUNTER);
     let row = db.query_one_raw(query).await?.ok_or_else(|| Error::internal("the installation row is missing"))?;
     Ok(row.try_get_by_index(0)?)
 }

@@ -4,11 +4,11 @@ use axum::{
 };
 use domain::{App, access::LinkHolder, cards};
 
-use super::{WELL_KNOWN, reply, visit};
+use super::{LINKS, WELL_KNOWN, reply, visit};
 
 pub async fn read(State(app): State<App>, request: Request) -> Response {
     let (request, _) = request.into_parts();
-    let tail = request.uri.path().strip_prefix("/agent-cards/").unwrap_or_default();
+    let tail = request.uri.path().strip_prefix(LINKS).unwrap_or_default();
     let link = WELL_KNOWN.iter().find_map(|suffix| tail.strip_suffix(suffix)).unwrap_or(tail).trim_end_matches('/');
     match LinkHolder::check(&app, link).await {
         Ok(Some(holder)) => {

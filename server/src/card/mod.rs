@@ -13,8 +13,11 @@ use axum::{
 };
 use domain::{App, access::ClientAddress, readers::Visit};
 
+pub use link::read as read_link;
+
 use crate::door;
 
+pub const LINKS: &str = "/agent-cards/";
 /// Where clients look for a card beneath an address; older ones know only the second.
 const WELL_KNOWN: [&str; 2] = ["/.well-known/agent-card.json", "/.well-known/agent.json"];
 

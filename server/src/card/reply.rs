@@ -57,7 +57,11 @@ pub fn needs_key() -> Response {
 }
 
 pub fn failure(error: Error) -> Response {
-    for_any_origin(Problem::from(error).into_response(), PRIVATE)
+    let mut response = Problem::from(error).into_response();
+    // Set here, so that its place among the headers does not tell whether a request went through the router.
+    let length = http_body::Body::size_hint(response.body()).lower();
+    response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+    for_any_origin(response, PRIVATE)
 }
 
 pub async fn preflight() -> Response {

@@ -1,8 +1,9 @@
 //! Accepts connections, within limits that `axum::serve` has no settings for.
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{convert::Infallible, io, net::SocketAddr, sync::Arc, time::Duration};
 
-use axum::{Router, extract::Request};
+use axum::{body::Body, extract::Request, response::Response};
+use futures::FutureExt;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
@@ -13,7 +14,7 @@ use tokio::{
     io::AsyncWriteExt,
     net::{TcpListener, TcpSocket, TcpStream},
     sync::Semaphore,
-    task::JoinHandle,
+    task::{JoinHandle, JoinSet},
 };
 use tokio_util::sync::CancellationToken;
 use tower::Service;
@@ -29,6 +30,14 @@ const BACKLOG: u32 = 4096;
 const LAST_REPLIES: Duration = Duration::from_secs(2);
 const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\
     content-type: text/plain\r\ncontent-length: 26\r\n\r\nToo many open connections\n";
+
+/// Answers requests, and is always ready for another.
+pub trait Routes:
+    Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send + 'static
+{
+}
+
+impl<T: Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send + 'static> Routes for T {}
 
 pub struct Listener(TcpListener);
 
@@ -49,16 +58,23 @@ impl Listener {
         self.0.local_addr()
     }
 
-    pub fn serve(self, router: Router, max_connections: u32, trusted_proxies: Vec<IpNet>) -> Serving {
+    pub fn serve(self, router: impl Routes, max_connections: u32, trusted_proxies: Vec<IpNet>) -> Serving {
         let stopping = CancellationToken::new();
         let accepting = tokio::spawn(self.accept(router, max_connections, trusted_proxies.into(), stopping.clone()));
         Serving { stopping, accepting }
     }
 
-    async fn accept(self, router: Router, max_connections: u32, proxies: Arc<[IpNet]>, stopping: CancellationToken) {
+    async fn accept(
+        self,
+        router: impl Routes,
+        max_connections: u32,
+        proxies: Arc<[IpNet]>,
+        stopping: CancellationToken,
+    ) {
         let seats = Arc::new(Semaphore::new(max_connections as usize));
         let open = GracefulShutdown::new();
-        let cut_off = CancellationToken::new();
+        // Dropping it cuts off the connections that outstay the stop.
+        let mut connections = JoinSet::new();
         let mut protocol = http1::Builder::new();
         protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(BUFFER_SIZE);
 
@@ -78,22 +94,20 @@ impl Listener {
             };
             let (router, proxies) = (router.clone(), proxies.clone());
             let service = service_fn(move |request: Request<Incoming>| {
-                let mut request = request.map(Paced::new);
+                let mut request = request.map(|body| {
+                    if http_body::Body::is_end_stream(&body) { Body::empty() } else { Body::new(Paced::new(body)) }
+                });
                 let client = client_address(peer.ip(), request.headers(), &proxies);
                 request.extensions_mut().insert(client);
                 let (method, busy_route) = (request.method().clone(), routes::busy(request.uri().path()));
                 observed(method, client, busy_route, router.clone().call(request))
             });
             let connection = open.watch(protocol.serve_connection(TokioIo::new(stream), service));
-            let cut_off = cut_off.child_token();
-            tokio::spawn(async move {
-                drop(cut_off.run_until_cancelled(connection).await);
-                drop(seat);
-            });
+            connections.spawn(connection.map(|_| drop(seat)));
+            while connections.try_join_next().is_some() {}
         }
         drop(self);
         drop(tokio::time::timeout(LAST_REPLIES, open.shutdown()).await);
-        cut_off.cancel();
     }
 }
 

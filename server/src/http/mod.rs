@@ -7,5 +7,5 @@ mod listener;
 mod problem;
 
 pub use download::download;
-pub use listener::{Listener, Serving};
+pub use listener::{Listener, Routes, Serving};
 pub use problem::Problem;

@@ -1,5 +1,6 @@
 //! Connections to SQLite or PostgreSQL.
 
+pub(crate) mod counter;
 pub mod transfer;
 
 use std::{path::Path, time::Duration};
@@ -61,7 +62,7 @@ impl Db {
             options.test_before_acquire_if_idle_for(Duration::from_secs(1));
             Database::connect(options)
         };
-        Self { write: pool(4).await?, read: pool(6).await?, door: pool(3).await? }.migrated().await
+        Self { write: pool(4).await?, read: pool(6).await?, door: pool(2).await? }.migrated().await
     }
 
     async fn migrated(self) -> Result<Self, DbErr> {
