@@ -21,9 +21,11 @@ const WRITER_PRAGMAS: &[(&str, &str)] = &[
     // A many-row insert keeps an undo log of its own, which would otherwise be a temporary file per commit.
     ("temp_store", "memory"),
     // In pages. A page that several commits touch is then copied into the database only once.
-    ("wal_autocheckpoint", "8000"),
-    ("journal_size_limit", "67108864"),
+    ("wal_autocheckpoint", "16000"),
+    ("journal_size_limit", "134217728"),
 ];
+/// In KiB: room for the inner pages above a few million tasks.
+const DOOR_PRAGMAS: &[(&str, &str)] = &[("cache_size", "-8192")];
 
 #[derive(Clone)]
 pub struct Db {
@@ -52,7 +54,7 @@ impl Db {
             Database::connect(options)
         };
         let write = pool(1, WRITER_PRAGMAS).await?;
-        Self { write, read: pool(4, &[]).await?, door: pool(2, &[]).await? }.migrated().await
+        Self { write, read: pool(4, &[]).await?, door: pool(2, DOOR_PRAGMAS).await? }.migrated().await
     }
 
     /// Connects to PostgreSQL and migrates it as needed.
