@@ -71,6 +71,7 @@ impl App {
             vault,
         }));
         recovery::beat(app.clone()).await?;
+        recovery::fail_orphans(app.clone()).await?;
         crate::signing::ensure_key(&app.db, &app.vault).await?;
         crate::cards::history::record_start(&app).await?;
         jobs::start(&app);

@@ -14,6 +14,7 @@ pub(crate) fn start(app: &App) {
     every(app, "watch settings", Duration::from_millis(200), cache::watch);
     every(app, "notice cancellations", Duration::from_millis(200), recovery::notice_cancellations);
     every(app, "heartbeat", recovery::HEARTBEAT, recovery::beat);
+    every(app, "fail orphans", recovery::HEARTBEAT, recovery::fail_orphans);
     once_every(app, "retention", Duration::from_secs(60), retention::enforce);
     once_every(app, "sweep sign-ins", Duration::from_secs(3600), sessions::sweep);
     once_every(app, "check counterparties", watch::ROUND, watch::revalidate);

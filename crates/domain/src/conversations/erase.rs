@@ -53,7 +53,7 @@ pub(super) async fn carry_out(app: App, erasure: erasure::Model) -> Result<()> {
     delete(&app, id, tasks).await?;
     let done = erasure::Entity::delete_many().filter(erasure::Column::ConversationId.eq(id));
     done.filter(erasure::Column::AskedAt.eq(erasure.asked_at)).exec(&app.db.write).await?;
-    Ok(())
+    Ok(app.db.scrub().await?)
 }
 
 async fn cancel_all(app: &App, conversation: turns::Conversation, tasks: Select<task::Entity>) -> Result<()> {

@@ -14,6 +14,7 @@ pub(crate) async fn enforce(app: App) -> Result<()> {
     for erasure in erasure::Entity::find().all(db).await? {
         erase::carry_out(app.clone(), erasure).await?;
     }
+    let mut has_deleted = false;
     for team in team::Entity::find().filter(team::Column::RetentionDays.is_not_null()).all(db).await? {
         let days = team.retention_days.and_then(|days| u32::try_from(days).ok()).unwrap_or(u32::MAX);
         let is_old = task::Column::UpdatedAt.lt(Timestamp::now() - DAY * days);
@@ -22,7 +23,11 @@ pub(crate) async fn enforce(app: App) -> Result<()> {
         let due = due.filter(has_task(expired.clone())).select_only().column(conversation::Column::Id);
         for conversation in due.into_tuple::<ConversationId>().all(db).await? {
             erase::delete(&app, conversation, scan::tasks_of(conversation).filter(expired.clone())).await?;
+            has_deleted = true;
         }
+    }
+    if has_deleted {
+        app.db.scrub().await?;
     }
     Ok(())
 }

@@ -5,16 +5,22 @@ pub mod transfer;
 
 use std::{path::Path, time::Duration};
 
+use futures::TryFutureExt;
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{
     AccessMode, ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
     IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
-    sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous},
+    sqlx::{
+        Executor,
+        sqlite::{SqliteJournalMode, SqliteSynchronous},
+    },
 };
 
 /// How long a caller waits for a database that is away before it is told so.
 const PATIENCE: Duration = Duration::from_secs(5);
 const MIGRATION_LOCK: i64 = 0x646f_6f72_706c_6174;
+/// A replica that vanishes in mid-transaction would otherwise hold its locks, and so the others, for hours.
+const SESSION_TIMEOUTS: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '15s'";
 const WRITER_PRAGMAS: &[(&str, &str)] = &[
     // Erased conversations must not linger in free pages.
     ("secure_delete", "on"),
@@ -62,6 +68,9 @@ impl Db {
         let pool = |size: u32| {
             let mut options = pool_options(url, size);
             options.test_before_acquire_if_idle_for(Duration::from_secs(1));
+            options.map_sqlx_postgres_pool_opts(|pool| {
+                pool.after_connect(|session, _| Box::pin(session.execute(SESSION_TIMEOUTS).map_ok(drop)))
+            });
             Database::connect(options)
         };
         Self { write: pool(4).await?, read: pool(6).await?, door: pool(2).await? }.migrated().await
@@ -71,7 +80,8 @@ impl Db {
         let transaction = self.begin_write().await?;
         if self.is_shared() {
             // Replicas that start together take turns, and the later ones find nothing to do.
-            transaction.execute_unprepared(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
+            let wait = format!("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})");
+            transaction.execute_unprepared(&wait).await?;
         }
         Migrator::up(&transaction, None).await?;
         transaction.commit().await?;
@@ -95,6 +105,14 @@ impl Db {
         } else {
             self.read.begin().await
         }
+    }
+
+    /// Has SQLite overwrite deleted rows in its files now, and not at some later checkpoint.
+    pub(crate) async fn scrub(&self) -> Result<(), DbErr> {
+        if !self.is_shared() {
+            self.write.execute_unprepared("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        }
+        Ok(())
     }
 
     pub async fn close(&self) -> Result<(), DbErr> {

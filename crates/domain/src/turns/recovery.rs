@@ -32,29 +32,35 @@ const PRESENT_BEFORE_JUDGING: Duration = Duration::from_secs(8);
 #[derive(Default)]
 pub(super) struct Presence(Mutex<Option<(Instant, Instant)>>);
 
-/// Runs before the first request and then with each [`HEARTBEAT`].
+/// Goes by the door's connections, so that writes which wait for a lock cannot make this replica look dead.
 pub(crate) async fn beat(app: App) -> Result<()> {
     let turns = &app.turns;
     metrics::gauge!("doorplate_turns_running").set(turns.running.lock().len() as f64);
-    // On SQLite there is one server, so any other is an earlier one.
-    let mut may_judge = true;
-    if app.db.is_shared() {
-        let earlier = turns.presence.0.lock().take();
-        let row = replica::ActiveModel { id: Set(turns.replica), seen_at: Set(Timestamp::now()) };
-        let merge = OnConflict::column(replica::Column::Id).update_column(replica::Column::SeenAt).to_owned();
-        replica::Entity::insert(row).on_conflict(merge).exec_without_returning(&app.db.write).await?;
-        let now = Instant::now();
-        let since = earlier.filter(|(_, last)| now - *last < DEAD_AFTER / 2).map_or(now, |(since, _)| since);
-        *turns.presence.0.lock() = Some((since, now));
-        may_judge = now - since >= PRESENT_BEFORE_JUDGING;
+    if !app.db.is_shared() {
+        return Ok(());
     }
-    if may_judge { fail_orphans(&app).await } else { Ok(()) }
+    let row = replica::ActiveModel { id: Set(turns.replica), seen_at: Set(Timestamp::now()) };
+    let merge = OnConflict::column(replica::Column::Id).update_column(replica::Column::SeenAt).to_owned();
+    let stored = replica::Entity::insert(row).on_conflict(merge).exec_without_returning(&app.db.door).await;
+    let (now, since) = (Instant::now(), turns.presence.since());
+    *turns.presence.0.lock() = stored.is_ok().then_some((since.unwrap_or(now), now));
+    Ok(stored.map(drop)?)
 }
 
-async fn fail_orphans(app: &App) -> Result<()> {
+impl Presence {
+    fn since(&self) -> Option<Instant> {
+        self.0.lock().filter(|(_, last)| last.elapsed() < DEAD_AFTER / 2).map(|(since, _)| since)
+    }
+}
+
+/// On SQLite there is one server, so the tasks of any other are those of an earlier one.
+pub(crate) async fn fail_orphans(app: App) -> Result<()> {
     let (turns, long_ago) = (&app.turns, Timestamp::now() - DEAD_AFTER);
     let alive = replica::Entity::find().select_only().column(replica::Column::Id);
     if app.db.is_shared() {
+        if turns.presence.since().is_none_or(|since| since.elapsed() < PRESENT_BEFORE_JUDGING) {
+            return Ok(());
+        }
         replica::Entity::delete_many().filter(replica::Column::SeenAt.lt(long_ago)).exec(&app.db.write).await?;
     }
     let of_the_dead = Condition::all()

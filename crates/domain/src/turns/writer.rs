@@ -77,7 +77,7 @@ async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<b
     let mut outcomes = Vec::new();
     for write in writes.chunks(1) {
         match db.begin_write().await {
-            Ok(transaction) => outcomes.push(commit(transaction, meters, write).await.map(|won| won[0])),
+            Ok(transaction) => outcomes.push(commit_again(transaction, meters, write).await),
             Err(away) => {
                 outcomes.resize(writes.len(), Err(away.into()));
                 break;
@@ -85,6 +85,14 @@ async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<b
         }
     }
     outcomes
+}
+
+async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Write]) -> Result<bool> {
+    // A commit can go through and yet be reported as failed. Its task is then stored, and charged.
+    if write[0].step == Step::Open && task::Entity::find_by_id(write[0].row.id).one(&db).await?.is_some() {
+        return Ok(true);
+    }
+    Ok(commit(db, meters, write).await?[0])
 }
 
 async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> Result<Vec<bool>> {

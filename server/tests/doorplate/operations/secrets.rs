@@ -7,6 +7,7 @@ use sea_orm::{ConnectionTrait, DbBackend, EntityTrait, Statement};
 use serde_json::{Value, json};
 use types::connections::ConnectionKind;
 
+use crate::door::Depot;
 use crate::harness::{PASSWORD, PROVIDER_KEY, Provider, Reply, Script, Store, TestApp, message};
 
 /// The secret end of a link, a key, a token or an address with a token.
@@ -95,4 +96,16 @@ async fn no_kind_of_secret_reaches_the_log_the_audit_or_the_database() {
             assert!(!holds(secret) && !holds(hex::encode_upper(secret).as_bytes()), "the {place} holds secret {index}");
         }
     }
+}
+
+#[tokio::test]
+async fn erased_words_are_gone_from_the_databases_bytes() {
+    let Depot { app, owner, alder, .. } = Depot::open().await;
+    let conversation = alder.ask("a-marker-to-erase").await["metadata"]["conversationId"].take();
+    let is_stored = async || String::from_utf8_lossy(&stored_bytes(&app.store).await).contains("a-marker-to-erase");
+    assert!(is_stored().await);
+
+    owner.delete(&format!("/conversations/{}", conversation.as_str().unwrap())).await.ok();
+
+    assert!(!is_stored().await);
 }
