@@ -17,6 +17,8 @@ pub struct Advert {
     pub name: String,
     pub description: String,
     pub skills: Vec<AdvertSkill>,
+    /// Whether answers can hold JSON as well as text.
+    pub answers_json: bool,
     /// The door's absolute address, while something answers there.
     pub endpoint: Option<String>,
 }
@@ -40,7 +42,8 @@ impl Advert {
         card["capabilities"] =
             json!({"streaming": self.endpoint.is_some(), "pushNotifications": false, "extendedAgentCard": false});
         card["defaultInputModes"] = json!(["text/plain", "application/json"]);
-        card["defaultOutputModes"] = json!(["text/plain"]);
+        card["defaultOutputModes"] =
+            if self.answers_json { card["defaultInputModes"].clone() } else { json!(["text/plain"]) };
         card["skills"] = json!(self.skills);
         card["version"] = fingerprint(&card).into();
         card

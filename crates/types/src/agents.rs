@@ -22,6 +22,12 @@ pub enum EngineKind {
     Upstream,
 }
 
+impl EngineKind {
+    pub fn can_answer_json(self) -> bool {
+        self == Self::Upstream
+    }
+}
+
 /// Whether partners get an answer from an agent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
@@ -97,7 +103,7 @@ pub struct NewAgent {
 pub struct AgentPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: Option<String>,
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 10_000))]
+    #[cfg_attr(feature = "server", schema(max_length = 10_000))]
     pub description: Option<String>,
     #[cfg_attr(feature = "server", schema(max_length = 200_000))]
     pub instructions: Option<String>,

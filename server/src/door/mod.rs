@@ -5,6 +5,8 @@ mod reply;
 mod standing;
 mod stream;
 
+use std::time::{Duration, Instant};
+
 use a2a::wire::{self, Call, ReplyTo, RpcError, TaskPage};
 use axum::{
     Router,
@@ -25,6 +27,8 @@ pub const PATH: &str = "/a2a/v1/agents/";
 const MAX_BODY: usize = 4 << 20;
 /// A caller without a good key is read only for the id to put on its refusal.
 const MAX_REFUSED_BODY: usize = 16 << 10;
+/// A body that takes longer to arrive has its key checked again, or it could be held back past a revocation.
+const CHECK_HOLDS: Duration = Duration::from_millis(100);
 
 pub fn routes() -> Router<App> {
     let door = || post(call).options(reply::preflight).fallback(reply::only_post);
@@ -45,7 +49,8 @@ async fn call(State(app): State<App>, request: Request) -> Response {
     let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let version = head.headers.get(wire::VERSION_HEADER).map(|version| version.to_str().unwrap_or("unreadable"));
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
-    let partner = match Partner::check(&app, presented_key(&head.headers), agent).await {
+    let check = || Partner::check(&app, presented_key(&head.headers), agent);
+    let mut partner = match check().await {
         Ok(partner) => partner,
         Err(refusal) => {
             let body = read(body, MAX_REFUSED_BODY).await.unwrap_or_default();
@@ -53,11 +58,18 @@ async fn call(State(app): State<App>, request: Request) -> Response {
             return Fault::from(refusal).reply(&to);
         }
     };
+    let checked = Instant::now();
     let request = match read(body, MAX_BODY).await.map(|body| wire::Request::parse(&body, version)) {
         Ok(Ok(request)) => request,
         Ok(Err(refusal)) => return Fault::from(refusal.error).reply(&refusal.reply),
         Err(fault) => return fault.reply(&ReplyTo::default()),
     };
+    if checked.elapsed() > CHECK_HOLDS {
+        match Box::pin(check()).await {
+            Ok(still) => partner = still,
+            Err(refusal) => return Fault::from(refusal).reply(&request.reply),
+        }
+    }
     // The head shares the connection's read buffer, which a long turn would otherwise pin.
     drop(head);
     answer(app, partner, &request.reply, request.call).await.unwrap_or_else(|fault| fault.reply(&request.reply))
@@ -83,6 +95,9 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, Fault> {
 
 async fn answer(app: App, partner: Partner, to: &ReplyTo, call: Call) -> Result<Response, Fault> {
     match call {
+        Call::Send(params) | Call::Stream(params) if !params.takes_text && !partner.may_get_json() => {
+            Err(RpcError::output_not_accepted().into())
+        }
         Call::Send(params) => {
             let mut follower = turns::send(&app, &partner, params.message).await?;
             if params.blocking {

@@ -12,6 +12,8 @@ use super::read::{Count, non_empty, parse_time};
 pub struct SendParams {
     /// From the user, with at least one part, each of them text or data.
     pub message: Message,
+    /// False for a caller that accepts JSON alone.
+    pub takes_text: bool,
     pub blocking: bool,
     pub history_length: Option<u32>,
 }
@@ -88,13 +90,13 @@ pub(super) fn send(json: &str) -> Result<SendParams, RpcError> {
         return Err(RpcError::push_not_supported());
     }
     let modes = configuration.accepted_output_modes.unwrap_or_default();
-    if !modes.is_empty() && !modes.iter().any(|mode| admits_text(mode)) {
-        return Err(RpcError::content_type_not_supported(
-            "This agent answers in text/plain, which params.configuration.acceptedOutputModes leaves out.",
-        ));
+    let takes_text = modes.is_empty() || admit_any(&modes, &TEXT_MODES);
+    if !takes_text && !admit_any(&modes, &["application/json", "application/*"]) {
+        return Err(RpcError::output_not_accepted());
     }
     Ok(SendParams {
         message,
+        takes_text,
         blocking: configuration.return_immediately != Some(true) && configuration.blocking != Some(false),
         history_length: configuration.history_length.map(|count| count.0),
     })
@@ -186,9 +188,11 @@ fn check_id(field: &str, id: Option<&str>) -> Result<(), RpcError> {
 }
 
 /// Plain text is also Markdown, and early clients wrote `text` for its media type.
-fn admits_text(mode: &str) -> bool {
-    let essence = mode.split(';').next().unwrap_or_default().trim();
-    ["text/plain", "text", "text/*", "text/markdown", "*/*", "*"].iter().any(|text| essence.eq_ignore_ascii_case(text))
+const TEXT_MODES: [&str; 6] = ["text/plain", "text", "text/*", "text/markdown", "*/*", "*"];
+
+fn admit_any(modes: &[String], offered: &[&str]) -> bool {
+    let mut essences = modes.iter().map(|mode| mode.split(';').next().unwrap_or_default().trim());
+    essences.any(|essence| offered.iter().any(|offered| essence.eq_ignore_ascii_case(offered)))
 }
 
 fn invalid(field: &str, complaint: &str) -> RpcError {

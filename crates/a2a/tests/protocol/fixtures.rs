@@ -46,7 +46,13 @@ pub fn advert(endpoint: Option<&str>) -> Advert {
         tags: vec!["stock".into()],
     };
     let description = "Answers questions on stock levels.".into();
-    Advert { name: "Depot".into(), description, skills: vec![stock], endpoint: endpoint.map(Into::into) }
+    Advert {
+        name: "Depot".into(),
+        description,
+        skills: vec![stock],
+        answers_json: false,
+        endpoint: endpoint.map(Into::into),
+    }
 }
 
 pub fn read(card: Value) -> Card {

@@ -51,7 +51,7 @@ fn snake_case_nulls_unknown_fields_and_empty_ids_are_all_read() {
 
     let parts = vec![Part::text("a"), Part::data(Value::Null)];
     let message = Message { context_id: Some("north".into()), ..Message::new("m", Role::User, parts) };
-    assert_eq!(params, SendParams { message, blocking: false, history_length: Some(2) });
+    assert_eq!(params, SendParams { takes_text: true, message, blocking: false, history_length: Some(2) });
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn what_is_absent_gets_the_protocols_own_error() {
     assert_refused(
         parse("SendMessage", configured(json!({"acceptedOutputModes": ["image/png"]}))),
         -32005,
-        "text/plain",
+        "defaultOutputModes",
     );
     for part in [json!({"url": "https://files.example/a"}), json!({"raw": "AA=="}), json!({"file": {"bytes": "AA=="}})]
     {

@@ -65,6 +65,10 @@ impl Partner {
         self.known.row.id
     }
 
+    pub fn may_get_json(&self) -> bool {
+        self.profile.agent.engine.can_answer_json()
+    }
+
     pub fn sees_remarks(&self) -> bool {
         self.profile.agent.visibility
     }

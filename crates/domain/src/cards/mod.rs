@@ -33,6 +33,7 @@ fn document(
         name: agent.name.clone(),
         description: agent.description.clone(),
         skills: followed.unwrap_or_else(|| skills.iter().map(advertise).collect()),
+        answers_json: agent.engine.can_answer_json(),
         endpoint: (*door == DoorState::Open).then(|| origin.door(agent.id)),
     };
     advert.card()

@@ -6,7 +6,7 @@
 mod erase;
 mod export;
 pub(crate) mod retention;
-mod scan;
+pub(crate) mod scan;
 pub mod tasks;
 mod view;
 

@@ -20,7 +20,7 @@ use crate::{
 pub(super) const STEP_BYTES: i64 = 4 << 20;
 
 #[derive(FromQueryResult)]
-pub(super) struct Head {
+pub(crate) struct Head {
     pub id: TaskId,
     pub updated_at: Timestamp,
     pub bytes: i64,
@@ -28,16 +28,20 @@ pub(super) struct Head {
     pub wanted: bool,
 }
 
-pub(super) fn tasks_of(conversation: ConversationId) -> Select<task::Entity> {
+pub(crate) fn tasks_of(conversation: ConversationId) -> Select<task::Entity> {
     task::Entity::find().filter(Column::ConversationId.eq(conversation))
 }
 
-pub(super) fn in_state(state: TaskState) -> Expr {
+pub(crate) fn in_state(state: TaskState) -> Expr {
     match state {
         TaskState::Completed => Column::State.eq(state),
-        // Spelled out, because SQLite uses a partial index only for its very condition.
-        _ => Expr::cust("state <> 'completed'").and(Column::State.eq(state)),
+        _ => not_completed().and(Column::State.eq(state)),
     }
+}
+
+/// Spelled out, because SQLite uses a partial index only for its very condition.
+pub(crate) fn not_completed() -> Expr {
+    Expr::cust("state <> 'completed'")
 }
 
 pub(super) fn latest_first(tasks: Select<task::Entity>, after: Option<(Timestamp, TaskId)>) -> Select<task::Entity> {
@@ -49,7 +53,7 @@ pub(super) fn latest_first(tasks: Select<task::Entity>, after: Option<(Timestamp
 
 /// The heads of the next `most` of `tasks`, or of fewer if the wanted ones would exceed [`STEP_BYTES`], and whether
 /// that may have left some.
-pub(super) async fn heads(
+pub(crate) async fn heads(
     db: &impl ConnectionTrait,
     tasks: Select<task::Entity>,
     wanted: Option<Expr>,
@@ -74,7 +78,7 @@ pub(super) async fn heads(
 }
 
 /// In the order of `ids`, without any that was deleted meanwhile.
-pub(super) async fn records(db: &impl ConnectionTrait, ids: &[TaskId]) -> Result<Vec<Record>> {
+pub(crate) async fn records(db: &impl ConnectionTrait, ids: &[TaskId]) -> Result<Vec<Record>> {
     let rows = task::Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?;
     let mut rows: HashMap<TaskId, task::Model> = rows.into_iter().map(|row| (row.id, row)).collect();
     ids.iter().filter_map(|id| rows.remove(id)).map(Record::try_from).collect()

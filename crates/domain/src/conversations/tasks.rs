@@ -159,11 +159,16 @@ pub async fn watch(app: &App, member: &Member, id: TaskId) -> Result<impl Stream
 pub async fn cancel(app: &App, member: &Member, id: TaskId) -> Result<Task> {
     member.require_write()?;
     let (conversation, record) = find(app, member, id).await?;
-    let canceled = turns::cancel_in(app, (&conversation).into(), record).await?;
-    let subject = super::title(&super::describe(&app.db.read, conversation).await?);
-    let change = Change::begin(&app.db, member).await?;
-    change.commit(Line::new("task.canceled", id.0, &subject)).await?;
-    Ok(view::whole(canceled))
+    let (replica, member) = (app.clone(), member.clone());
+    // Apart from the request, so that a caller who hangs up cannot leave a cancellation out of the audit.
+    let canceling = app.jobs.spawn(async move {
+        let canceled = turns::cancel_in(&replica, (&conversation).into(), record).await?;
+        let subject = super::title(&super::describe(&replica.db.read, conversation).await?);
+        let change = Change::begin(&replica.db, &member).await?;
+        change.commit(Line::new("task.canceled", id.0, &subject)).await?;
+        Ok(view::whole(canceled))
+    });
+    canceling.await.map_err(Error::internal)?
 }
 
 async fn find(app: &App, member: &Member, id: TaskId) -> Result<(conversation::Model, Record)> {

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use types::{AgentId, agents::EngineKind};
 
-use super::{Engine, Library, Tools, lookup::Lookup, model::Model, upstream::Upstream};
+use super::{Ending, Engine, Failure, Library, Output, Tools, Turn, lookup::Lookup, model::Model, upstream::Upstream};
 use crate::{App, Result, access::Member, connections, notes::Notebook, profile::Profile};
 
 /// What an agent's turns need beyond its profile. It is made at the first turn, so a card never pays for it.
@@ -19,7 +20,10 @@ impl Prepared {
             EngineKind::Lookup => Arc::new(Lookup),
             EngineKind::Model => {
                 let connections = connections::of_agents(&app.db.read, std::slice::from_ref(&profile.agent)).await?;
-                Arc::new(Model::new(app, &profile.agent, connections.usable_by(&profile.agent)?, &library)?)
+                match Model::new(app, &profile.agent, connections.usable_by(&profile.agent)?, &library) {
+                    Ok(model) => Arc::new(model),
+                    Err(cause) => Arc::new(Unusable(cause.message)),
+                }
             }
             EngineKind::Upstream => Arc::new(Upstream::new(app, &profile.agent)?),
         };
@@ -32,5 +36,15 @@ impl Prepared {
 
     pub fn tools_for_member(&self, app: &App, member: &Member) -> Tools {
         Tools::for_member(self.library.clone(), Notebook::open(app, member, self.agent))
+    }
+}
+
+/// A connection that this server's flags rule out. Its turns fail, which puts the cause where the team looks for it.
+struct Unusable(String);
+
+#[async_trait]
+impl Engine for Unusable {
+    async fn answer(&self, _: Turn, _: &dyn Output) -> Result<Ending, Failure> {
+        Err(Failure(self.0.clone()))
     }
 }

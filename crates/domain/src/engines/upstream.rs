@@ -2,6 +2,8 @@
 //!
 //! Only the parts of a message go up, under ids made here. Only text, JSON and the names of tools come down.
 
+use std::time::Duration;
+
 use a2a::{
     Message, Part, Role, TaskState,
     client::{Exchange, Step, fresh_id},
@@ -18,6 +20,9 @@ use crate::{
     directory::call::{self, Fit, NotCalled},
     rows::agent,
 };
+
+/// A counterparty that never ends its task would otherwise hold one of the partner's places for ever.
+const LONGEST_TURN: Duration = Duration::from_secs(3_600);
 
 #[derive(Clone)]
 pub(super) struct Upstream {
@@ -70,15 +75,10 @@ impl Upstream {
             tracing::info!(counterparty = %self.counterparty, cause = ?cause.to_string(), "an upstream task was not cancelled");
         }
     }
-}
 
-#[async_trait]
-impl Engine for Upstream {
-    async fn answer(&self, turn: Turn, output: &dyn Output) -> Result<Ending, Failure> {
+    async fn relay(&self, turn: Turn, place: &mut Place, output: &dyn Output) -> Result<Ending, Failure> {
         let keep = |place: &Place| output.keep(serde_json::json!(place).to_string());
-        let mut place = self.place(turn.state.as_deref());
-        place.task_id = place.task_id.filter(|_| turn.is_reply);
-        keep(&place);
+        keep(place);
 
         let parts = turn.parts.into_iter().map(|part| Part { metadata: None, ..part }).collect();
         let message = Message {
@@ -95,8 +95,8 @@ impl Engine for Upstream {
         while let Some(step) = exchange.next().await.map_err(NotCalled::from)? {
             match step {
                 Step::Began { task_id, context_id } => {
-                    (place.task_id, place.context_id) = (task_id, context_id.or(place.context_id));
-                    keep(&place);
+                    (place.task_id, place.context_id) = (task_id, context_id.or(place.context_id.take()));
+                    keep(place);
                 }
                 Step::Text(piece) => output.piece(&piece),
                 Step::Data(data) => output.data(data),
@@ -108,6 +108,21 @@ impl Engine for Upstream {
             }
         }
         Err(Failure("The counterparty's answer had no end.".into()))
+    }
+}
+
+#[async_trait]
+impl Engine for Upstream {
+    async fn answer(&self, turn: Turn, output: &dyn Output) -> Result<Ending, Failure> {
+        let mut place = self.place(turn.state.as_deref());
+        place.task_id = place.task_id.filter(|_| turn.is_reply);
+        if let Ok(ending) = tokio::time::timeout(LONGEST_TURN, self.relay(turn, &mut place, output)).await {
+            return ending;
+        }
+        if let Some(task_id) = &place.task_id {
+            self.cancel(task_id).await;
+        }
+        Err(Failure(format!("The counterparty was still at work after {} minutes.", LONGEST_TURN.as_secs() / 60)))
     }
 
     async fn abandon(&self, state: &str) {

@@ -1,19 +1,16 @@
 use a2a::{Task, wire::ListParams};
 use sea_orm::{
-    ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
+    ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder,
     sea_query::{Expr, ExprTrait},
 };
 use types::{ConversationId, TaskId, Timestamp, tasks::TaskState};
 
-use super::{Conversation, Record, Refusal, read};
+use super::{Conversation, Refusal, read};
 use crate::{
     App, Error, Result,
     access::Partner,
-    paging,
-    rows::{
-        conversation,
-        task::{self, Column},
-    },
+    conversations::scan,
+    rows::{conversation, task::Column},
 };
 
 pub struct TaskList {
@@ -22,7 +19,7 @@ pub struct TaskList {
     pub total_size: u64,
 }
 
-/// The partner's tasks at this agent, the latest status first.
+/// The partner's tasks at this agent, the latest status first. A page of very large tasks is cut short.
 pub async fn list(app: &App, partner: &Partner, params: &ListParams) -> Result<TaskList, Refusal> {
     read::admit(app, partner)?;
     let after = params.page_token.as_deref().map(parse_page_token).transpose()?;
@@ -36,19 +33,17 @@ async fn find_page(
     after: Option<(Timestamp, TaskId)>,
 ) -> Result<TaskList> {
     let db = &app.db.read;
-    let mut tasks = task::Entity::find().filter(Column::ConversationId.eq(conversation));
+    let mut tasks = scan::tasks_of(conversation);
     if let Some(thread) = &params.context_id {
         tasks = tasks.filter(Column::ContextId.eq(thread));
     }
     if let Some(time) = params.updated_after_ms {
         tasks = tasks.filter(Column::UpdatedAt.gte(time));
     }
-    // Spelled out, because SQLite uses a partial index only for its very condition.
-    let not_completed = tasks.clone().filter(Expr::cust("state <> 'completed'"));
+    let not_completed = tasks.clone().filter(scan::not_completed());
     tasks = match params.state.map(stored_state) {
         None => tasks,
-        Some(Some(TaskState::Completed)) => tasks.filter(Column::State.eq(TaskState::Completed)),
-        Some(Some(state)) => not_completed.clone().filter(Column::State.eq(state)),
+        Some(Some(state)) => tasks.filter(scan::in_state(state)),
         Some(None) => return Ok(TaskList { tasks: Vec::new(), next_page_token: None, total_size: 0 }),
     };
 
@@ -69,19 +64,19 @@ async fn find_page(
         let key = Expr::tuple([time.clone(), Expr::col(Column::Id)]);
         tasks = tasks.filter(key.lt(Expr::tuple([updated_at.into(), id.into()])));
     }
-    let rows =
-        tasks.order_by_desc(time).order_by_desc(Column::Id).limit(u64::from(params.page_size) + 1).all(db).await?;
-    let page = paging::cut(rows, params.page_size as usize, |last| format!("{}.{}", last.updated_at.0, last.id));
-    let tasks = page.items.into_iter().map(|mut row| {
+    let tasks = tasks.order_by_desc(time).order_by_desc(Column::Id);
+    let (heads, has_more) = scan::heads(db, tasks, None, params.page_size as usize).await?;
+    let next_page_token = heads.last().filter(|_| has_more).map(|last| format!("{}.{}", last.updated_at.0, last.id));
+    let records = scan::records(db, &Vec::from_iter(heads.iter().map(|head| head.id))).await?;
+    let tasks = records.into_iter().map(|mut record| {
         if !params.include_artifacts {
-            (row.answer, row.answer_data) = (String::new(), None);
+            (record.answer, record.data) = Default::default();
         }
-        row.remarks = None;
-        let mut task = Record::try_from(row)?.task();
+        let mut task = record.task();
         task.keep_history(params.history_length);
-        Ok(task)
+        task
     });
-    Ok(TaskList { tasks: tasks.collect::<Result<_>>()?, next_page_token: page.next_cursor, total_size })
+    Ok(TaskList { tasks: tasks.collect(), next_page_token, total_size })
 }
 
 /// None for a state that no task is ever stored in.

@@ -58,9 +58,11 @@ pub(super) enum Stop {
 impl Live {
     /// Followers start from the end of what `record` holds.
     pub fn new(record: Record) -> Self {
-        let (answer_bytes, entries) = (record.answer.len(), Vec::with_capacity(32));
-        let progress =
-            Progress { record, entries, spent: Usage::default(), trouble: None, answer_bytes, remark_bytes: 0 };
+        let answer_bytes = record.answer.len() + record.data.iter().map(|data| data.to_string().len()).sum::<usize>();
+        let remark_bytes =
+            record.remarks.iter().map(|(Remark::Reasoning { text } | Remark::Tool { name: text })| text.len()).sum();
+        let entries = Vec::with_capacity(32);
+        let progress = Progress { record, entries, spent: Usage::default(), trouble: None, answer_bytes, remark_bytes };
         Self { progress: Mutex::new(progress), changed: Notify::new(), stop: OnceLock::new(), stopped: Notify::new() }
     }
 

@@ -29,6 +29,7 @@ use crate::{
 };
 
 const RETRY_WINDOW: Duration = Duration::from_secs(600);
+const MAX_HISTORY_BYTES: usize = 4 << 20;
 const MAX_CHAT_CHARACTERS: usize = 100_000;
 
 /// Starts the partner's turn, or joins the one that the same message started. Returns once the task is stored.
@@ -119,11 +120,18 @@ impl Sender<'_> {
 
     /// A retry starts nothing, so the limits on starting do not hold it back.
     async fn join_despite(&self, refusal: Refusal, retry_key: &[u8]) -> Result<Follower, Refusal> {
-        let (Refusal::Limited { .. }, Some(partner), Ok(())) = (&refusal, self.partner, self.admit_read()) else {
+        if !matches!(refusal, Refusal::Limited { .. }) || self.admit_read().is_err() {
             return Err(refusal);
-        };
-        drop(self.app.turns.meters.of(partner.id()).opening.write().await);
+        }
+        self.wait_for_twins().await;
         self.join(retry_key).await?.ok_or(refusal)
+    }
+
+    /// Waits until every message of the partner's that has been admitted is also stored.
+    async fn wait_for_twins(&self) {
+        if let Some(partner) = self.partner {
+            drop(self.app.turns.meters.of(partner.id()).opening.write().await);
+        }
     }
 
     /// None if no task holds the key, or none does any longer.
@@ -138,6 +146,7 @@ impl Sender<'_> {
     }
 
     async fn reply(&self, task: &str, thread: Option<String>, message: Message) -> Result<Follower, Refusal> {
+        let mut has_waited = false;
         loop {
             self.admit_read()?;
             let mut record = read::stored(self.app, &self.conversation, task).await?;
@@ -156,7 +165,16 @@ impl Sender<'_> {
                 TaskState::Working => return Err(Refusal::NotNow(STILL_WORKING)),
                 _ => return Err(Refusal::NotNow(ALREADY_ENDED)),
             }
-            let ticket = self.admit().await?;
+            if serde_json::to_vec(&record.history).map_err(Error::internal)?.len() > MAX_HISTORY_BYTES {
+                return Err(Refusal::NotNow(HISTORY_FULL));
+            }
+            let ticket = match self.admit().await {
+                Err(Refusal::Limited { .. }) if !std::mem::replace(&mut has_waited, true) => {
+                    self.wait_for_twins().await;
+                    continue;
+                }
+                admitted => admitted?,
+            };
             let step = Step::Resume(record.updated_at);
             let question = record.notice_message();
             record.history.extend(question.into_iter().chain([message.clone()]));
@@ -217,6 +235,7 @@ impl Sender<'_> {
 }
 
 const STILL_WORKING: &str = "The task is still working, and takes a further message only when it asks for input.";
+const HISTORY_FULL: &str = "The task's history is over 4 MiB. Cancel it, and send its contextId without a taskId.";
 const ALREADY_ENDED: &str = "The task has ended. To go on with its thread, send its contextId without a taskId.";
 
 fn retry_key(conversation: &Conversation, thread: Option<&str>, message: &Message) -> Result<Vec<u8>> {

@@ -95,8 +95,10 @@ async fn each_partners_thread_has_an_upstream_context_of_its_own() {
 
 #[tokio::test]
 async fn json_passes_through_both_ways() {
+    let mut params = message_with("", json!({"parts": [{"data": {"part": "bolt"}}]}));
+    params["configuration"] = json!({"acceptedOutputModes": ["application/json"]});
     let stage = stage().await;
-    let task = stage.caller.send(message_with("", json!({"parts": [{"data": {"part": "bolt"}}]}))).await;
+    let task = stage.caller.send(params).await;
 
     let parts = task["artifacts"].as_array().unwrap().iter().flat_map(|artifact| artifact["parts"].as_array().unwrap());
     assert_eq!(Vec::from_iter(parts.filter_map(|part| part.get("data"))), [&json!({"echo": {"part": "bolt"}})]);

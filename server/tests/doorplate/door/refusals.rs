@@ -127,3 +127,32 @@ async fn a_large_message_and_a_data_part_are_kept_whole() {
 
     assert_eq!(alder.get(&task).await["history"][0]["parts"], parts);
 }
+
+#[tokio::test]
+async fn a_body_that_is_held_back_past_a_revocation_is_refused() {
+    let Depot { alder, owner, partner, app: _app, .. } = Depot::open().await;
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "SendMessage", "params": message("bolts?")});
+    let (chunks, body) = futures::channel::mpsc::unbounded::<std::io::Result<String>>();
+    let hold_back = async move {
+        chunks.unbounded_send(Ok(" ".into())).unwrap();
+        let was_let_in = async || owner.get(&partner.path()).await.ok()["last_used_at"].is_string();
+        crate::harness::eventually("the key has been checked", was_let_in).await;
+        owner.revoke_partner(&partner).await;
+        // Longer than one check of a key holds.
+        tokio::time::sleep(std::time::Duration::from_millis(150)).await;
+        chunks.unbounded_send(Ok(call.to_string())).unwrap();
+    };
+
+    let (reply, ()) = tokio::join!(Reply::to(alder.post().body(reqwest::Body::wrap_stream(body))), hold_back);
+
+    assert_eq!(reply.status, 401);
+}
+
+#[tokio::test]
+async fn a_caller_that_takes_only_json_is_refused_where_answers_are_text() {
+    let Depot { alder, app: _app, .. } = Depot::open().await;
+    let mut params = message("bolts?");
+    params["configuration"] = json!({"acceptedOutputModes": ["application/json"]});
+
+    assert_eq!(alder.error_code("SendMessage", params).await, -32005);
+}

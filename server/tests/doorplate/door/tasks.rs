@@ -198,3 +198,16 @@ async fn a_question_before_or_after_a_long_document_is_found() {
         assert_eq!(answer_of(&alder.ask(&text).await), STOCK);
     }
 }
+
+#[tokio::test]
+async fn a_page_of_very_large_tasks_is_cut_short_and_goes_on() {
+    let Depot { alder, app: _app, .. } = Depot::open().await;
+    let large = "bolts ".repeat(500_000);
+    let (first, second) = (alder.ask(&large).await, alder.ask(&large).await);
+
+    let page = alder.result("ListTasks", json!({"historyLength": 0})).await;
+    let next = alder.result("ListTasks", json!({"historyLength": 0, "pageToken": page["nextPageToken"]})).await;
+
+    assert_eq!((page["tasks"].as_array().unwrap().len(), &page["tasks"][0]["id"]), (1, &second["id"]));
+    assert_eq!((&next["tasks"][0]["id"], &next["nextPageToken"]), (&first["id"], &json!("")));
+}
