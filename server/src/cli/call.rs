@@ -50,10 +50,10 @@ pub struct CallArgs {
     #[arg(long, value_name = "FINGERPRINT", env = "DOORPLATE_PIN", allow_hyphen_values = true)]
     pin: Option<String>,
     /// Call although the endpoint is on another origin than the card, or its signature cannot be verified
-    #[arg(long, env = "DOORPLATE_APPROVE")]
+    #[arg(long, env = "DOORPLATE_APPROVE", value_parser = clap::builder::BoolishValueParser::new())]
     approve: bool,
     /// Print the whole answer as JSON, at the end
-    #[arg(long, env = "DOORPLATE_JSON")]
+    #[arg(long, env = "DOORPLATE_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     json: bool,
 }
 

@@ -47,6 +47,16 @@ impl StoreArgs {
         })
     }
 
+    /// For a command that has nothing to do in an empty database, which a forgotten flag would make it create.
+    pub async fn open_existing_db(&self) -> Result<Db> {
+        match self.location()? {
+            Location::Sqlite(file) if !file.exists() => {
+                bail!("there is no database at {}; check --data-dir", file.display())
+            }
+            _ => self.open_db().await,
+        }
+    }
+
     pub async fn open_db(&self) -> Result<Db> {
         match self.location()? {
             // The driver's complaint about a bad URL would repeat the password in it.

@@ -7,7 +7,7 @@ use domain::{
 };
 use types::tokens::NewToken;
 
-use crate::cli::StoreArgs;
+use crate::cli::store::{Location, StoreArgs};
 
 #[derive(clap::Args)]
 pub struct CreateUser {
@@ -25,7 +25,11 @@ impl CreateUser {
         let password = read_password().await?;
         let db = store.open_db().await?;
         accounts::create(&db, &self.email, password, &self.team).await?;
-        println!("Created the account {} and its team.", self.email.trim());
+        let place = match store.location()? {
+            Location::Sqlite(file) => std::path::absolute(file)?.display().to_string(),
+            Location::Postgres(_) => "PostgreSQL".into(),
+        };
+        println!("Created the account {} and its team in {place}.", self.email.trim());
         Ok(db.close().await?)
     }
 }
@@ -45,13 +49,13 @@ pub struct CreateToken {
     name: String,
 
     /// Make a token that can change nothing
-    #[arg(long, env = "DOORPLATE_READ_ONLY")]
+    #[arg(long, env = "DOORPLATE_READ_ONLY", value_parser = clap::builder::BoolishValueParser::new())]
     read_only: bool,
 }
 
 impl CreateToken {
     pub async fn run(self, store: &StoreArgs) -> Result<()> {
-        let db = store.open_db().await?;
+        let db = store.open_existing_db().await?;
         let new = NewToken { name: self.name, read_only: self.read_only };
         println!("{}", tokens::issue_for(&db, &self.email, self.team.as_deref(), new).await?.token);
         Ok(db.close().await?)
@@ -68,7 +72,7 @@ pub struct ResetPassword {
 impl ResetPassword {
     pub async fn run(self, store: &StoreArgs) -> Result<()> {
         let password = read_password().await?;
-        let db = store.open_db().await?;
+        let db = store.open_existing_db().await?;
         accounts::reset_password(&db, &self.email, password).await?;
         println!("Set the password of {} and ended its sign-ins.", self.email.trim());
         Ok(db.close().await?)

@@ -5,7 +5,7 @@ use types::{PageQuery, signing::SigningRotation};
 use crate::cli::StoreArgs;
 
 pub async fn list_keys(store: &StoreArgs) -> Result<()> {
-    let db = store.open_db().await?;
+    let db = store.open_existing_db().await?;
     let mut query = PageQuery::default();
     loop {
         let page = signing::keys(&db, &query).await?;
@@ -30,7 +30,7 @@ pub struct RotateKey {
 
 impl RotateKey {
     pub async fn run(self, store: &StoreArgs) -> Result<()> {
-        let db = store.open_db().await?;
+        let db = store.open_existing_db().await?;
         let keyholder = Keyholder::command_line(&db).await?;
         let rotation = SigningRotation { overlap_seconds: self.overlap_hours.map(|hours| hours.saturating_mul(3600)) };
         println!("{}", signing::rotate(&db, &store.open_vault(&db).await?, keyholder, rotation).await?.fingerprint);
@@ -47,7 +47,7 @@ pub struct WithdrawKey {
 
 impl WithdrawKey {
     pub async fn run(self, store: &StoreArgs) -> Result<()> {
-        let db = store.open_db().await?;
+        let db = store.open_existing_db().await?;
         let keyholder = Keyholder::command_line(&db).await?;
         signing::withdraw(&db, &store.open_vault(&db).await?, keyholder, &self.fingerprint).await?;
         println!("Withdrew the key. Tell the partners who pinned it.");

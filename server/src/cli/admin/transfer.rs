@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use domain::db::{Db, transfer};
 use secrecy::SecretString;
 
@@ -37,11 +37,6 @@ pub async fn move_to_postgres(store: &StoreArgs, to: SecretString) -> Result<()>
 }
 
 async fn open_existing_sqlite(store: &StoreArgs, otherwise: &'static str) -> Result<Db> {
-    match store.location()? {
-        Location::Postgres(_) => bail!(otherwise),
-        Location::Sqlite(file) if !file.exists() => {
-            bail!("there is no database at {}; check --data-dir", file.display())
-        }
-        Location::Sqlite(_) => store.open_db().await,
-    }
+    ensure!(matches!(store.location()?, Location::Sqlite(_)), otherwise);
+    store.open_existing_db().await
 }

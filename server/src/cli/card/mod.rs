@@ -24,7 +24,7 @@ pub struct CardArgs {
     #[command(subcommand)]
     command: Command,
     /// Print JSON
-    #[arg(long, global = true, env = "DOORPLATE_JSON")]
+    #[arg(long, global = true, env = "DOORPLATE_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     json: bool,
     /// The key for a card that is shown only to those who have one
     #[arg(long, global = true, env = "DOORPLATE_KEY", hide_env_values = true)]
