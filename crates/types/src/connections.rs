@@ -79,7 +79,8 @@ pub struct ConnectionPatch {
     pub name: Option<String>,
     /// A new address needs `api_key` again, if the connection has one. Empty means the provider's own.
     pub base_url: Option<String>,
-    /// Empty removes the key.
+    /// Empty or null removes the key.
+    #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub api_key: Option<String>,
     /// `null` removes the price.
     #[serde(deserialize_with = "crate::patch::clearable", skip_serializing_if = "Option::is_none")]

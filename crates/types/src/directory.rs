@@ -27,7 +27,9 @@ pub struct NewCounterparty {
 pub struct CounterpartyPatch {
     /// A stored key never goes to another origin, so an address there needs `key` as well.
     pub url: Option<String>,
+    #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub key: Option<String>,
+    #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub jwks_url: Option<String>,
 }
 

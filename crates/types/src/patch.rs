@@ -4,3 +4,8 @@ use serde::{Deserialize, Deserializer};
 pub fn clearable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(json: D) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(json).map(Some)
 }
+
+/// For a patch's `Option<String>` with `#[serde(default)]`, where empty text clears the value: so does null.
+pub fn emptiable<'de, D: Deserializer<'de>>(json: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(Option::deserialize(json)?.unwrap_or_default()))
+}

@@ -55,7 +55,7 @@ pub struct NewSkill {
 pub struct SkillPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: Option<String>,
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 10_000))]
+    #[cfg_attr(feature = "server", schema(max_length = 10_000))]
     pub description: Option<String>,
     #[cfg_attr(feature = "server", schema(max_length = 8_000_000))]
     pub body: Option<String>,

@@ -174,7 +174,7 @@ fn door(panel: &CardPanel) -> AnyView {
             title="Publish on A2A"
             action=SetBinding::PATH
             on=published
-            text="Opens the door. The card gains an address, at which the agent answers and does nothing else."
+            text="Opens the door. The card gains an address, at which the agent answers partners."
         >
             <Hidden name="id" value=id />
         </Switch>

@@ -12,10 +12,15 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let Visit { app, member, .. } = &visit;
     let agent = addressed(&visit).await?;
     let connections = connections::list(app, member, &longest_page()).await?.items;
-    let connections = options(connections.into_iter().map(|connection| (connection.id, connection.name)));
+    let mut connections = options(connections.into_iter().map(|connection| (connection.id, connection.name)));
     let counterparties = domain::directory::list(app, member, &longest_page()).await?.items;
-    let counterparties =
+    let mut counterparties =
         options(counterparties.into_iter().map(|known| (known.id, format!("{} ({})", known.name, known.origin))));
+    match agent.engine {
+        Engine::Lookup => {}
+        Engine::Model { connection, .. } => keep_on_offer(&mut connections, connection.to_string()),
+        Engine::Upstream { counterparty } => keep_on_offer(&mut counterparties, counterparty.to_string()),
+    }
     let (id, engine, instructions) = (agent.id, agent.engine.clone(), agent.instructions.clone());
 
     Ok(tab(&agent, "Engine", move || {
@@ -59,6 +64,13 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             </Panel>
         }
     }))
+}
+
+/// Only the newest are listed. Were the current one missing, saving the form would point the agent at another.
+fn keep_on_offer(offered: &mut Options, current: String) {
+    if offered.iter().all(|(id, _)| *id != current) {
+        offered.insert(0, (current, "The current one".into()));
+    }
 }
 
 fn model_option(engine: &Engine, connections: Options) -> AnyView {

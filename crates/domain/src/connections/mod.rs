@@ -131,7 +131,7 @@ pub(crate) async fn check_choice(
     model: &str,
 ) -> Result<String> {
     if connection::Entity::find_by_id(id).one(db).await?.is_none_or(|row| row.team_id != team) {
-        return Err(Error::invalid("engine.connection", "The team has no such connection."));
+        return Err(Error { field: Some("engine.connection".into()), ..Error::not_found("connection") });
     }
     let model =
         text::name("model", model, text::NAME).map_err(|cause| Error::invalid("engine.model", cause.message))?;

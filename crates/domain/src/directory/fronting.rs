@@ -11,17 +11,14 @@ use types::{
 
 use super::{find, from_json};
 use crate::{
-    Error, ErrorKind, Result,
+    Error, Result,
     access::Member,
     rows::{agent, counterparty, counterparty_card},
 };
 
 /// Checks an agent's choice of a counterparty.
 pub(crate) async fn check_choice(db: &impl ConnectionTrait, team: TeamId, id: CounterpartyId) -> Result<()> {
-    find(db, team, id).await.map(drop).map_err(|error| match error.kind {
-        ErrorKind::NotFound => Error::invalid("engine.counterparty", "The team has no such counterparty."),
-        _ => error,
-    })
+    find(db, team, id).await.map(drop).map_err(|error| Error { field: Some("engine.counterparty".into()), ..error })
 }
 
 /// The counterparties that some agents have chosen.

@@ -103,7 +103,7 @@ async fn another_team_can_neither_see_a_counterparty_nor_answer_through_it() {
     try_it(&outsider, &added, json!({"text": "bolts?"})).await.refused(404);
     try_it(&owner.read_only().await, &added, json!({"text": "bolts?"})).await.refused(403);
     let engine = json!({"kind": "upstream", "counterparty": added["id"]});
-    outsider.post("/agents", json!({"name": "Thief", "description": "", "engine": engine})).await.refused(422);
+    outsider.post("/agents", json!({"name": "Thief", "description": "", "engine": engine})).await.refused(404);
     assert_eq!(outsider.get("/counterparties/search?intent=bolts").await.ok(), json!({"ranked": [], "dropped": []}));
 }
 

@@ -105,7 +105,7 @@ async fn an_agent_cannot_choose_another_teams_connection() {
     let theirs = outsider.create_agent("Theirs").await;
 
     assert_eq!(
-        outsider.patch(&theirs.path(), json!({"engine": engine})).await.refused(422)["field"],
+        outsider.patch(&theirs.path(), json!({"engine": engine})).await.refused(404)["field"],
         "engine.connection"
     );
 }
