@@ -2,10 +2,7 @@
 
 use std::str::FromStr;
 
-use domain::{
-    App,
-    access::{ClientAddress, Member},
-};
+use domain::{App, base::ClientAddress, people::Member};
 use tower_sessions::Session;
 use types::{Error, Result};
 

@@ -2,13 +2,14 @@
 
 #![no_main]
 
-use a2a::{Part, card::Card, diff::Diff, select, signature};
+use a2a::{Part, signature};
+use a2a_client::{card::Card, diff, select};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(card) = Card::parse(bytes) else { return };
     assert!(card.lint().iter().all(|finding| finding.path.starts_with('$')));
     assert!(!signature::verify(&card, &[]).is_valid());
-    assert_eq!(Diff::between(&card, &Card::from_json(card.document().clone()).unwrap()).changes, []);
+    assert_eq!(diff::between(&card, &Card::from_json(card.document().clone()).unwrap()).changes, []);
     select::Ranking::new([&card]).rank(&card.description);
     for skill in &card.skills {
         drop(select::bind(&card, Some(&skill.id), &[Part::data(serde_json::json!({"count": 7}))]));

@@ -1,7 +1,10 @@
 use std::{fs::File, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
-use domain::{App, PublicUrl, Settings, turns};
+use domain::{
+    App,
+    base::{PublicUrl, Settings},
+};
 
 use crate::{
     cli::ServeArgs,
@@ -44,7 +47,7 @@ impl Server {
 
     /// Turns `/readyz` red and keeps listening while running turns finish, so that their callers get the answers.
     pub async fn stop(self) -> Result<()> {
-        turns::drain(&self.app, self.grace).await;
+        self.app.drain(self.grace).await;
         self.serving.stop().await;
         if let Some(metrics) = self.metrics {
             metrics.stop().await;

@@ -10,8 +10,9 @@ use crate::{screen::Screen, ui::*, visit::Visit};
 
 pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let period = period(&query)?;
-    let overview = domain::overview::read(&app, &member, &period).await?;
-    let callers = domain::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
+    let overview = domain::reports::overview::read(&app, &member, &period).await?;
+    let callers =
+        domain::reports::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
     Ok(Screen::new("Overview", move || {
         let is_new = !overview.checklist.call_answered;
         let doors = format!(

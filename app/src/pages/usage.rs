@@ -1,6 +1,6 @@
 //! Calls, tokens, cost and latency, as the overview, a partner and an agent all show them.
 
-use domain::usage;
+use domain::reports::usage;
 use leptos::prelude::*;
 use types::{
     Page, Period, Result,

@@ -1,108 +1,86 @@
-use std::{
-    ops::Deref,
-    sync::{Arc, Weak},
-};
+//! Starts the floors, and stops them.
 
-use a2a::outbound::Policy;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use std::{ops::Deref, path::Path};
+
+use sea_orm::{ConnectionTrait, DbErr};
 
 use crate::{
-    Result, Settings,
-    accounts::guesses::Guesses,
-    cache::Cache,
-    cards::Press,
-    db::Db,
-    directory::Directories,
-    engines::library::Libraries,
-    jobs,
-    secrets::Vault,
-    stamps::Stamps,
-    turns::{Turns, recovery},
+    Result,
+    base::Settings,
+    catalog::Catalog,
+    engines::Engines,
+    people::People,
+    publishing::{Publishing, card_history, readers, signing},
+    reports,
+    store::{
+        Store,
+        db::{ChangeHook, Db},
+        last_used,
+        secrets::Vault,
+    },
+    tasks::{Tasks, recovery},
 };
 
-/// A running replica. Clones share it.
-#[derive(Clone)]
-pub struct App(Arc<Replica>);
+const RECORD_CARD_VERSIONS: ChangeHook = |db, entries| Box::pin(card_history::record_change(db, entries));
 
-/// For what the replica itself holds, which must not keep it alive.
-#[derive(Clone)]
-pub(crate) struct WeakApp(Weak<Replica>);
-
-impl WeakApp {
-    pub fn upgrade(&self) -> Option<App> {
-        self.0.upgrade().map(App)
-    }
+/// Opens the SQLite database in `file`, creating and migrating it as needed.
+pub async fn open_sqlite(file: &Path) -> Result<Db, DbErr> {
+    Db::sqlite(file, RECORD_CARD_VERSIONS).await
 }
 
-pub struct Replica {
-    pub db: Db,
-    pub settings: Settings,
-    pub vault: Vault,
-    pub(crate) cache: Cache,
-    pub(crate) directories: Directories,
-    pub(crate) libraries: Libraries,
-    /// The outbound rule, with the HTTP clients that keep to it.
-    pub(crate) outbound: Policy,
-    pub(crate) press: Press,
-    pub(crate) fetches: crate::readers::Fetches,
-    pub(crate) guesses: Guesses,
-    pub(crate) stamps: Stamps,
-    pub(crate) turns: Turns,
-    pub(crate) jobs: TaskTracker,
-    pub(crate) stopping: CancellationToken,
+/// Connects to PostgreSQL, and migrates it as needed.
+pub async fn open_postgres(url: &str) -> Result<Db, DbErr> {
+    Db::postgres(url, RECORD_CARD_VERSIONS).await
 }
+
+/// A running replica. It dereferences to the state of each floor, and clones share it.
+#[derive(Clone)]
+pub struct App(Tasks);
 
 impl App {
     pub async fn start(db: Db, vault: Vault, settings: Settings) -> Result<Self> {
-        let app = Self(Arc::new(Replica {
-            cache: Cache::new(&db),
-            directories: Directories::default(),
-            libraries: Libraries::default(),
-            outbound: Policy::allowing(settings.allow_outbound.clone()),
-            press: Press::default(),
-            fetches: Default::default(),
-            guesses: Guesses::default(),
-            stamps: Stamps::default(),
-            turns: Turns::new(&db),
-            jobs: TaskTracker::new(),
-            stopping: CancellationToken::new(),
-            db,
-            settings,
-            vault,
-        }));
-        recovery::beat(app.clone()).await?;
-        recovery::fail_orphans(app.clone()).await?;
-        crate::signing::ensure_key(&app.db, &app.vault).await?;
-        crate::cards::history::record_start(&app).await?;
-        jobs::start(&app);
+        let catalog = Catalog::new(People::new(Store::new(db, vault, settings)));
+        let app = Self(Tasks::new(Engines::new(Publishing::new(catalog))));
+        recovery::heartbeat(Tasks::clone(&app)).await?;
+        recovery::fail_orphans(Tasks::clone(&app)).await?;
+        signing::ensure_key(&app.db, &app.vault).await?;
+        card_history::record_start(&app).await?;
+
+        Store::start_jobs(&app);
+        People::start_jobs(&app);
+        Catalog::start_jobs(&app);
+        Publishing::start_jobs(&app);
+        Tasks::start_jobs(&app);
+        reports::start_jobs(&app);
         Ok(app)
     }
 
     /// Whether the replica takes messages and its database answers.
     pub async fn check(&self) -> Result<()> {
-        self.turns.accepting()?;
-        self.cache.current().await.map(drop)
-    }
-
-    pub(crate) fn downgrade(&self) -> WeakApp {
-        WeakApp(Arc::downgrade(&self.0))
+        self.require_accepting()?;
+        self.generations.current().await.map(drop)
     }
 
     /// Ends the background jobs, writes what they had batched, and closes the database.
     pub async fn stop(&self) -> Result<()> {
-        self.stopping.cancel();
-        self.jobs.close();
-        self.jobs.wait().await;
-        jobs::flush(self).await?;
-        self.cache.close().await?;
+        self.jobs.stop().await;
+        last_used::flush(Store::clone(self)).await?;
+        readers::flush(Publishing::clone(self)).await?;
+        self.generations.close().await?;
         Ok(self.db.close().await?)
+    }
+
+    /// For tests of a full disk: SQLite's limit holds only on the connection that sets it.
+    #[doc(hidden)]
+    pub async fn limit_sqlite_pages(&self, pages: u32) -> Result<()> {
+        Ok(self.db.write.execute_unprepared(&format!("PRAGMA max_page_count = {pages}")).await.map(drop)?)
     }
 }
 
 impl Deref for App {
-    type Target = Replica;
+    type Target = Tasks;
 
-    fn deref(&self) -> &Replica {
+    fn deref(&self) -> &Tasks {
         &self.0
     }
 }

@@ -1,49 +1,19 @@
-//! Doorplate's rules, grouped by subject.
+//! Doorplate's rules, in floors. Each imports only from those below it:
 //!
-//! A transport checks a credential through [`access`], which yields a `Member`, `Partner` or `LinkHolder`, and passes
-//! that to one function here. Settings change only through [`change::Change`].
+//! `app`, `reports`, `tasks`, `engines`, `publishing`, `catalog`, `people`, `store`, `base`.
+//!
+//! A transport checks a credential, which yields a `Member`, `Partner` or `LinkHolder`, and passes that to one function
+//! here. A function takes the state of its own floor, to which [`App`] dereferences. Rows and queries are private.
 
-pub mod access;
-pub mod accounts;
-pub mod agents;
 mod app;
-pub mod audit;
-mod batch;
-mod cache;
-pub mod cards;
-pub mod change;
-pub mod chat;
-pub mod connections;
-pub mod conversations;
-mod days;
-pub mod db;
-pub mod directory;
-pub mod door;
-mod edits;
-pub mod engines;
-mod jobs;
-pub mod links;
-pub mod notes;
-pub mod overview;
-pub mod paging;
-pub mod partners;
-pub mod profile;
-pub mod readers;
-pub mod rows;
-pub mod secrets;
-pub mod sessions;
-mod settings;
-pub mod setup;
-pub mod signing;
-pub mod skill_files;
-pub mod skills;
-pub mod stamps;
-pub mod teams;
-pub mod text;
-pub mod tokens;
-pub mod turns;
-pub mod usage;
+pub mod base;
+pub mod catalog;
+mod engines;
+pub mod people;
+pub mod publishing;
+pub mod reports;
+pub mod store;
+pub mod tasks;
 
-pub use app::App;
-pub use settings::{PublicUrl, Settings};
+pub use app::{App, open_postgres, open_sqlite};
 pub use types::{Error, ErrorKind, Result};

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    TaskId, Timestamp,
-    tasks::{Remark, TaskState},
+    TaskId,
+    tasks::{Remark, TaskView},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,23 +24,9 @@ pub struct ChatMessage {
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ChatTurn {
     pub task: TaskId,
-    pub thread: String,
-    pub state: TaskState,
-    pub created_at: Timestamp,
     pub asked: String,
-    /// Markdown.
-    pub answer: String,
-    /// The answer's JSON parts.
-    pub data: Vec<Value>,
-    pub remarks: Vec<Remark>,
-    /// The agent's question, or the sentence with which a partner is told of a failure.
-    pub notice: Option<String>,
-    /// Why the turn failed. A partner is never told this.
-    pub cause: Option<String>,
-    pub input_tokens: i64,
-    pub output_tokens: i64,
-    /// The provider reported no count, so the tokens are Doorplate's estimate.
-    pub estimated: bool,
+    #[serde(flatten)]
+    pub view: TaskView,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

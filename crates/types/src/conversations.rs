@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AgentId, ConversationId, PartnerId, TaskId, Timestamp,
-    tasks::{ConversationKind, Remark, TaskState},
+    tasks::{ConversationKind, TaskState, TaskView},
 };
 
 /// Everything between one caller and one agent.
@@ -50,29 +50,14 @@ pub struct TaskFilter {
 pub struct Task {
     pub id: TaskId,
     pub conversation: ConversationId,
-    /// The `contextId`.
-    pub thread: String,
-    pub state: TaskState,
     /// The caller's opening message, with JSON parts spelled out.
     pub question: String,
     /// The agent's questions back and the caller's replies, oldest first.
     pub follow_ups: Vec<FollowUp>,
-    pub answer: String,
-    /// The answer's JSON parts.
-    pub data: Vec<serde_json::Value>,
-    /// Kept whether or not the partner was shown them.
-    pub remarks: Vec<Remark>,
-    /// What the caller was told with the state: the agent's open question, or that it failed.
-    pub notice: Option<String>,
-    /// The true cause of a failure, which the caller is never told.
-    pub cause: Option<String>,
-    pub input_tokens: i64,
-    pub output_tokens: i64,
-    /// Whether the tokens are Doorplate's estimate, for lack of a provider's count.
-    pub estimated: bool,
+    #[serde(flatten)]
+    pub view: TaskView,
     /// Millionths of a US dollar.
     pub cost: i64,
-    pub created_at: Timestamp,
     /// When the state last changed.
     pub updated_at: Timestamp,
     /// In a list, long content is cut short and this is true. The task read alone is whole.

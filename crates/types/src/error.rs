@@ -78,21 +78,3 @@ impl Error {
         Self::new(ErrorKind::Internal, "Something went wrong on the server. Its log has the cause.")
     }
 }
-
-#[cfg(feature = "server")]
-impl From<sea_orm::DbErr> for Error {
-    fn from(cause: sea_orm::DbErr) -> Self {
-        use sea_orm::DbErr;
-        if cause.sql_err().is_some() {
-            tracing::warn!(%cause, "a write broke a constraint");
-            return Self::conflict("This conflicts with something that is already stored. Reload and try again.");
-        }
-        match cause {
-            DbErr::ConnectionAcquire(_) | DbErr::Conn(_) | DbErr::Exec(_) | DbErr::Query(_) => {
-                tracing::error!(%cause, "the database failed");
-                Self::unavailable()
-            }
-            _ => Self::internal(cause),
-        }
-    }
-}

@@ -7,6 +7,8 @@ pub mod cards;
 pub mod chat;
 pub mod connections;
 pub mod conversations;
+#[cfg(feature = "server")]
+mod database_error;
 mod days;
 pub mod directory;
 mod error;

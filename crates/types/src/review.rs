@@ -1,17 +1,29 @@
 //! What is wrong with a card, and what changed between two.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
-    /// The card breaks the specification.
+    /// The card breaks the specification, and a strict reader refuses it or cannot use it.
     Error,
     /// Some readers will stumble.
     Warning,
     /// The card is valid, but hard for a router to choose.
     Advice,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Advice => "advice",
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,13 +36,18 @@ pub struct Finding {
     pub remedy: String,
 }
 
+/// The parts of a card, which change for different reasons and at different rates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Layer {
+    /// Who the agent is.
     Identity,
+    /// What it can do.
     Capability,
+    /// How it is reached.
     Contract,
+    /// Who signed.
     Trust,
 }
 
@@ -47,10 +64,27 @@ impl Layer {
     }
 }
 
+/// What a change is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Profile,
+    Feature,
+    Skill,
+    Interface,
+    Authentication,
+    Extension,
+    Version,
+    Key,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct CardChange {
     pub layer: Layer,
+    /// Null where a counterparty's history was stored without it.
+    pub subject: Option<Subject>,
     /// Whether a reader who holds the old card can now go wrong. Otherwise the change is additive.
     pub breaking: bool,
     pub summary: String,
@@ -65,4 +99,7 @@ pub struct CardDiff {
     pub changes: Vec<CardChange>,
     /// Whether something breaks that no rise of a semantic version's major number announced.
     pub breaking: bool,
+    /// Whether both versions are semantic and the major number rose.
+    #[serde(default)]
+    pub major_rose: bool,
 }

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::agents;
+use domain::{catalog::agents, publishing::bindings};
 use types::{
     AgentId, Page, PageQuery, SkillId,
     agents::{Agent, AgentFilter, AgentPatch, Binding, NewAgent, Rights},
@@ -72,7 +72,7 @@ async fn list_agent_skills(
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<SkillSummary>>> {
     let filter = SkillFilter { agent: Some(id), ..SkillFilter::default() };
-    Ok(Json(domain::skills::list(&app, &member, &filter, &page).await?))
+    Ok(Json(domain::catalog::skills::list(&app, &member, &filter, &page).await?))
 }
 
 /// Attach a skill.
@@ -100,7 +100,7 @@ async fn detach_skill(
 /// The card gains the door's address. A new binding has visibility closed, and publishing twice changes nothing.
 #[utoipa::path(post, path = "/agents/{id}/channels/a2a", responses((status = OK, body = Binding)))]
 async fn publish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<Binding>> {
-    Ok(Json(agents::publish(&app, &member, id).await?))
+    Ok(Json(bindings::publish(&app, &member, id).await?))
 }
 
 /// Unpublish an agent.
@@ -108,7 +108,7 @@ async fn publish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) 
 /// The address leaves the card, and running streams end.
 #[utoipa::path(delete, path = "/agents/{id}/channels/a2a", responses((status = NO_CONTENT)))]
 async fn unpublish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
-    agents::unpublish(&app, &member, id).await?;
+    bindings::unpublish(&app, &member, id).await?;
     Ok(NoContent)
 }
 
@@ -122,5 +122,5 @@ async fn set_rights(
     Path(id): Path<AgentId>,
     Json(rights): Json<Rights>,
 ) -> ApiResult<Json<Binding>> {
-    Ok(Json(agents::set_rights(&app, &member, id, rights).await?))
+    Ok(Json(bindings::set_rights(&app, &member, id, rights).await?))
 }

@@ -1,4 +1,4 @@
-use domain::audit;
+use domain::people::audit;
 use types::{
     Page, PageQuery,
     audit::{AuditFilter, AuditLine},

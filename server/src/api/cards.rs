@@ -1,7 +1,4 @@
-use domain::{
-    cards::{self, history, public},
-    readers,
-};
+use domain::publishing::{card_history, cards, cards::public, readers};
 use types::{
     AgentId, Page, PageQuery, Period, SkillId,
     cards::{CardAccess, CardPanel, CardVersion, DiffQuery, Impact, ImpactQuery, OriginCard, PublicCard, VersionDiff},
@@ -49,7 +46,7 @@ async fn list_card_versions(
     Path(id): Path<AgentId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<CardVersion>>> {
-    Ok(Json(history::list(&app, &member, id, &page).await?))
+    Ok(Json(card_history::list(&app, &member, id, &page).await?))
 }
 
 /// Compare two versions of a card, layer by layer.
@@ -59,7 +56,7 @@ async fn diff_card_versions(
     Path(id): Path<AgentId>,
     Query(versions): Query<DiffQuery>,
 ) -> ApiResult<Json<VersionDiff>> {
-    Ok(Json(history::diff(&app, &member, id, &versions).await?))
+    Ok(Json(card_history::diff(&app, &member, id, &versions).await?))
 }
 
 /// See who holds which version of a card, and its fetches by day.

@@ -5,7 +5,7 @@ use axum::{
         sse::{Event, KeepAlive},
     },
 };
-use domain::chat::{self, Answering};
+use domain::tasks::{chat, chat::Answering};
 use futures::StreamExt;
 use types::{
     AgentId, TaskId,

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::connections;
+use domain::catalog::connections;
 use types::{
     ConnectionId, Page, PageQuery,
     connections::{Connection, ConnectionPatch, FoundModels, NewConnection},

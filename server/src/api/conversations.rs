@@ -1,5 +1,5 @@
 use axum::response::{IntoResponse, NoContent, Sse, sse};
-use domain::conversations::{self, tasks};
+use domain::reports::{conversations, conversations::tasks};
 use futures::StreamExt;
 use types::{
     AgentId, ConversationId, Page, PageQuery, PartnerId, TaskId,

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::directory;
+use domain::catalog::directory;
 use types::{
     CounterpartyId, Page, PageQuery,
     directory::{

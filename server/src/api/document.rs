@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 use utoipa::{OpenApi as _, openapi::OpenApi};
 
-use super::extract::BODY_LIMIT;
-use crate::http::Problem;
+use crate::http::{MANAGEMENT_BODY_LIMIT, Problem};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(components(schemas(Problem)))]
@@ -50,7 +49,7 @@ pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
                 "Send a management token as `Authorization: Bearer <token>`. A token acts as one member of one team, \
                  and another team's id is a 404. Errors are RFC 9457 problems. Unknown fields are refused, and a body \
                  may be up to {} MiB.",
-                BODY_LIMIT >> 20
+                MANAGEMENT_BODY_LIMIT >> 20
             ),
         },
         "servers": [{"url": origin}],

@@ -6,14 +6,14 @@ use axum::{
     http::{StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
-use domain::{App, Error, access::Member, tokens};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use domain::{
+    App, Error,
+    people::{Member, tokens},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::parameters::Parameters;
-use crate::http::Problem;
-
-pub const BODY_LIMIT: usize = 32 << 20;
+use crate::http::{MANAGEMENT_BODY_LIMIT, Problem, bearer_token, read_body};
 
 pub type ApiResult<T> = Result<T, Problem>;
 
@@ -27,10 +27,8 @@ impl FromRequestParts<App> for Caller {
     type Rejection = Response;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Response> {
-        let authorization = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let bearer = authorization.and_then(|value| value.split_once(' '));
-        let token = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token);
-        match tokens::check(app, token.trim()).await.and_then(|member| Parameters::check(request).map(|()| member)) {
+        let token = bearer_token(&request.headers).unwrap_or_default();
+        match tokens::check(app, token).await.and_then(|member| Parameters::check(request).map(|()| member)) {
             Ok(member) => Ok(Self { app: app.clone(), member }),
             Err(error) => {
                 let challenge = (error.kind.status() == 401).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
@@ -67,23 +65,15 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
     }
 }
 
-/// The bytes of a request's body, up to [`BODY_LIMIT`].
+/// The bytes of a request's body, up to [`MANAGEMENT_BODY_LIMIT`].
 pub struct Upload(pub Bytes);
 
 impl FromRequest<App> for Upload {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &App) -> ApiResult<Self> {
-        let too_large =
-            || Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over {} MiB.", BODY_LIMIT >> 20));
-        if http_body::Body::size_hint(request.body()).lower() > BODY_LIMIT as u64 {
-            return Err(too_large());
-        }
-        match Limited::new(request.into_body(), BODY_LIMIT).collect().await {
-            Ok(body) => Ok(Self(body.to_bytes())),
-            Err(cause) if cause.is::<LengthLimitError>() => Err(too_large()),
-            Err(cause) => Err(Problem::new(StatusCode::BAD_REQUEST, format!("The body did not arrive: {cause}."))),
-        }
+        let body = read_body(request.into_body(), MANAGEMENT_BODY_LIMIT).await;
+        body.map(Self).map_err(|error| Problem::new(error.status(), error.to_string()))
     }
 }
 

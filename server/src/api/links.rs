@@ -2,7 +2,10 @@ use axum::{
     http::header,
     response::{IntoResponse, NoContent},
 };
-use domain::{Error, cards, links};
+use domain::{
+    Error,
+    publishing::{cards, links},
+};
 use types::{
     AgentId,
     cards::{IssuedLink, LiveLink},

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::notes;
+use domain::catalog::notes;
 use types::{
     AgentId, NoteId, Page, PageQuery,
     notes::{Note, NoteText},

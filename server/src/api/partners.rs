@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::partners;
+use domain::publishing::partners;
 use types::{
     Page, PageQuery, PartnerId,
     partners::{IssuedKey, NewPartner, Partner, PartnerFilter, PartnerPatch, Rotation},

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::signing::{self, Keyholder};
+use domain::publishing::{signing, signing::KeyAdmin};
 use types::{
     Page, PageQuery,
     signing::{SigningKey, SigningRotation},
@@ -15,10 +15,10 @@ pub fn routes() -> Routes {
 /// List the keys that sign cards, or once did.
 #[utoipa::path(get, path = "/signing-keys", params(PageQuery), responses((status = OK, body = Page<SigningKey>)))]
 async fn list_signing_keys(
-    Caller { app, .. }: Caller,
+    Caller { app, member }: Caller,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<SigningKey>>> {
-    Ok(Json(signing::keys(&app.db, &page).await?))
+    Ok(Json(signing::keys(&app, &member, &page).await?))
 }
 
 /// Rotate to a new signing key.
@@ -32,7 +32,7 @@ async fn rotate_signing_key(
     Caller { app, member }: Caller,
     Json(rotation): Json<SigningRotation>,
 ) -> ApiResult<Created<SigningKey>> {
-    Ok(Created(signing::rotate(&app.db, &app.vault, Keyholder::operator(&member)?, rotation).await?))
+    Ok(Created(signing::rotate(KeyAdmin::operator(&app, &member)?, rotation).await?))
 }
 
 /// Withdraw a signing key at once.
@@ -40,6 +40,6 @@ async fn rotate_signing_key(
 /// For the operator. If it is the current key, a new one takes its place.
 #[utoipa::path(delete, path = "/signing-keys/{fingerprint}", responses((status = NO_CONTENT)))]
 async fn withdraw_signing_key(Caller { app, member }: Caller, Path(fingerprint): Path<String>) -> ApiResult<NoContent> {
-    signing::withdraw(&app.db, &app.vault, Keyholder::operator(&member)?, &fingerprint).await?;
+    signing::withdraw(KeyAdmin::operator(&app, &member)?, &fingerprint).await?;
     Ok(NoContent)
 }

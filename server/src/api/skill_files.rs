@@ -2,7 +2,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use domain::skill_files::{self, Download};
+use domain::catalog::{skill_files, skill_files::Download};
 use types::{
     Page, SkillId,
     skill_files::{Imported, ReferenceFile},

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::skills;
+use domain::catalog::skills;
 use types::{
     Page, PageQuery, SkillId,
     skills::{NewSkill, Skill, SkillFilter, SkillPatch, SkillSummary},

@@ -1,5 +1,8 @@
 use axum::response::NoContent;
-use domain::teams::{self, invitations, members};
+use domain::{
+    catalog::departures,
+    people::{invitations, members, teams},
+};
 use types::{
     InvitationId, Page, PageQuery, UserId,
     team::{
@@ -78,7 +81,7 @@ async fn remove_member(
     Path(id): Path<UserId>,
     Query(removal): Query<Removal>,
 ) -> ApiResult<NoContent> {
-    members::remove(&app, &member, id, removal).await?;
+    departures::remove(&app, &member, id, removal).await?;
     Ok(NoContent)
 }
 
@@ -88,7 +91,7 @@ async fn remove_member(
     (status = FORBIDDEN, description = "Only an admin may ask about another member."),
 ))]
 async fn read_departure(Caller { app, member }: Caller, Path(id): Path<UserId>) -> ApiResult<Json<Departure>> {
-    Ok(Json(members::departure(&app, &member, id).await?))
+    Ok(Json(departures::preview(&app, &member, id).await?))
 }
 
 /// List the invitations that can still be used.

@@ -1,5 +1,5 @@
 use axum::response::NoContent;
-use domain::tokens;
+use domain::people::tokens;
 use types::{
     Page, PageQuery, TokenId,
     tokens::{IssuedToken, NewToken, Token},

@@ -1,5 +1,5 @@
 use axum::response::IntoResponse;
-use domain::{overview, usage};
+use domain::reports::{overview, usage};
 use types::{
     Page, PageQuery, PartnerId, Period,
     overview::Overview,

@@ -3,7 +3,7 @@ use axum::{
     extract::{FromRequestParts, RawPathParams},
     http::{header, request::Parts},
 };
-use domain::{App, Error, Result, sessions};
+use domain::{App, Error, Result, people::sessions};
 
 /// Says who sent a request. Checking the sign-in comes apart, so that a page can still be drawn when that fails.
 pub async fn arrive(app: App, request: &mut Parts) -> Result<Arrival> {

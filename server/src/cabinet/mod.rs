@@ -32,7 +32,7 @@ pub fn routes(app: &App) -> Router<App> {
     let to_start = || get(async || Redirect::temporary("/cabinet"));
     pages::routes()
         .route("/cabinet/do/{*endpoint}", post(actions::call))
-        .layer(domain::sessions::layer(app))
+        .layer(domain::people::sessions::layer(app))
         .layer(CsrfLayer::new())
         .merge(assets::routes())
         .route("/", to_start())

@@ -12,7 +12,7 @@ use axum::{
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
-use domain::{App, Error, Result, teams};
+use domain::{App, Error, Result, people::teams};
 use leptos::nonce::Nonce;
 use types::team::Me;
 

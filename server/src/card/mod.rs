@@ -11,8 +11,7 @@ use axum::{
     http::{HeaderValue, header, request::Parts},
     routing::get,
 };
-use domain::{App, access::ClientAddress, readers::Visit};
-
+use domain::{App, base::ClientAddress, publishing::readers::CardRequest};
 pub use link::read as read_link;
 
 use crate::door;
@@ -34,9 +33,9 @@ pub fn routes() -> Router<App> {
     routes
 }
 
-fn visit(request: &Parts) -> Visit<'_> {
+fn card_request(request: &Parts) -> CardRequest<'_> {
     let bytes = |name| request.headers.get(name).map(HeaderValue::as_bytes);
-    Visit {
+    CardRequest {
         address: request.extensions.get().copied().unwrap_or(ClientAddress(Ipv4Addr::UNSPECIFIED.into())),
         user_agent: bytes(header::USER_AGENT).unwrap_or_default(),
         if_none_match: bytes(header::IF_NONE_MATCH),

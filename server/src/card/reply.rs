@@ -5,7 +5,7 @@ use axum::{
     http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use domain::cards::{Card, public};
+use domain::publishing::{SignedCard, cards::public};
 use types::{Error, ErrorKind};
 
 use crate::{door, http::Problem};
@@ -15,7 +15,7 @@ const ANY: HeaderValue = HeaderValue::from_static("*");
 const ROBOTS: HeaderName = HeaderName::from_static("x-robots-tag");
 
 /// The card, or 304 for a reader that already holds it.
-pub fn card(card: &Card, request: &HeaderMap, caching: HeaderValue) -> Response {
+pub fn card(card: &SignedCard, request: &HeaderMap, caching: HeaderValue) -> Response {
     let held = request.get_all(header::IF_NONE_MATCH).iter().any(|tags| names(tags.as_bytes(), &card.etag));
     let mut response = Response::new(if held { Body::empty() } else { card.body.clone().into() });
     let headers = response.headers_mut();
@@ -32,7 +32,7 @@ pub fn card(card: &Card, request: &HeaderMap, caching: HeaderValue) -> Response 
 }
 
 /// The card for a reader without a key, which shared caches may keep.
-pub fn public_card(card: &Card, request: &HeaderMap) -> Response {
+pub fn public_card(card: &SignedCard, request: &HeaderMap) -> Response {
     static SHARED: LazyLock<HeaderValue> = LazyLock::new(|| {
         let caching = format!("public, max-age={}, stale-while-revalidate={}", public::MAX_AGE, public::STALE_AGE);
         caching.parse().expect("digits and ASCII make a header")

@@ -7,16 +7,14 @@ use axum::{
 };
 use domain::{
     App, Result,
-    access::{DoorRefusal, Partner},
-    cards::{
-        self,
-        public::{Passerby, PublicAddress},
+    publishing::{
+        access::{DoorRefusal, Partner, PublicAddress, PublicReader},
+        cards,
     },
-    signing,
 };
 use types::AgentId;
 
-use super::{reply, visit};
+use super::{card_request, reply};
 use crate::door;
 
 pub async fn of_endpoint(State(app): State<App>, request: Request) -> Response {
@@ -29,11 +27,9 @@ pub async fn of_endpoint(State(app): State<App>, request: Request) -> Response {
 pub async fn of_origin(State(app): State<App>, request: Request) -> Response {
     let (request, _) = request.into_parts();
     let answer = async {
-        match Passerby::check(&app, PublicAddress::Origin).await? {
-            Some(passerby) if door::presented_key(&request.headers).is_none() => {
-                Ok(to_anyone(&app, &request, &passerby))
-            }
-            Some(passerby) => read(&app, &request, passerby.agent()).await,
+        match PublicReader::check(&app, PublicAddress::Origin).await? {
+            Some(reader) if door::presented_key(&request.headers).is_none() => Ok(to_anyone(&app, &request, &reader)),
+            Some(reader) => read(&app, &request, reader.agent()).await,
             None => Ok(reply::refusal()),
         }
     };
@@ -47,7 +43,7 @@ async fn read(app: &App, request: &Parts, agent: AgentId) -> Result<Response> {
     if key.is_some() {
         match Partner::check(app, key, Some(agent)).await {
             Ok(partner) => {
-                let card = cards::read_by_partner(app, &partner, &visit(request));
+                let card = cards::read_by_partner(app, &partner, &card_request(request));
                 return Ok(reply::card(card, &request.headers, reply::PRIVATE));
             }
             Err(DoorRefusal::Key) => {}
@@ -55,22 +51,22 @@ async fn read(app: &App, request: &Parts, agent: AgentId) -> Result<Response> {
             Err(DoorRefusal::Unavailable(error)) => return Err(error),
         }
     }
-    Ok(match Passerby::check(app, PublicAddress::Endpoint(agent)).await? {
-        Some(passerby) if key.is_none() => to_anyone(app, request, &passerby),
-        Some(passerby) => {
-            reply::card(cards::read_public(app, &passerby, &visit(request)), &request.headers, reply::PRIVATE)
+    Ok(match PublicReader::check(app, PublicAddress::Endpoint(agent)).await? {
+        Some(reader) if key.is_none() => to_anyone(app, request, &reader),
+        Some(reader) => {
+            reply::card(cards::read_public(app, &reader, &card_request(request)), &request.headers, reply::PRIVATE)
         }
         None => refusal(),
     })
 }
 
-fn to_anyone(app: &App, request: &Parts, passerby: &Passerby) -> Response {
-    reply::public_card(cards::read_public(app, passerby, &visit(request)), &request.headers)
+fn to_anyone(app: &App, request: &Parts, reader: &PublicReader) -> Response {
+    reply::public_card(cards::read_public(app, reader, &card_request(request)), &request.headers)
 }
 
 /// No cache may reuse it unasked: a withdrawn key has to vanish at once.
 pub async fn jwks(State(app): State<App>) -> Response {
-    match signing::jwks(&app).await {
+    match cards::jwks(&app).await {
         Ok(keys) => {
             let keys = ([(header::CONTENT_TYPE, "application/json")], keys.to_string());
             reply::for_any_origin(keys.into_response(), HeaderValue::from_static("no-cache"))

@@ -1,13 +1,13 @@
 //! `doorplate call`: one message to any A2A agent, with no server.
 
-use std::process::ExitCode;
+use std::{process::ExitCode, sync::Arc};
 
-use a2a::{
-    Message, Part, Revision, Role, TaskState,
-    client::{Answer, CallError, Client, Exchange, Route, Step, fresh_id},
-    discovery::{CardCache, Fetched},
+use a2a::{Message, Part, Revision, Role, TaskState};
+use a2a_client::{
+    call::{Answer, CallError, CallEvent, Client, Route, RunningCall, fresh_id},
+    discovery::{CardCache, CardResponse},
     select::bind,
-    trust::{Pin, Sighting},
+    trust::{FetchedCard, Pin},
 };
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -58,10 +58,10 @@ pub struct CallArgs {
 }
 
 pub async fn run(args: CallArgs) -> Result<ExitCode> {
-    let (client, mut exchange) = begin(&args).await?;
+    let (client, mut call) = begin(&args).await?;
     let mut answer = Answer::default();
     let followed = tokio::select! {
-        followed = follow(&mut exchange, &mut answer, args.json) => Some(followed),
+        followed = follow(&mut call, &mut answer, args.json) => Some(followed),
         _ = tokio::signal::ctrl_c() => None,
     };
     if !args.json && !answer.text.is_empty() && !answer.text.ends_with('\n') {
@@ -75,7 +75,7 @@ pub async fn run(args: CallArgs) -> Result<ExitCode> {
     conclude(&answer, args.json)
 }
 
-async fn begin(args: &CallArgs) -> Result<(Client, Exchange)> {
+async fn begin(args: &CallArgs) -> Result<(Client, RunningCall)> {
     let parts = args.text.clone().map(Part::text).into_iter().chain(args.data.clone().map(Part::data)).collect();
     let message = Message {
         context_id: args.context.clone(),
@@ -88,30 +88,30 @@ async fn begin(args: &CallArgs) -> Result<(Client, Exchange)> {
     };
 
     let cache = CardCache::new(remote(&args.url, args.key.as_deref()));
-    let attempt = async |fetched: std::sync::Arc<Fetched>| {
-        let mut sighting = Sighting::clone(&fetched.sighting);
-        sighting.keys = keys.clone().unwrap_or(sighting.keys);
-        sighting.keys.retain(|key| args.pin.as_ref().is_none_or(|pin| *pin == key.fingerprint()));
-        let route = route(&sighting, args, keys.is_some() || args.pin.is_some())?;
-        bind(&sighting.card, args.skill.as_deref(), &message.parts)?;
+    let attempt = async |response: Arc<CardResponse>| {
+        let mut fetched = FetchedCard::clone(&response.fetched);
+        fetched.keys = keys.clone().unwrap_or(fetched.keys);
+        fetched.keys.retain(|key| args.pin.as_ref().is_none_or(|pin| *pin == key.fingerprint()));
+        let route = route(&fetched, args, keys.is_some() || args.pin.is_some())?;
+        bind(&fetched.card, args.skill.as_deref(), &message.parts)?;
         let client = Client::new(&cache.source().policy, route, cache.source().key.clone())?;
-        let exchange = client.ask(&message).await?;
-        anyhow::Ok((client, exchange))
+        let call = client.ask(&message).await?;
+        anyhow::Ok((client, call))
     };
     let blames_card = |error: &anyhow::Error| error.downcast_ref().is_some_and(CallError::blames_card);
     cache.with_card(&attempt, blames_card).await.with_context(|| Source::Url(args.url.clone()).to_string())
 }
 
 /// Each run is a first use: nothing is remembered between runs, except by way of `--pin`.
-fn route(sighting: &Sighting, args: &CallArgs, must_be_signed: bool) -> Result<Route> {
-    let mut pin = Pin::first_use(sighting);
+fn route(fetched: &FetchedCard, args: &CallArgs, must_be_signed: bool) -> Result<Route> {
+    let mut pin = Pin::first_use(fetched);
     if must_be_signed && pin.keys().is_empty() {
         bail!("the card is not signed by the key that was named, so nothing was sent");
     }
     if args.approve {
-        pin.approve(sighting);
+        pin.approve(fetched);
     }
-    let verdict = pin.judge(sighting);
+    let verdict = pin.judge(fetched);
     let holds = Vec::from_iter(verdict.holds.iter().map(ToString::to_string)).join(" ");
     match (verdict.route, verdict.uncallable) {
         (Some(route), _) => Ok(route),
@@ -120,16 +120,16 @@ fn route(sighting: &Sighting, args: &CallArgs, must_be_signed: bool) -> Result<R
     }
 }
 
-async fn follow(exchange: &mut Exchange, answer: &mut Answer, is_quiet: bool) -> Result<()> {
-    while let Some(step) = exchange.next().await? {
-        match &step {
+async fn follow(call: &mut RunningCall, answer: &mut Answer, is_quiet: bool) -> Result<()> {
+    while let Some(event) = call.next().await? {
+        match &event {
             _ if is_quiet => {}
-            Step::Text(piece) => terminal::print(&terminal::text(piece))?,
-            Step::Data(data) if answer.text.is_empty() => terminal::print(&terminal::json(data))?,
-            Step::Data(data) => terminal::print(&format!("\n{}", terminal::json(data)))?,
+            CallEvent::Text(piece) => terminal::print(&terminal::text(piece))?,
+            CallEvent::Data(data) if answer.text.is_empty() => terminal::print(&terminal::json(data))?,
+            CallEvent::Data(data) => terminal::print(&format!("\n{}", terminal::json(data)))?,
             other => other.as_remark().iter().for_each(|remark| eprintln!("· {}", terminal::line(remark))),
         }
-        answer.add(step);
+        answer.add(event);
     }
     Ok(())
 }

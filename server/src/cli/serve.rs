@@ -1,10 +1,9 @@
 use std::{net::SocketAddr, process::ExitCode};
 
 use anyhow::Result;
-use domain::PublicUrl;
+use domain::base::PublicUrl;
 use ipnet::IpNet;
 use tokio::signal::unix::{SignalKind, signal};
-
 use tracing::level_filters::LevelFilter;
 
 use super::StoreArgs;
@@ -67,7 +66,7 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
 
     let server = Server::start(args).await?;
     println!("Doorplate is at {}", server.app.settings.public_url);
-    if let Some(address) = domain::setup::open(&server.app).await? {
+    if let Some(address) = domain::catalog::setup::open(&server.app).await? {
         println!("Create the first account at {address}");
     }
     if let Some(address) = server.metrics_address {

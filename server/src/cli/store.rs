@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use domain::{
+use domain::store::{
     db::Db,
     secrets::{MasterKey, Vault},
 };
@@ -61,13 +61,13 @@ impl StoreArgs {
         match self.location()? {
             // The driver's complaint about a bad URL would repeat the password in it.
             Location::Postgres(url) if url::Url::parse(url).is_err() => bail!("--database-url is not a valid URL"),
-            Location::Postgres(url) => Db::postgres(url).await.context("cannot open the PostgreSQL database"),
+            Location::Postgres(url) => domain::open_postgres(url).await.context("cannot open the PostgreSQL database"),
             Location::Sqlite(file) => {
                 // SQLite gives its journal files the permissions of this one.
                 if !file.exists() {
                     open_private(&file)?;
                 }
-                Db::sqlite(&file).await.with_context(|| format!("cannot open the database {}", file.display()))
+                domain::open_sqlite(&file).await.with_context(|| format!("cannot open the database {}", file.display()))
             }
         }
     }

@@ -2,27 +2,27 @@
 
 use a2a::{Task, wire::ReplyTo};
 use axum::response::Response;
-use domain::turns::{Follower, Record};
+use domain::tasks::{Follower, TaskRecord};
 use futures::{StreamExt, stream};
 
 use super::{
-    reply::{self, Fault, JSON, KEEP_ALIVE},
-    standing::Standing,
+    access::WatchedAccess,
+    reply::{self, ErrorReply, JSON, KEEP_ALIVE},
 };
 
 struct Wait {
-    standing: Standing,
+    access: WatchedAccess,
     follower: Follower,
     history_length: Option<u32>,
 }
 
 pub async fn reply(
-    standing: Standing,
+    access: WatchedAccess,
     follower: Follower,
     to: &ReplyTo,
     history_length: Option<u32>,
-) -> Result<Response, Fault> {
-    let mut wait = Wait { standing, follower, history_length };
+) -> Result<Response, ErrorReply> {
+    let mut wait = Wait { access, follower, history_length };
     if let Some(task) = wait.a_while().await? {
         return Ok(reply::json(|out| to.sent(out, &task)));
     }
@@ -33,7 +33,7 @@ pub async fn reply(
         match wait.a_while().await {
             Ok(None) => return Some((vec![b' '], Some((wait, to)))),
             Ok(Some(task)) => to.sent(&mut out, &task),
-            Err(fault) => to.error(&mut out, &fault.error),
+            Err(error) => to.error(&mut out, &error.error),
         }
         Some((out, None))
     });
@@ -42,11 +42,11 @@ pub async fn reply(
 
 impl Wait {
     /// None if the turn is still running when a keep-alive is due.
-    async fn a_while(&mut self) -> Result<Option<Task>, Fault> {
+    async fn a_while(&mut self) -> Result<Option<Task>, ErrorReply> {
         let mut task = tokio::select! {
             biased;
-            task = self.follower.finished(Record::task) => task?,
-            refusal = self.standing.lapse() => return Err(refusal.into()),
+            task = self.follower.finished(TaskRecord::task) => task?,
+            refusal = self.access.ended() => return Err(refusal.into()),
             () = async { tokio::time::sleep(KEEP_ALIVE).await } => return Ok(None),
         };
         task.keep_history(self.history_length);

@@ -1,27 +1,27 @@
 //! The door: A2A over JSON-RPC, in both revisions at one address.
 
+mod access;
+mod adk;
 mod blocking;
 mod reply;
-mod standing;
 mod stream;
 
 use std::time::{Duration, Instant};
 
 use a2a::wire::{self, Call, ReplyTo, RpcError, TaskPage};
+use access::WatchedAccess;
 use axum::{
     Router,
-    body::Body,
     extract::{Request, State},
-    http::{HeaderMap, StatusCode, header},
+    http::HeaderMap,
     response::Response,
     routing::post,
 };
-use bytes::Bytes;
-use domain::{App, access::Partner, turns};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use domain::{App, publishing::access::Partner, tasks};
 pub use reply::CHALLENGE;
-use reply::Fault;
-use standing::Standing;
+use reply::ErrorReply;
+
+use crate::http::{bearer_token, read_body};
 
 pub const PATH: &str = "/a2a/v1/agents/";
 const MAX_BODY: usize = 4 << 20;
@@ -37,11 +37,8 @@ pub fn routes() -> Router<App> {
 
 /// The partner key in `X-Embed-Key`, or else as a Bearer token.
 pub fn presented_key(headers: &HeaderMap) -> Option<&str> {
-    let text = |name: &str| headers.get(name)?.to_str().ok().map(str::trim).filter(|text| !text.is_empty());
-    text("x-embed-key").or_else(|| {
-        let (scheme, token) = text(header::AUTHORIZATION.as_str())?.split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
-    })
+    let key = headers.get("x-embed-key").and_then(|key| key.to_str().ok()).map(str::trim);
+    key.filter(|key| !key.is_empty()).or_else(|| bearer_token(headers))
 }
 
 async fn call(State(app): State<App>, request: Request) -> Response {
@@ -53,80 +50,62 @@ async fn call(State(app): State<App>, request: Request) -> Response {
     let mut partner = match check().await {
         Ok(partner) => partner,
         Err(refusal) => {
-            let body = read(body, MAX_REFUSED_BODY).await.unwrap_or_default();
-            let to = wire::Request::parse(&body, None).map_or_else(|refusal| refusal.reply, |request| request.reply);
-            return Fault::from(refusal).reply(&to);
+            let body = read_body(body, MAX_REFUSED_BODY).await.unwrap_or_default();
+            let to = wire::Request::parse(&body, None).map_or_else(|bad| bad.reply, |request| request.reply);
+            return ErrorReply::from(refusal).reply(&to);
         }
     };
     let checked = Instant::now();
-    let request = match read(body, MAX_BODY).await.map(|body| wire::Request::parse(&body, version)) {
+    let request = match read_body(body, MAX_BODY).await.map(|body| wire::Request::parse(&body, version)) {
         Ok(Ok(request)) => request,
-        Ok(Err(refusal)) => return Fault::from(refusal.error).reply(&refusal.reply),
-        Err(fault) => return fault.reply(&ReplyTo::default()),
+        Ok(Err(bad)) => return ErrorReply::from(bad.error).reply(&bad.reply),
+        Err(error) => return ErrorReply::from(error).reply(&ReplyTo::default()),
     };
     if checked.elapsed() > CHECK_HOLDS {
         match Box::pin(check()).await {
             Ok(still) => partner = still,
-            Err(refusal) => return Fault::from(refusal).reply(&request.reply),
+            Err(refusal) => return ErrorReply::from(refusal).reply(&request.reply),
         }
     }
     // The head shares the connection's read buffer, which a long turn would otherwise pin.
     drop(head);
-    answer(app, partner, &request.reply, request.call).await.unwrap_or_else(|fault| fault.reply(&request.reply))
+    answer(app, partner, &request.reply, request.call).await.unwrap_or_else(|error| error.reply(&request.reply))
 }
 
-async fn read(body: Body, limit: usize) -> Result<Bytes, Fault> {
-    let too_large = || {
-        let message = format!("HTTP 413: a request may be {} MiB at most.", MAX_BODY >> 20);
-        Fault::new(StatusCode::PAYLOAD_TOO_LARGE, RpcError::invalid_request(message))
-    };
-    if http_body::Body::size_hint(&body).lower() > limit as u64 {
-        return Err(too_large());
-    }
-    match Limited::new(body, limit).collect().await {
-        Ok(body) => Ok(body.to_bytes()),
-        Err(cause) if cause.is::<LengthLimitError>() => Err(too_large()),
-        Err(cause) => {
-            let message = format!("HTTP 400: the request's body could not be read: {cause}.");
-            Err(Fault::new(StatusCode::BAD_REQUEST, RpcError::invalid_request(message)))
-        }
-    }
-}
-
-async fn answer(app: App, partner: Partner, to: &ReplyTo, call: Call) -> Result<Response, Fault> {
+async fn answer(app: App, partner: Partner, to: &ReplyTo, call: Call) -> Result<Response, ErrorReply> {
     match call {
         Call::Send(params) | Call::Stream(params) if !params.takes_text && !partner.may_get_json() => {
             Err(RpcError::output_not_accepted().into())
         }
         Call::Send(params) => {
-            let mut follower = turns::send(&app, &partner, params.message).await?;
+            let mut follower = tasks::send(&app, &partner, params.message).await?;
             if params.blocking {
-                return blocking::reply(Standing::new(app, partner), follower, to, params.history_length).await;
+                return blocking::reply(WatchedAccess::new(app, partner), follower, to, params.history_length).await;
             }
             let mut task = follower.opening();
             task.keep_history(params.history_length);
             Ok(reply::json(|out| to.sent(out, &task)))
         }
         Call::Stream(params) => {
-            let closes_whole = params.message.is_from_adk();
-            let follower = turns::send(&app, &partner, params.message).await?;
-            Ok(stream::reply(Standing::new(app, partner), follower, to, params.history_length, closes_whole))
+            let closes_whole = adk::is_sender_of(&params.message);
+            let follower = tasks::send(&app, &partner, params.message).await?;
+            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, params.history_length, closes_whole))
         }
         Call::Subscribe { id } => {
-            let follower = turns::subscribe(&app, &partner, &id).await?;
-            Ok(stream::reply(Standing::new(app, partner), follower, to, None, false))
+            let follower = tasks::subscribe(&app, &partner, &id).await?;
+            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, None, false))
         }
         Call::Get { id, history_length } => {
-            let mut task = turns::get(&app, &partner, &id).await?;
+            let mut task = tasks::get(&app, &partner, &id).await?;
             task.keep_history(history_length);
             Ok(reply::json(|out| to.task(out, &task)))
         }
         Call::Cancel { id } => {
-            let task = Box::pin(turns::cancel(&app, &partner, &id)).await?;
+            let task = Box::pin(tasks::cancel(&app, &partner, &id)).await?;
             Ok(reply::json(|out| to.task(out, &task)))
         }
         Call::List(params) => {
-            let list = Box::pin(turns::list(&app, &partner, &params)).await?;
+            let list = Box::pin(tasks::list(&app, &partner, &params)).await?;
             let (next_page_token, page_size) = (list.next_page_token.as_deref(), params.page_size);
             let page = TaskPage { tasks: &list.tasks, next_page_token, page_size, total_size: list.total_size };
             Ok(reply::json(|out| to.list(out, &page)))

@@ -8,9 +8,11 @@ use axum::{
     http::{HeaderName, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use domain::{access::DoorRefusal, turns::Refusal};
+use domain::{publishing::access::DoorRefusal, tasks::TaskError};
 use futures::{Stream, StreamExt};
 use types::{Error, ErrorKind};
+
+use crate::http::BodyError;
 
 pub const CHALLENGE: HeaderValue = HeaderValue::from_static(r#"ApiKey realm="a2a", header="X-Embed-Key""#);
 pub const JSON: HeaderValue = HeaderValue::from_static("application/json");
@@ -58,17 +60,17 @@ pub async fn preflight() -> Response {
 
 pub async fn only_post() -> Response {
     let error = RpcError::invalid_request("HTTP 405: this address takes JSON-RPC calls by POST.");
-    Fault::new(StatusCode::METHOD_NOT_ALLOWED, error).reply(&ReplyTo::default())
+    ErrorReply::new(StatusCode::METHOD_NOT_ALLOWED, error).reply(&ReplyTo::default())
 }
 
-/// A JSON-RPC error with its HTTP dress. Some clients show only the message, so that repeats status and wait.
-pub struct Fault {
+/// A JSON-RPC error with its HTTP status and headers. Some clients show only the message, so that repeats status and wait.
+pub struct ErrorReply {
     status: StatusCode,
     pub error: RpcError,
     retry_after: Option<Duration>,
 }
 
-impl Fault {
+impl ErrorReply {
     pub fn new(status: StatusCode, error: RpcError) -> Self {
         Self { status, error, retry_after: None }
     }
@@ -93,13 +95,19 @@ impl Fault {
     }
 }
 
-impl From<RpcError> for Fault {
+impl From<RpcError> for ErrorReply {
     fn from(error: RpcError) -> Self {
         Self::new(error.http_status(), error)
     }
 }
 
-impl From<Error> for Fault {
+impl From<BodyError> for ErrorReply {
+    fn from(error: BodyError) -> Self {
+        Self::new(error.status(), RpcError::invalid_request(format!("HTTP {}: {error}", error.status().as_u16())))
+    }
+}
+
+impl From<Error> for ErrorReply {
     fn from(error: Error) -> Self {
         match error.kind {
             ErrorKind::NotFound => RpcError::task_not_found().into(),
@@ -113,7 +121,7 @@ impl From<Error> for Fault {
     }
 }
 
-impl From<DoorRefusal> for Fault {
+impl From<DoorRefusal> for ErrorReply {
     fn from(refusal: DoorRefusal) -> Self {
         match refusal {
             DoorRefusal::Key => {
@@ -128,17 +136,17 @@ impl From<DoorRefusal> for Fault {
     }
 }
 
-impl From<Refusal> for Fault {
-    fn from(refusal: Refusal) -> Self {
+impl From<TaskError> for ErrorReply {
+    fn from(refusal: TaskError) -> Self {
         match refusal {
-            Refusal::NotFound => RpcError::task_not_found().into(),
-            Refusal::NotCancelable => RpcError::task_not_cancelable().into(),
-            Refusal::NotNow(why) => RpcError::unsupported_operation(why).into(),
-            Refusal::Invalid(why) => RpcError::invalid_params(why).into(),
-            Refusal::Limited { wait, .. } => {
+            TaskError::NotFound => RpcError::task_not_found().into(),
+            TaskError::NotCancelable => RpcError::task_not_cancelable().into(),
+            TaskError::WrongState(why) => RpcError::unsupported_operation(why).into(),
+            TaskError::Invalid(why) => RpcError::invalid_params(why).into(),
+            TaskError::Limited { wait, .. } => {
                 Self { retry_after: Some(wait), ..RpcError::rate_limited(format!("HTTP 429: {refusal}")).into() }
             }
-            Refusal::Failed(error) => error.into(),
+            TaskError::Failed(error) => error.into(),
         }
     }
 }

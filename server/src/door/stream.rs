@@ -5,17 +5,17 @@ use a2a::{
     wire::{EventWriter, ReplyTo},
 };
 use axum::response::Response;
-use domain::turns::{ANSWER_ARTIFACT, Follower, Record, Update, data_artifact};
+use domain::tasks::{ANSWER_ARTIFACT, Follower, TaskRecord, Update, data_artifact};
 use futures::{FutureExt, stream};
 use types::{Timestamp, tasks::Remark};
 
 use super::{
-    reply::{self, EVENTS, Fault, KEEP_ALIVE},
-    standing::Standing,
+    access::WatchedAccess,
+    reply::{self, EVENTS, ErrorReply, KEEP_ALIVE},
 };
 
 pub fn reply(
-    standing: Standing,
+    access: WatchedAccess,
     mut follower: Follower,
     to: &ReplyTo,
     history_length: Option<u32>,
@@ -31,7 +31,7 @@ pub fn reply(
     }
     let has_text = task.artifacts.iter().any(|artifact| artifact.artifact_id == ANSWER_ARTIFACT);
     let frames = Frames { events, task_id: task.id, context_id: task.context_id, has_text, closes_whole };
-    let mut relay = Relay { standing, follower, frames, to: to.clone(), is_over: false };
+    let mut relay = Relay { access, follower, frames, to: to.clone(), is_over: false };
     relay.write_ready(&mut first);
     let chunks = stream::unfold((relay, Some(first)), async |(mut relay, first)| {
         let chunk = match first {
@@ -45,7 +45,7 @@ pub fn reply(
 }
 
 struct Relay {
-    standing: Standing,
+    access: WatchedAccess,
     follower: Follower,
     frames: Frames,
     to: ReplyTo,
@@ -59,7 +59,7 @@ impl Relay {
         while out.is_empty() {
             tokio::select! {
                 biased;
-                refusal = self.standing.lapse() => self.fail(&mut out, refusal.into()),
+                refusal = self.access.ended() => self.fail(&mut out, refusal.into()),
                 () = &mut keep_alive => out.extend_from_slice(EventWriter::KEEP_ALIVE),
                 () = self.follower.changed() => self.write_ready(&mut out),
             }
@@ -68,14 +68,14 @@ impl Relay {
     }
 
     fn write_ready(&mut self, out: &mut Vec<u8>) {
-        match self.follower.read(self.standing.partner.sees_remarks(), |update| self.frames.write(out, update)) {
+        match self.follower.read(self.access.partner.sees_remarks(), |update| self.frames.write(out, update)) {
             Ok(has_ended) => self.is_over = has_ended,
             Err(error) => self.fail(out, error.into()),
         }
     }
 
-    fn fail(&mut self, out: &mut Vec<u8>, fault: Fault) {
-        self.to.error_event(out, &fault.error);
+    fn fail(&mut self, out: &mut Vec<u8>, error: ErrorReply) {
+        self.to.error_event(out, &error.error);
         self.is_over = true;
     }
 }
@@ -86,7 +86,7 @@ struct Frames {
     context_id: String,
     /// Whether the reader already holds the answer's artifact.
     has_text: bool,
-    /// See [`Message::is_from_adk`].
+    /// See [`super::adk`].
     closes_whole: bool,
 }
 
@@ -112,7 +112,7 @@ impl Frames {
         self.has_text = true;
     }
 
-    /// A data part of a working status is the one carrier that no stock client folds into the answer.
+    /// A data part of a working status is the one place that no stock client folds into the answer.
     fn remark(&self, out: &mut Vec<u8>, remark: &Remark) {
         let parts = vec![Part::data(serde_json::json!(remark))];
         let message = Message {
@@ -124,7 +124,7 @@ impl Frames {
         self.events.status(out, &Status { state: TaskState::Working, message: Some(message), timestamp_ms }, false);
     }
 
-    fn ending(&mut self, out: &mut Vec<u8>, record: &Record) {
+    fn ending(&mut self, out: &mut Vec<u8>, record: &TaskRecord) {
         let status = record.status();
         // An answer that was cut short gets no last chunk, which would pass it off as whole.
         if self.has_text && status.state == TaskState::Completed {

@@ -1,7 +1,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use axum::http::HeaderMap;
-use domain::access::ClientAddress;
+use domain::base::ClientAddress;
 use ipnet::IpNet;
 
 /// Walks `X-Forwarded-For` from the right for as long as a trusted proxy wrote it. The rest is the client's own claim.

@@ -19,7 +19,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tower::Service;
 
-use super::{body::Paced, client_address::client_address};
+use super::{client_address::client_address, min_rate::MinRateBody};
 use crate::{observe::observed, routes};
 
 /// Also how long an idle connection is kept.
@@ -71,9 +71,9 @@ impl Listener {
         proxies: Arc<[IpNet]>,
         stopping: CancellationToken,
     ) {
-        let seats = Arc::new(Semaphore::new(max_connections as usize));
+        let permits = Arc::new(Semaphore::new(max_connections as usize));
         let open = GracefulShutdown::new();
-        // Dropping it cuts off the connections that outstay the stop.
+        // Dropping it cuts off the connections that are still open after the stop.
         let mut connections = JoinSet::new();
         let mut protocol = http1::Builder::new();
         protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(BUFFER_SIZE);
@@ -88,14 +88,18 @@ impl Listener {
                     continue;
                 }
             };
-            let Ok(seat) = seats.clone().try_acquire_owned() else {
+            let Ok(permit) = permits.clone().try_acquire_owned() else {
                 tokio::spawn(async move { stream.write_all(TOO_MANY).await });
                 continue;
             };
             let (router, proxies) = (router.clone(), proxies.clone());
             let service = service_fn(move |request: Request<Incoming>| {
                 let mut request = request.map(|body| {
-                    if http_body::Body::is_end_stream(&body) { Body::empty() } else { Body::new(Paced::new(body)) }
+                    if http_body::Body::is_end_stream(&body) {
+                        Body::empty()
+                    } else {
+                        Body::new(MinRateBody::new(body))
+                    }
                 });
                 let client = client_address(peer.ip(), request.headers(), &proxies);
                 request.extensions_mut().insert(client);
@@ -103,7 +107,7 @@ impl Listener {
                 observed(method, client, busy_route, router.clone().call(request))
             });
             let connection = open.watch(protocol.serve_connection(TokioIo::new(stream), service));
-            connections.spawn(connection.map(|_| drop(seat)));
+            connections.spawn(connection.map(|_| drop(permit)));
             while connections.try_join_next().is_some() {}
         }
         drop(self);

@@ -6,7 +6,7 @@ use axum::{
     middleware::Next,
     response::Response,
 };
-use domain::access::ClientAddress;
+use domain::base::ClientAddress;
 
 use super::prometheus;
 

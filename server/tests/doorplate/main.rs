@@ -3,6 +3,7 @@
 pub mod harness;
 
 mod access;
+mod architecture;
 #[cfg(feature = "cabinet")]
 mod cabinet;
 mod card;

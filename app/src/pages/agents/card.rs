@@ -1,6 +1,6 @@
 //! The Agent card panel: what a reader gets, the link to it, and the door behind it.
 
-use domain::{agents, cards, links};
+use domain::publishing::{bindings, cards, links};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId,
@@ -245,9 +245,9 @@ async fn revoke_link(id: AgentId) -> Reply {
 async fn set_binding(id: AgentId, on: bool) -> Reply {
     let Visit { app, member, .. } = visit()?;
     if on {
-        agents::publish(&app, &member, id).await?;
+        bindings::publish(&app, &member, id).await?;
     } else {
-        agents::unpublish(&app, &member, id).await?;
+        bindings::unpublish(&app, &member, id).await?;
     }
     Ok(Outcome::toast(if on { "Published on A2A" } else { "The door is closed" }))
 }
@@ -255,7 +255,7 @@ async fn set_binding(id: AgentId, on: bool) -> Reply {
 #[server(prefix = "/cabinet/do", endpoint = "agents/visibility")]
 async fn set_visibility(id: AgentId, on: bool) -> Reply {
     let Visit { app, member, .. } = visit()?;
-    agents::set_rights(&app, &member, id, Rights { visibility: Some(on), ..Rights::default() }).await?;
+    bindings::set_rights(&app, &member, id, Rights { visibility: Some(on), ..Rights::default() }).await?;
     Ok(Outcome::toast(if on { "Partners now see remarks" } else { "Partners see only the answer" }))
 }
 

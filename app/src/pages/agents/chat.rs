@@ -6,7 +6,7 @@ use axum::response::{
     IntoResponse, Response,
     sse::{Event, KeepAlive, Sse},
 };
-use domain::chat;
+use domain::tasks::chat;
 use futures::{StreamExt, stream};
 use leptos::{prelude::*, server_fn::ServerFn};
 use serde_json::Value;
@@ -108,8 +108,8 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 
 fn show(agent: AgentId, shown: ChatTurn) -> AnyView {
     let task = shown.task;
-    let answer = turn::answer(&shown.remarks, &shown.answer, &shown.data);
-    let rest = if shown.state == TaskState::Working {
+    let answer = turn::answer(&shown.view.remarks, &shown.view.answer, &shown.view.data);
+    let rest = if shown.view.state == TaskState::Working {
         view! {
             <Streamed source=format!("{}/chat/{task}", address(agent))>{answer}</Streamed>
             <div class="row hint" data-key="working">
@@ -123,13 +123,13 @@ fn show(agent: AgentId, shown: ChatTurn) -> AnyView {
         }
         .into_any()
     } else {
-        let state = (shown.state != TaskState::Completed).then(|| turn::state_badge(shown.state));
-        let tokens = turn::tokens(shown.input_tokens, shown.output_tokens, shown.estimated);
+        let state = (shown.view.state != TaskState::Completed).then(|| turn::state_badge(shown.view.state));
+        let tokens = turn::tokens(shown.view.input_tokens, shown.view.output_tokens, shown.view.estimated);
         view! {
             {answer}
-            {turn::ending(shown.notice, shown.cause)}
+            {turn::ending(shown.view.notice, shown.view.cause)}
             <div class="row hint">
-                {state}{when(shown.created_at)}<span>{(!tokens.is_empty()).then(|| format!("· {tokens}"))}</span>
+                {state}{when(shown.view.created_at)}<span>{(!tokens.is_empty()).then(|| format!("· {tokens}"))}</span>
             </div>
         }
         .into_any()

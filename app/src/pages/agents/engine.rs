@@ -1,4 +1,4 @@
-use domain::connections;
+use domain::catalog::connections;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, ConnectionId, CounterpartyId, Error, Result,
@@ -13,7 +13,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let agent = addressed(&visit).await?;
     let connections = connections::list(app, member, &longest_page()).await?.items;
     let mut connections = options(connections.into_iter().map(|connection| (connection.id, connection.name)));
-    let counterparties = domain::directory::list(app, member, &longest_page()).await?.items;
+    let counterparties = domain::catalog::directory::list(app, member, &longest_page()).await?.items;
     let mut counterparties =
         options(counterparties.into_iter().map(|known| (known.id, format!("{} ({})", known.name, known.origin))));
     match agent.engine {

@@ -1,4 +1,4 @@
-use domain::{agents, cards};
+use domain::{catalog::agents, publishing::cards};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, UserId,
@@ -14,7 +14,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let agent = addressed(&visit).await?;
     let panel = cards::panel(app, member, agent.id).await?;
     let may_hand_over = member.role() == Role::Admin || member.user() == agent.owner;
-    let members = domain::teams::members::list(app, member, &longest_page()).await?.items;
+    let members = domain::people::members::list(app, member, &longest_page()).await?.items;
     let heirs = options(members.into_iter().filter(|m| may_hand_over && m.id != agent.owner).map(|m| (m.id, m.email)));
     let wrong_host = visit.arrival.wrong_host.is_some();
 

@@ -1,4 +1,4 @@
-use domain::agents;
+use domain::catalog::agents;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result,

@@ -38,7 +38,7 @@ pub fn address(agent: AgentId) -> String {
 
 /// The agent that the address names.
 async fn addressed(visit: &Visit) -> Result<Agent> {
-    domain::agents::read(&visit.app, &visit.member, visit.id("agent")?).await
+    domain::catalog::agents::read(&visit.app, &visit.member, visit.id("agent")?).await
 }
 
 fn tab<V: IntoView + 'static>(

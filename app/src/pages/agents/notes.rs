@@ -1,4 +1,4 @@
-use domain::notes;
+use domain::catalog::notes;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, NoteId, Result,

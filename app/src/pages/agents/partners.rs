@@ -9,7 +9,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let Visit { app, member, query, .. } = visit;
     let id = agent.id;
     let filter = PartnerFilter { status: query.value("status")?, agent: Some(id) };
-    let found = domain::partners::list(&app, &member, &filter, &query.page()).await?;
+    let found = domain::publishing::partners::list(&app, &member, &filter, &query.page()).await?;
     Ok(tab(&agent, "Partners", move || {
         let new = format!("/cabinet/partners/new?agent={id}");
         let buttons = view! {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use domain::readers;
+use domain::publishing::readers;
 use leptos::prelude::*;
 use types::{
     Period, Result,

@@ -1,4 +1,7 @@
-use domain::{agents, cards, skills};
+use domain::{
+    catalog::{agents, skills},
+    publishing::cards,
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, SkillId,

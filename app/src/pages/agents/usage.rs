@@ -9,8 +9,8 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let Visit { app, member, query, .. } = visit;
     let (id, period) = (agent.id, period(&query)?);
     let filter = UsageFilter { partner: None, agent: Some(id) };
-    let report = domain::usage::report(&app, &member, &filter, &period).await?;
-    let partners = domain::usage::by_partner(&app, &member, &filter, &period, &query.page()).await?;
+    let report = domain::reports::usage::report(&app, &member, &filter, &period).await?;
+    let partners = domain::reports::usage::by_partner(&app, &member, &filter, &period, &query.page()).await?;
     Ok(tab(&agent, "Usage", move || {
         view! {
             {controls(&query, &format!("agent={id}"))}

@@ -1,6 +1,6 @@
 //! The card's history, and the difference between any two of its versions.
 
-use domain::cards::history;
+use domain::publishing::card_history;
 use leptos::prelude::*;
 use types::{
     Result,
@@ -22,9 +22,9 @@ use crate::{
 pub async fn page(visit: Visit) -> Result<Screen> {
     let agent = addressed(&visit).await?;
     let Visit { app, member, query, .. } = visit;
-    let versions = history::list(&app, &member, agent.id, &query.page()).await?;
+    let versions = card_history::list(&app, &member, agent.id, &query.page()).await?;
     let wanted = DiffQuery { from: query.number("from")?, to: query.number("to")? };
-    let compared = history::diff(&app, &member, agent.id, &wanted).await?;
+    let compared = card_history::diff(&app, &member, agent.id, &wanted).await?;
 
     Ok(tab(&agent, "Versions", move || {
         let comparison = comparison(&versions.items, compared);

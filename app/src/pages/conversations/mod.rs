@@ -3,7 +3,7 @@
 pub mod one;
 pub mod task;
 
-use domain::conversations;
+use domain::reports::conversations;
 use leptos::prelude::*;
 use types::{
     ConversationId, Result,
@@ -30,10 +30,10 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let found = conversations::list(&app, &member, &wanted, &query.page()).await?;
     let mut narrowed = Vec::new();
     if let Some(agent) = wanted.agent {
-        narrowed.push(("Agent", "agent", domain::agents::read(&app, &member, agent).await?.name));
+        narrowed.push(("Agent", "agent", domain::catalog::agents::read(&app, &member, agent).await?.name));
     }
     if let Some(partner) = wanted.partner {
-        narrowed.push(("Partner", "partner", domain::partners::read(&app, &member, partner).await?.name));
+        narrowed.push(("Partner", "partner", domain::publishing::partners::read(&app, &member, partner).await?.name));
     }
 
     Ok(Screen::new("Conversations", move || {

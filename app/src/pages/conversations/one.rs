@@ -1,6 +1,6 @@
 //! One conversation, by task or by thread.
 
-use domain::conversations::{self, tasks};
+use domain::reports::{conversations, conversations::tasks};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     ConversationId, Result,
@@ -38,11 +38,15 @@ pub async fn tasks_page(visit: Visit) -> Result<Screen> {
         let mut polls = true;
         Listing { query: &query, of: "messages and answers", columns, filters, empty: no_tasks() }.show(found, |task| {
             // One poll brings the whole page up to date.
-            let poll = (task.state == TaskState::Working && std::mem::take(&mut polls)).then(|| view! { <Poll /> });
-            let state = view! { <div class="row">{turn::state_badge(task.state)}{poll}</div> }.into_any();
-            let tokens = words::number(task.input_tokens + task.output_tokens).into_any();
+            let poll =
+                (task.view.state == TaskState::Working && std::mem::take(&mut polls)).then(|| view! { <Poll /> });
+            let state = view! { <div class="row">{turn::state_badge(task.view.state)}{poll}</div> }.into_any();
+            let tokens = words::number(task.view.input_tokens + task.view.output_tokens).into_any();
             let summary = summary(&task, task::address(task.id));
-            Row::new(task.id, [summary, state, tokens, words::dollars(task.cost).into_any(), when(task.created_at)])
+            Row::new(
+                task.id,
+                [summary, state, tokens, words::dollars(task.cost).into_any(), when(task.view.created_at)],
+            )
         })
     }))
 }
@@ -57,17 +61,17 @@ pub async fn threads_page(visit: Visit) -> Result<Screen> {
         listing.show(found, |Thread { id, tasks, latest }| {
             let count = words::number(tasks) + if tasks < MOST_COUNTED_TASKS { "" } else { "+" };
             let summary = summary(&latest, thread_address(&latest));
-            Row::new(id, [summary, count.into_any(), turn::state_badge(latest.state), when(latest.updated_at)])
+            Row::new(id, [summary, count.into_any(), turn::state_badge(latest.view.state), when(latest.updated_at)])
         })
     }))
 }
 
 pub(super) fn thread_address(task: &Task) -> String {
-    address(task.conversation) + &Query::default().with("thread", Some(&task.thread))
+    address(task.conversation) + &Query::default().with("thread", Some(&task.view.thread))
 }
 
 fn summary(task: &Task, address: String) -> AnyView {
-    let outcome = task.cause.as_ref().unwrap_or(&task.answer);
+    let outcome = task.view.cause.as_ref().unwrap_or(&task.view.answer);
     subject(if task.question.is_empty() { "An empty message" } else { &task.question }, Some(address), outcome)
 }
 

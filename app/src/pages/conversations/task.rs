@@ -1,4 +1,4 @@
-use domain::conversations::{self, tasks};
+use domain::reports::{conversations, conversations::tasks};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TaskId,
@@ -25,14 +25,14 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let task = tasks::read(&visit.app, &visit.member, visit.id("task")?).await?;
     let conversation = conversations::read(&visit.app, &visit.member, task.conversation).await?;
     Ok(Screen::new("Task", move || {
-        let (id, state, facts) = (task.id, task.state, facts(&task, &conversation));
+        let (id, state, facts) = (task.id, task.view.state, facts(&task, &conversation));
         let follow_up =
             |FollowUp { from_agent, text }| if from_agent { turn::answer(&[], &text, &[]) } else { turn::asked(text) };
         let exchange = view! {
             {turn::asked(task.question)}
             {task.follow_ups.into_iter().map(follow_up).collect_view()}
-            {turn::answer(&task.remarks, &task.answer, &task.data)}
-            {turn::ending(task.notice, task.cause)}
+            {turn::answer(&task.view.remarks, &task.view.answer, &task.view.data)}
+            {turn::ending(task.view.notice, task.view.cause)}
             {(state == TaskState::Working)
                 .then(|| {
                     view! {
@@ -71,14 +71,15 @@ fn facts(task: &Task, conversation: &Conversation) -> AnyView {
         Some(partner) => link(caller(conversation), partners::address(partner)),
         None => named(caller(conversation)),
     };
-    let tokens = turn::tokens(task.input_tokens, task.output_tokens, task.estimated);
-    let took = task.state.has_ended().then(|| fact("Took", words::millis(task.updated_at.0 - task.created_at.0)));
+    let tokens = turn::tokens(task.view.input_tokens, task.view.output_tokens, task.view.estimated);
+    let took =
+        task.view.state.has_ended().then(|| fact("Took", words::millis(task.updated_at.0 - task.view.created_at.0)));
     view! {
         <dl class="facts">
             {fact("Caller", who)} {fact("Agent", link(&conversation.agent_name, agents::address(conversation.agent)))}
-            {fact("Began", when(task.created_at))} {took}
+            {fact("Began", when(task.view.created_at))} {took}
             {fact("Tokens", if tokens.is_empty() { "None".into() } else { tokens })}
-            {fact("Spend", words::dollars(task.cost))} {fact("Thread", link(&task.thread, thread_address(task)))}
+            {fact("Spend", words::dollars(task.cost))} {fact("Thread", link(&task.view.thread, thread_address(task)))}
             {fact("Task id", view! { <code>{task.id.to_string()}</code> })}
         </dl>
     }

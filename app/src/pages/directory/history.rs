@@ -1,4 +1,4 @@
-use domain::directory;
+use domain::catalog::directory;
 use leptos::prelude::*;
 use types::{Result, directory::CounterpartyEvent};
 

@@ -6,7 +6,7 @@ pub mod search;
 pub mod settings;
 pub mod trial;
 
-use domain::directory;
+use domain::catalog::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     CounterpartyId, Result,

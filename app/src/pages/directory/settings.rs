@@ -1,4 +1,4 @@
-use domain::directory;
+use domain::catalog::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{CounterpartyId, Result, directory::CounterpartyPatch};
 

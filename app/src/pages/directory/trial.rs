@@ -1,6 +1,6 @@
 //! A member's own message to a counterparty.
 
-use domain::directory;
+use domain::catalog::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     CounterpartyId, Error, Result,

@@ -1,4 +1,4 @@
-use domain::setup;
+use domain::catalog::setup;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{Result, accounts::Setup};
 

@@ -1,5 +1,5 @@
 use axum::response::{IntoResponse, Redirect};
-use domain::{sessions, setup};
+use domain::{catalog::setup, people::sessions};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{Result, accounts::Credentials};
 

@@ -1,6 +1,9 @@
 //! What a partner needs in order to call: its key, the doors' addresses, and code that works.
 
-use domain::{agents, partners, profile::Profile};
+use domain::{
+    catalog::agents,
+    publishing::{cards, partners},
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, PartnerId, Result,
@@ -110,8 +113,8 @@ fn key_panel(partner: Partner) -> AnyView {
 
 /// One that the agent can answer, so that the first call shows something. It never fails: a key may be waiting on it.
 async fn question(visit: &Visit, agent: Option<&AgentId>) -> String {
-    let profile = async { Profile::of(&visit.app, &visit.member, *agent?).await.ok() }.await;
-    let topic = profile.as_ref().and_then(|profile| profile.skills.first()).map_or("", |skill| &skill.name);
+    let panel = async { cards::panel(&visit.app, &visit.member, *agent?).await.ok() }.await;
+    let topic = panel.as_ref().and_then(|panel| panel.preview.skills.first()).map_or("", |skill| &skill.name);
     // Letters and digits need no quoting in any of the languages.
     let words: Vec<&str> = topic.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "What can you help with?".into() } else { format!("Tell me about {}.", words.join(" ")) }

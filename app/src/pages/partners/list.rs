@@ -11,7 +11,7 @@ const NEW: &str = "/cabinet/partners/new";
 
 pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     let filter = PartnerFilter { status: query.value("status")?, agent: None };
-    let found = domain::partners::list(&app, &member, &filter, &query.page()).await?;
+    let found = domain::publishing::partners::list(&app, &member, &filter, &query.page()).await?;
     Ok(Screen::new("Partners", move || {
         let list = listing(&query, found, NEW.into());
         view! {

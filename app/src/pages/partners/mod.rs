@@ -22,7 +22,7 @@ pub fn address(partner: PartnerId) -> String {
 }
 
 async fn addressed(visit: &Visit) -> Result<Partner> {
-    domain::partners::read(&visit.app, &visit.member, visit.id("partner")?).await
+    domain::publishing::partners::read(&visit.app, &visit.member, visit.id("partner")?).await
 }
 
 fn tab<V: IntoView + 'static>(

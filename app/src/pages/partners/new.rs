@@ -1,4 +1,4 @@
-use domain::{agents, partners};
+use domain::{catalog::agents, publishing::partners};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result,

@@ -1,4 +1,4 @@
-use domain::partners;
+use domain::publishing::partners;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, PartnerId, Result,

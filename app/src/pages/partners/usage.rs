@@ -12,9 +12,9 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let Visit { app, member, query, .. } = visit;
     let (id, period) = (partner.id, period(&query)?);
     let filter = UsageFilter { partner: Some(id), agent: None };
-    let month = domain::usage::this_month(&app, &member, id).await?;
-    let report = domain::usage::report(&app, &member, &filter, &period).await?;
-    let agents = domain::usage::by_agent(&app, &member, &filter, &period, &query.page()).await?;
+    let month = domain::reports::usage::this_month(&app, &member, id).await?;
+    let report = domain::reports::usage::report(&app, &member, &filter, &period).await?;
+    let agents = domain::reports::usage::by_agent(&app, &member, &filter, &period, &query.page()).await?;
     Ok(tab(&partner, "Usage", move || {
         view! {
             {controls(&query, &format!("partner={id}"))}

@@ -1,4 +1,4 @@
-use domain::{sessions, teams};
+use domain::people::{sessions, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{Result, TeamId, accounts::PasswordChange, team::Team};
 

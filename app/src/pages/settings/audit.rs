@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use domain::{audit, teams::members};
+use domain::people::{audit, members};
 use leptos::prelude::*;
 use types::{
     Result, Timestamp,

@@ -1,4 +1,4 @@
-use domain::teams::invitations;
+use domain::people::invitations;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     InvitationId,

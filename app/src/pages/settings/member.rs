@@ -1,6 +1,6 @@
 //! The question before a member is removed, or leaves.
 
-use domain::teams::members;
+use domain::{catalog::departures, people::members};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, UserId,
@@ -13,7 +13,7 @@ use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui
 pub async fn page(visit: Visit) -> Result<Screen> {
     let Visit { app, member, .. } = &visit;
     let id: UserId = visit.id("member")?;
-    let Departure { doors, tokens, is_last_admin } = members::departure(app, member, id).await?;
+    let Departure { doors, tokens, is_last_admin } = departures::preview(app, member, id).await?;
     let (leaver, others): (Vec<_>, Vec<_>) =
         members::list(app, member, &longest_page()).await?.items.into_iter().partition(|m| m.id == id);
     let name = leaver.first().map_or("this member", |leaver| &leaver.email);
@@ -66,7 +66,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 #[server(prefix = "/cabinet/do", endpoint = "team/remove")]
 async fn remove_member(id: UserId, hand_to: Option<UserId>) -> Reply {
     let Visit { app, member, .. } = visit()?;
-    members::remove(&app, &member, id, Removal { hand_to }).await?;
+    departures::remove(&app, &member, id, Removal { hand_to }).await?;
     Ok(Outcome::toast(if id == member.user() { "You have left the team" } else { "Member removed" })
         .go_to(team::ADDRESS))
 }

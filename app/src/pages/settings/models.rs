@@ -1,6 +1,6 @@
 //! The team's connections to model providers.
 
-use domain::connections;
+use domain::catalog::connections;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     ConnectionId, Result,

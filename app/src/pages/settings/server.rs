@@ -1,9 +1,6 @@
 //! What the operator decides for every team: the signing keys, and the origin's own card.
 
-use domain::{
-    cards::public,
-    signing::{self, Keyholder},
-};
+use domain::publishing::{cards::public, signing, signing::KeyAdmin};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result,
@@ -15,7 +12,7 @@ use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui
 
 pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     member.require_operator()?;
-    let keys = signing::keys(&app.db, &query.page()).await?;
+    let keys = signing::keys(&app, &member, &query.page()).await?;
     let origin = public::origin(&app, &member).await?.agent.map(|agent| agent.to_string()).unwrap_or_default();
     let cards = public::list(&app, &member, &longest_page()).await?.items;
     let cards = or_any("None", cards.into_iter().map(|card| (card.agent, card.name)));
@@ -106,14 +103,14 @@ fn row(key: SigningKey) -> Row {
 async fn rotate_signing_key(overlap_seconds: u32) -> Reply {
     let Visit { app, member, .. } = visit()?;
     let rotation = SigningRotation { overlap_seconds: Some(overlap_seconds) };
-    signing::rotate(&app.db, &app.vault, Keyholder::operator(&member)?, rotation).await?;
+    signing::rotate(KeyAdmin::operator(&app, &member)?, rotation).await?;
     Ok(Outcome::toast("A new key signs from now on"))
 }
 
 #[server(prefix = "/cabinet/do", endpoint = "signing/withdraw")]
 async fn withdraw_signing_key(fingerprint: String) -> Reply {
     let Visit { app, member, .. } = visit()?;
-    signing::withdraw(&app.db, &app.vault, Keyholder::operator(&member)?, &fingerprint).await?;
+    signing::withdraw(KeyAdmin::operator(&app, &member)?, &fingerprint).await?;
     Ok(Outcome::toast("Key withdrawn"))
 }
 

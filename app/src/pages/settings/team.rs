@@ -1,4 +1,4 @@
-use domain::teams::{self, invitations, members};
+use domain::people::{invitations, members, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, UserId,

@@ -1,4 +1,4 @@
-use domain::tokens;
+use domain::people::tokens;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TokenId,

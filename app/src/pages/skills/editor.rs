@@ -1,4 +1,7 @@
-use domain::{agents, cards, skill_files, skills};
+use domain::{
+    catalog::{agents, skill_files, skills},
+    publishing::cards,
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, SkillId,

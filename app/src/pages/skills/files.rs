@@ -1,7 +1,7 @@
 //! Skills to and from files.
 
 use axum::{body::Bytes, http::Method};
-use domain::skill_files::{self, Download};
+use domain::catalog::{skill_files, skill_files::Download};
 use futures::stream;
 use leptos::{
     prelude::*,

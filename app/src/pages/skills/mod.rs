@@ -3,7 +3,7 @@
 pub mod editor;
 pub mod files;
 
-use domain::skills;
+use domain::catalog::skills;
 use leptos::prelude::*;
 use types::{
     Result, SkillId,

@@ -7,7 +7,14 @@ use std::fmt::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use crate::card::SCHEME_KINDS;
+/// Each kind of scheme: 0.3's `type`, and the member that wraps it in 1.0.
+pub const SCHEME_KINDS: [(&str, &str); 5] = [
+    ("apiKey", "apiKeySecurityScheme"),
+    ("http", "httpAuthSecurityScheme"),
+    ("oauth2", "oauth2SecurityScheme"),
+    ("openIdConnect", "openIdConnectSecurityScheme"),
+    ("mutualTLS", "mtlsSecurityScheme"),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,9 +44,9 @@ impl fmt::Display for Form {
 }
 
 impl Form {
-    pub(super) const ALL: [Self; 5] = [Self::Sdk10, Self::Sdk03, Self::Specification, Self::Sdk10Ascii, Self::Served];
+    pub const ALL: [Self; 5] = [Self::Sdk10, Self::Sdk03, Self::Specification, Self::Sdk10Ascii, Self::Served];
 
-    pub(super) fn payload(self, card: &Value) -> String {
+    pub fn payload(self, card: &Value) -> String {
         let mut view = match self {
             Self::Sdk10 | Self::Specification | Self::Sdk10Ascii => view_10(card),
             Self::Sdk03 => view_03(card),
@@ -159,7 +166,7 @@ fn remove_if(object: &mut Value, name: &str, unwanted: impl Fn(&Value) -> bool) 
 }
 
 /// RFC 8785.
-pub(crate) fn canonical(value: &Value) -> String {
+pub fn canonical(value: &Value) -> String {
     serde_json_canonicalizer::to_string(value).expect("a JSON value has only text keys and finite numbers")
 }
 

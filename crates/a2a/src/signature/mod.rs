@@ -1,12 +1,7 @@
-//! Detached JWS signatures on cards: making ours, and checking other people's.
+//! Detached JWS signatures on cards: the bytes that are signed, and signing them.
 
 mod form;
-mod keys;
 mod signing;
-mod verify;
 
-pub use form::Form;
-pub(crate) use form::canonical;
-pub use keys::{MAX_KEYS, NoKeys, PublicKey};
-pub use signing::{BadKey, SigningKey, sign};
-pub use verify::{Entry, MAX_SIGNATURES, Outcome, Verification, verify};
+pub use form::{Form, SCHEME_KINDS, canonical};
+pub use signing::{BadKey, SigningKey, sign, thumbprint};

@@ -1,16 +1,16 @@
 //! Signing our own cards.
 
-use std::fmt;
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
-use aws_lc_rs::rand::SystemRandom;
-use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair};
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64URL;
+use aws_lc_rs::{
+    rand::SystemRandom,
+    signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair},
+};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64URL};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use super::form::Form;
-use super::keys::thumbprint;
+use super::form::{Form, canonical};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the bytes are not a P-256 private key in PKCS#8")]
@@ -91,4 +91,9 @@ pub fn sign(card: &Value, keys: &[SigningKey]) -> Vec<Value> {
         }
     }
     payloads.iter().flat_map(|payload| keys.iter().map(|key| key.entry(payload))).collect()
+}
+
+/// The RFC 7638 thumbprint of a JWK that has only its required members.
+pub fn thumbprint(bare_jwk: &Value) -> String {
+    BASE64URL.encode(Sha256::digest(canonical(bare_jwk)))
 }

@@ -130,7 +130,7 @@ impl RpcError {
 }
 
 /// Cuts the middle out of a long text, so that an error never repeats a megabyte of its input.
-pub(crate) fn abridged(text: &str) -> Cow<'_, str> {
+pub fn abridged(text: &str) -> Cow<'_, str> {
     const KEPT_AT_EACH_END: usize = 150;
     if text.len() <= 2 * KEPT_AT_EACH_END {
         return text.into();

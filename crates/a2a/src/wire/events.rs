@@ -1,9 +1,11 @@
 //! Whole Server-Sent Events frames.
 
-use super::error::RpcError;
-use super::model::{PartRef, Revision, Status, Task};
-use super::reply::{ReplyTo, write_task_event};
-use super::spelled::{Spelled, write_json};
+use super::{
+    error::RpcError,
+    model::{PartRef, Revision, Status, Task},
+    reply::{ReplyTo, write_task_event},
+    spelled::{Spelled, write_json},
+};
 
 /// Writes one task's stream. Each method appends one frame to `out`.
 #[derive(Debug, Clone)]

@@ -12,7 +12,7 @@ pub const DEFAULT_PAGE_SIZE: u32 = 50;
 pub const MAX_PAGE_SIZE: u32 = 100;
 
 /// Whether JSON text nests deeper than [`MAX_NESTING`].
-pub(crate) fn nests_too_deep(json: &[u8]) -> bool {
+pub fn nests_too_deep(json: &[u8]) -> bool {
     let mut depth = 0usize;
     let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {

@@ -1,7 +1,7 @@
 //! JSON-RPC as both revisions spell it.
 //!
 //! ```
-//! let request = Request::parse(body, version_header)?;      // a `Refusal` knows how to answer, too
+//! let request = Request::parse(body, version_header)?;      // a `BadRequest` says where to reply, too
 //! let mut out = Vec::new();
 //! request.reply.sent(&mut out, &task);                      // in the caller's revision, with the caller's id
 //! ```
@@ -18,14 +18,12 @@ mod reply;
 mod request;
 mod spelled;
 
-pub use error::RpcError;
-pub(crate) use error::abridged;
+pub use error::{RpcError, abridged};
 pub use events::EventWriter;
 pub use params::{ListParams, SendParams};
 pub use reply::{ReplyTo, RequestId, TaskPage};
-pub(crate) use request::Method;
-pub use request::{Call, Refusal, Request};
-pub(crate) use spelled::Spelled;
+pub use request::{BadRequest, Call, Method, Request};
+pub use spelled::Spelled;
 
 /// The header in which a client may name its revision.
 pub const VERSION_HEADER: &str = "a2a-version";

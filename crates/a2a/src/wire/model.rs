@@ -1,6 +1,6 @@
 //! The protocol's nouns, free of any revision's spelling.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -147,6 +147,16 @@ impl Part {
     }
 }
 
+/// The text and data parts as text, a line break between two. `write_data` says how JSON reads.
+pub fn parts_to_text<'a>(parts: &'a [Part], write_data: impl Fn(&Value) -> String) -> Cow<'a, str> {
+    let texts = parts.iter().filter_map(|part| match &part.content {
+        Content::Text(text) => Some(Cow::Borrowed(text.as_str())),
+        Content::Data(data) => Some(write_data(data).into()),
+        Content::File(_) => None,
+    });
+    texts.reduce(|text, more| (text.into_owned() + "\n" + &more).into()).unwrap_or_default()
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
     Text(String),
@@ -206,19 +216,6 @@ impl Message {
     /// A message outside any thread or task.
     pub fn new(message_id: impl Into<String>, role: Role, parts: Vec<Part>) -> Self {
         Self { message_id: message_id.into(), role, parts, context_id: None, task_id: None, metadata: None }
-    }
-
-    /// Whether Google ADK sent this message.
-    ///
-    /// ADK does not join appended chunks: version 2 keeps only the last chunk, and version 1 only those that do not
-    /// append. Its stream therefore opens with an empty chunk and closes with the whole answer, not appended. That
-    /// would double the text for clients that just concatenate, so it is done for ADK alone, known by the mark it
-    /// puts on its user's parts or by the words with which it relays another agent.
-    pub fn is_from_adk(&self) -> bool {
-        self.parts.iter().any(|part| {
-            part.metadata.as_ref().is_some_and(|metadata| metadata.get("is_user_input").is_some())
-                || part.as_text().is_some_and(|text| text.starts_with("For context:"))
-        })
     }
 }
 

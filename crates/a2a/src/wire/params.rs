@@ -1,12 +1,16 @@
 //! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
-use super::error::{RpcError, abridged};
-use super::limits::{DEFAULT_PAGE_SIZE, MAX_ID_BYTES, MAX_PAGE_SIZE, MAX_PARTS};
-use super::model::{Content, Message, Role, TaskState};
-use super::read::{Count, non_empty, parse_time};
+use super::{
+    error::{RpcError, abridged},
+    limits::{DEFAULT_PAGE_SIZE, MAX_ID_BYTES, MAX_PAGE_SIZE, MAX_PARTS},
+    model::{Content, Message, Role, TaskState},
+    read::{Count, non_empty, parse_time},
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SendParams {

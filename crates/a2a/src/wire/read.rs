@@ -3,8 +3,10 @@
 use std::fmt;
 
 use chrono::{DateTime, NaiveDateTime};
-use serde::Deserialize;
-use serde::de::{self, Deserializer, Unexpected, Visitor};
+use serde::{
+    Deserialize,
+    de::{self, Deserializer, Unexpected, Visitor},
+};
 use serde_json::{Map, Value};
 
 use super::model::{Artifact, Content, Event, File, FileSource, Message, Part, Role, Status, Task, TaskState};

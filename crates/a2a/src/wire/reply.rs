@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::error::RpcError;
-use super::model::{Revision, Task};
-use super::spelled::{Spelled, write_json};
+use super::{
+    error::RpcError,
+    model::{Revision, Task},
+    spelled::{Spelled, write_json},
+};
 
 /// A request's id as the JSON text it came in, so that it goes back with its type and every digit.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::error::{RpcError, abridged};
-use super::limits::{MAX_ID_BYTES, MAX_NESTING, nests_too_deep};
-use super::model::Revision::{self, V03, V10};
-use super::params::{self, ListParams, SendParams};
-use super::reply::{ReplyTo, RequestId};
+use super::{
+    error::{RpcError, abridged},
+    limits::{MAX_ID_BYTES, MAX_NESTING, nests_too_deep},
+    model::Revision::{self, V03, V10},
+    params::{self, ListParams, SendParams},
+    reply::{ReplyTo, RequestId},
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Request {
@@ -19,7 +20,7 @@ pub struct Request {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Refusal {
+pub struct BadRequest {
     pub reply: ReplyTo,
     pub error: RpcError,
 }
@@ -35,7 +36,7 @@ pub enum Call {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
+pub enum Method {
     Send,
     Stream,
     Get,
@@ -72,7 +73,7 @@ const METHODS: &[(&str, Revision, Method)] = &[
 
 impl Method {
     /// None where the revision has no such method.
-    pub(crate) fn name(self, revision: Revision) -> Option<&'static str> {
+    pub fn name(self, revision: Revision) -> Option<&'static str> {
         METHODS.iter().find(|method| (method.1, method.2) == (revision, self)).map(|method| method.0)
     }
 }
@@ -92,11 +93,11 @@ struct Envelope<'a> {
 
 impl Request {
     /// Reads a request body. The method's name picks the revision; `version_header` only has to be a known one.
-    pub fn parse(body: &[u8], version_header: Option<&str>) -> Result<Self, Refusal> {
+    pub fn parse(body: &[u8], version_header: Option<&str>) -> Result<Self, BadRequest> {
         let mut reply = ReplyTo::default();
         match read_call(body, version_header, &mut reply) {
             Ok(call) => Ok(Self { reply, call }),
-            Err(error) => Err(Refusal { reply, error }),
+            Err(error) => Err(BadRequest { reply, error }),
         }
     }
 }

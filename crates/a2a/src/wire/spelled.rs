@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::model::{Artifact, Content, File, FileSource, Message, Part, PartRef, Revision, Status, Task};
 
 /// A piece of the model as a revision spells it.
-pub(crate) struct Spelled<'a, T: ?Sized>(pub Revision, pub &'a T);
+pub struct Spelled<'a, T: ?Sized>(pub Revision, pub &'a T);
 
 pub(super) fn write_json(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     serde_json::to_writer(out, value).expect("the model has only text keys, and a Vec takes any write");

@@ -1,5 +1,7 @@
-use a2a::wire::{EventWriter, ReplyTo, Request, RpcError, TaskPage};
-use a2a::{Artifact, Event, Message, Part, PartRef, Role, Status, Task, TaskState};
+use a2a::{
+    Artifact, Event, Message, Part, PartRef, Role, Status, Task, TaskState,
+    wire::{EventWriter, ReplyTo, Request, RpcError, TaskPage},
+};
 use serde_json::{Value, json};
 
 const NOON: i64 = 1_798_891_200_023;

@@ -1,10 +1,10 @@
-use a2a::wire::{Call, ListParams, Refusal, Request, SendParams, limits};
-use a2a::{Content, Message, Part, Revision, Role, TaskState};
+use a2a::{
+    Content, Message, Part, Revision, Role, TaskState,
+    wire::{BadRequest, Call, ListParams, Request, SendParams, limits},
+};
 use serde_json::{Value, json};
 
-use crate::fixtures::merged;
-
-fn parse(method: &str, params: Value) -> Result<Request, Refusal> {
+fn parse(method: &str, params: Value) -> Result<Request, BadRequest> {
     Request::parse(json!({"jsonrpc": "2.0", "id": 7, "method": method, "params": params}).to_string().as_bytes(), None)
 }
 
@@ -24,7 +24,7 @@ fn sent(params: Value) -> SendParams {
 }
 
 #[track_caller]
-fn assert_refused(outcome: Result<Request, Refusal>, code: i32, naming: &str) {
+fn assert_refused(outcome: Result<Request, BadRequest>, code: i32, naming: &str) {
     let error = outcome.unwrap_err().error;
     assert!(error.code == code && error.message.contains(naming), "{error}");
 }
@@ -186,10 +186,10 @@ fn a_listing_reads_its_filters() {
     assert_refused(parse("ListTasks", json!({"status": "DONE"})), -32602, "params.status");
 }
 
-#[test]
-fn only_adk_is_taken_for_adk() {
-    let is_adk = |part| sent(message(json!({"parts": [part]}))).message.is_from_adk();
-    assert!(is_adk(json!({"text": "hi", "metadata": {"is_user_input": true}})));
-    assert!(is_adk(json!({"text": "For context: the other agent said so"})));
-    assert!(!is_adk(json!({"text": "hi", "metadata": {"source": "web"}})));
+/// `object` with `members` replacing its own. A null removes one.
+fn merged(mut object: Value, members: Value) -> Value {
+    let own = object.as_object_mut().unwrap();
+    own.extend(members.as_object().unwrap().clone());
+    own.retain(|_, value| !value.is_null());
+    object
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use a2a::{Content, Part};
+use a2a::{Part, parts_to_text};
 use async_trait::async_trait;
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ pub const HISTORY_BUDGET: usize = 48_000;
 pub trait Engine: Send + Sync {
     /// Writes the answer to `output` as it comes. The future is dropped when the task is cancelled, and whatever
     /// `output` was told by then is what gets stored and charged.
-    async fn answer(&self, turn: Turn, output: &dyn Output) -> Result<Ending, Failure>;
+    async fn answer(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure>;
 
     /// A pure engine answers at once, for free, from the message alone. It runs before its task is stored, so the
     /// task takes one write instead of two.
@@ -27,7 +27,7 @@ pub trait Engine: Send + Sync {
     async fn abandon(&self, _state: &str) {}
 }
 
-pub struct Turn {
+pub struct TurnInput {
     /// The caller's message: text and JSON data.
     pub parts: Vec<Part>,
     /// The thread's most recent exchanges, oldest first, within [`HISTORY_BUDGET`]. Empty for a pure engine.
@@ -39,50 +39,37 @@ pub struct Turn {
     pub tools: Tools,
 }
 
-impl Turn {
+impl TurnInput {
     /// The message as a search query: its text, and the names and values in its data.
     ///
     /// Of a long message only the two ends count. That is where the question stands around a pasted document, and
     /// searching for all of it would hold up other partners' turns.
-    pub(super) fn words(&self) -> Cow<'_, str> {
+    pub(super) fn search_query(&self) -> Cow<'_, str> {
         const BYTES_AT_EACH_END: usize = 16 << 10;
-        let words = self.all_words();
+        let words = parts_to_text(&self.parts, names_and_values);
         if words.len() <= 2 * BYTES_AT_EACH_END {
             return words;
         }
         let head = &words[..words.floor_char_boundary(BYTES_AT_EACH_END)];
         format!("{head}\n{}", &words[words.ceil_char_boundary(words.len() - BYTES_AT_EACH_END)..]).into()
     }
-
-    fn all_words(&self) -> Cow<'_, str> {
-        if let [Part { content: Content::Text(text), .. }] = &self.parts[..] {
-            return text.into();
-        }
-        let mut words = String::new();
-        for part in &self.parts {
-            match &part.content {
-                Content::Text(text) => words.extend([text, "\n"]),
-                Content::Data(data) => spell_out(data, &mut words),
-                _ => {}
-            }
-        }
-        words.into()
-    }
 }
 
-fn spell_out(data: &Value, words: &mut String) {
-    match data {
-        Value::String(text) => words.extend([text, "\n"]),
-        Value::Number(number) => words.extend([&number.to_string(), "\n"]),
-        Value::Array(items) => items.iter().for_each(|item| spell_out(item, words)),
-        Value::Object(fields) => fields.iter().for_each(|(name, value)| {
-            words.extend([name, "\n"]);
-            spell_out(value, words);
-        }),
-        Value::Null | Value::Bool(_) => {}
-    }
+/// The words in JSON, without its punctuation and escapes.
+fn names_and_values(data: &Value) -> String {
+    let words: Vec<String> = match data {
+        Value::String(text) => return text.clone(),
+        Value::Number(number) => return number.to_string(),
+        Value::Null | Value::Bool(_) => Vec::new(),
+        Value::Array(items) => items.iter().map(names_and_values).collect(),
+        Value::Object(fields) => {
+            fields.iter().flat_map(|(name, value)| [name.clone(), names_and_values(value)]).collect()
+        }
+    };
+    words.join("\n")
 }
 
+/// A question and its answer.
 pub struct Exchange {
     pub asked: String,
     pub answered: String,
@@ -95,11 +82,11 @@ pub trait Output: Send + Sync {
     fn data(&self, data: Value);
     /// The next piece of reasoning. It never enters the answer.
     fn reasoning(&self, text: &str);
-    /// That a tool is being used. There is deliberately no way to pass on its input or output.
-    fn step(&self, tool: &str);
+    /// That a tool is being used. There is no way to pass on its input or output.
+    fn tool_used(&self, tool: &str);
     /// The turn's use so far, replacing the last report.
     fn usage(&self, usage: Usage);
-    /// Stores `state` with the task, for [`Turn::state`] and [`Engine::abandon`]. No caller sees it.
+    /// Stores `state` with the task, for [`TurnInput::state`] and [`Engine::abandon`]. No caller sees it.
     fn keep(&self, state: String);
 }
 

@@ -1,8 +1,9 @@
 //! The engine without a model: it answers with the passage of the skills that matches best.
 
 use async_trait::async_trait;
+use search::Library;
 
-use super::{Ending, Engine, Failure, Library, Output, Turn, tools::SEARCH_SKILLS};
+use super::{Ending, Engine, Failure, Output, TurnInput, tools::SEARCH_SKILLS};
 
 const MOST_SKILLS_NAMED: usize = 20;
 
@@ -10,10 +11,10 @@ pub(super) struct Lookup;
 
 #[async_trait]
 impl Engine for Lookup {
-    async fn answer(&self, turn: Turn, output: &dyn Output) -> Result<Ending, Failure> {
+    async fn answer(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
         let library = turn.tools.library();
-        output.step(SEARCH_SKILLS);
-        match library.search(&turn.words(), 1).first() {
+        output.tool_used(SEARCH_SKILLS);
+        match library.search(&turn.search_query(), 1).first() {
             Some(found) => found.passage.sentences().for_each(|sentence| output.piece(sentence)),
             None => {
                 output.piece("I found nothing about that in my skills. ");

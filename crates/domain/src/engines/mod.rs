@@ -1,31 +1,40 @@
 //! What stands behind the door.
 
 mod contract;
-pub mod library;
+mod libraries;
 mod lookup;
 mod model;
-mod prepared;
+mod runtime;
 mod tools;
 mod upstream;
 
-pub use contract::{Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, Turn, Usage};
-pub use library::Library;
-pub(crate) use model::Provider;
-pub use prepared::Prepared;
-use sea_orm::ConnectionTrait;
-pub use tools::Tools;
-use types::agents::EngineKind;
+use std::{ops::Deref, sync::Arc};
 
-use crate::{Result, connections, directory::fronting, rows::agent};
+pub(crate) use contract::{Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, TurnInput, Usage};
+pub(crate) use runtime::AgentRuntime;
+pub(crate) use tools::Tools;
 
-/// For each agent, in order, why its engine cannot answer.
-pub(crate) async fn obstacles(db: &impl ConnectionTrait, agents: &[agent::Model]) -> Result<Vec<Option<String>>> {
-    let connections = connections::of_agents(db, agents).await?;
-    let counterparties = fronting::Chosen::by(db, agents).await?;
-    let obstacle = |agent: &agent::Model| match agent.engine {
-        EngineKind::Lookup => None,
-        EngineKind::Model => connections.usable_by(agent).err().map(|obstacle| obstacle.message),
-        EngineKind::Upstream => counterparties.obstacle(agent),
-    };
-    Ok(agents.iter().map(obstacle).collect())
+use self::{libraries::Libraries, runtime::Runtimes};
+use crate::{publishing::Publishing, store::cache::PerGeneration};
+
+/// The state of this floor, and through `Deref` of those below. Clones share it.
+#[derive(Clone)]
+pub struct Engines {
+    publishing: Publishing,
+    libraries: Libraries,
+    runtimes: Arc<PerGeneration<Runtimes>>,
+}
+
+impl Engines {
+    pub(crate) fn new(publishing: Publishing) -> Self {
+        Self { publishing, libraries: Libraries::default(), runtimes: Arc::default() }
+    }
+}
+
+impl Deref for Engines {
+    type Target = Publishing;
+
+    fn deref(&self) -> &Publishing {
+        &self.publishing
+    }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Library;
-use crate::notes::Notebook;
+use search::Library;
+
+use crate::catalog::notes::Notebook;
 
 pub(super) const SEARCH_SKILLS: &str = "search_skills";
 
-pub struct Tools(Reach);
+pub struct Tools(Scope);
 
-enum Reach {
+enum Scope {
     /// Text in memory and nothing else: there is no database behind it, and so no notes.
     Partner(Arc<Library>),
     Member(Arc<Library>, Box<Notebook>),
@@ -17,22 +18,22 @@ enum Reach {
 
 impl Tools {
     pub fn for_partner(library: Arc<Library>) -> Self {
-        Self(Reach::Partner(library))
+        Self(Scope::Partner(library))
     }
 
     pub fn for_member(library: Arc<Library>, notebook: Notebook) -> Self {
-        Self(Reach::Member(library, Box::new(notebook)))
+        Self(Scope::Member(library, Box::new(notebook)))
     }
 
     pub fn library(&self) -> &Library {
-        let (Reach::Partner(library) | Reach::Member(library, _)) = &self.0;
+        let (Scope::Partner(library) | Scope::Member(library, _)) = &self.0;
         library
     }
 
     pub fn notebook(&self) -> Option<&Notebook> {
         match &self.0 {
-            Reach::Partner(_) => None,
-            Reach::Member(_, notebook) => Some(notebook),
+            Scope::Partner(_) => None,
+            Scope::Member(_, notebook) => Some(notebook),
         }
     }
 }

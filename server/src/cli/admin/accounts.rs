@@ -1,10 +1,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result};
-use domain::{
-    accounts::{self, HashedPassword},
-    tokens,
-};
+use domain::people::{accounts, accounts::HashedPassword, tokens};
 use types::tokens::NewToken;
 
 use crate::cli::store::{Location, StoreArgs};

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use domain::signing::{self, Keyholder};
+use domain::publishing::{signing, signing::KeyAdmin};
 use types::{PageQuery, signing::SigningRotation};
 
 use crate::cli::StoreArgs;
@@ -8,7 +8,7 @@ pub async fn list_keys(store: &StoreArgs) -> Result<()> {
     let db = store.open_existing_db().await?;
     let mut query = PageQuery::default();
     loop {
-        let page = signing::keys(&db, &query).await?;
+        let page = signing::keys_in(&db, &query).await?;
         for key in page.items {
             let state = format!("{:?}", key.state).to_lowercase();
             let until = key.signs_until.map(|until| format!(" until {until}")).unwrap_or_default();
@@ -31,9 +31,10 @@ pub struct RotateKey {
 impl RotateKey {
     pub async fn run(self, store: &StoreArgs) -> Result<()> {
         let db = store.open_existing_db().await?;
-        let keyholder = Keyholder::command_line(&db).await?;
+        let vault = store.open_vault(&db).await?;
+        let admin = KeyAdmin::command_line(&db, &vault).await?;
         let rotation = SigningRotation { overlap_seconds: self.overlap_hours.map(|hours| hours.saturating_mul(3600)) };
-        println!("{}", signing::rotate(&db, &store.open_vault(&db).await?, keyholder, rotation).await?.fingerprint);
+        println!("{}", signing::rotate(admin, rotation).await?.fingerprint);
         Ok(db.close().await?)
     }
 }
@@ -48,8 +49,9 @@ pub struct WithdrawKey {
 impl WithdrawKey {
     pub async fn run(self, store: &StoreArgs) -> Result<()> {
         let db = store.open_existing_db().await?;
-        let keyholder = Keyholder::command_line(&db).await?;
-        signing::withdraw(&db, &store.open_vault(&db).await?, keyholder, &self.fingerprint).await?;
+        let vault = store.open_vault(&db).await?;
+        let admin = KeyAdmin::command_line(&db, &vault).await?;
+        signing::withdraw(admin, &self.fingerprint).await?;
         println!("Withdrew the key. Tell the partners who pinned it.");
         Ok(db.close().await?)
     }

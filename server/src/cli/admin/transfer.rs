@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use domain::db::{Db, transfer};
+use domain::store::db::{Db, transfer};
 use secrecy::SecretString;
 
 use crate::cli::store::{Location, StoreArgs};

@@ -5,16 +5,12 @@ mod source;
 
 use std::process::ExitCode;
 
-use a2a::{
-    card::{NotACard, Severity},
-    diff::Diff,
-    discovery::FetchError,
-    signature::verify,
-};
+use a2a_client::{card::NotACard, diff, discovery::FetchError, verification::verify};
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use report::Report;
 pub use source::{Source, remote};
+use types::review::{Finding, Severity};
 
 use super::terminal;
 
@@ -81,7 +77,7 @@ pub async fn run(CardArgs { command, json, key }: CardArgs) -> Result<ExitCode> 
         }
         Command::Diff { old, new } => {
             one_stdin(&old, Some(&new))?;
-            Report::diff(&Diff::between(&old.card(key).await?.0, &new.card(key).await?.0))
+            Report::diff(&diff::between(&old.card(key).await?.0, &new.card(key).await?.0))
         }
     };
     terminal::print(&if json { terminal::json(&report.json) } else { report.text })?;
@@ -94,14 +90,14 @@ async fn lint(source: &Source, key: Option<&str>) -> Result<Report> {
         Ok((card, _)) => return Ok(Report::lint(&card.lint())),
         Err(error) => error,
     };
-    let fault = match (error.downcast_ref::<NotACard>(), error.downcast_ref()) {
-        (Some(fault), _) | (_, Some(FetchError::NotACard(fault))) => fault.to_string(),
+    let cause = match (error.downcast_ref::<NotACard>(), error.downcast_ref()) {
+        (Some(cause), _) | (_, Some(FetchError::NotACard(cause))) => cause.to_string(),
         _ => return Err(error),
     };
-    Ok(Report::lint(&[a2a::card::Finding {
+    Ok(Report::lint(&[Finding {
         severity: Severity::Error,
         path: "$".to_owned(),
-        message: format!("This cannot be read as a card: {fault}."),
+        message: format!("This cannot be read as a card: {cause}."),
         remedy: "Give one JSON object with the fields of an A2A agent card.".to_owned(),
     }]))
 }

@@ -1,11 +1,11 @@
 //! What each card command prints, for people and for programs.
 
-use a2a::{
-    card::{Card, Finding, Severity},
-    diff::Diff,
-    signature::{Outcome, Verification},
+use a2a_client::{
+    card::Card,
+    verification::{Outcome, Verification},
 };
 use serde_json::{Value, json};
+use types::review::{CardDiff, Finding, Severity};
 
 use crate::cli::terminal;
 
@@ -120,10 +120,10 @@ impl Report {
         Self::new(lines, json, is_verified)
     }
 
-    pub fn diff(diff: &Diff) -> Self {
+    pub fn diff(diff: &CardDiff) -> Self {
         let mut lines = Vec::new();
         for layer in diff.changes.chunk_by(|a, b| a.layer == b.layer) {
-            lines.push(layer[0].layer.to_string());
+            lines.push(layer[0].layer.title().to_lowercase());
             for change in layer {
                 lines.push(format!("  {}  {}", if change.breaking { "breaking" } else { "additive" }, change.summary));
                 lines.extend(change.before.iter().map(|before| format!("{:12}- {before}", "")));
@@ -134,11 +134,11 @@ impl Report {
         lines.push(match diff.changes.iter().filter(|change| change.breaking).count() {
             _ if diff.changes.is_empty() => "No changes.".to_owned(),
             0 => format!("{changes}, none breaking."),
-            breaking if diff.is_breaking() => format!("{changes}, {breaking} breaking."),
+            breaking if diff.breaking => format!("{changes}, {breaking} breaking."),
             _ => format!("{changes}. The new major version announces those that break."),
         });
-        let json = json!({"breaking": diff.is_breaking(), "major_rose": diff.major_rose, "changes": diff.changes});
-        Self::new(lines, json, !diff.is_breaking())
+        let json = json!({"breaking": diff.breaking, "major_rose": diff.major_rose, "changes": diff.changes});
+        Self::new(lines, json, !diff.breaking)
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::{fmt, fs::File, io::Read, path::PathBuf, str::FromStr};
 
-use a2a::{
+use a2a_client::{
     card::{Card, MAX_CARD_BYTES},
-    discovery::{self, Fetched},
-    outbound::Policy,
-    signature::PublicKey,
+    discovery,
+    discovery::CardResponse,
     trust::origin_of,
+    verification::PublicKey,
 };
 use anyhow::{Context, Result};
+use outbound::Policy;
 use url::Url;
 
 #[derive(Clone, PartialEq)]
@@ -48,8 +49,8 @@ impl Source {
     pub async fn card(&self, key: Option<&str>) -> Result<(Card, Vec<PublicKey>)> {
         let read = async {
             let Self::Url(url) = self else { return anyhow::Ok((Card::parse(&self.bytes()?)?, Vec::new())) };
-            let Fetched { sighting, .. } = remote(url, key).fetch(None).await?;
-            Ok((sighting.card.clone(), sighting.keys.clone()))
+            let CardResponse { fetched, .. } = remote(url, key).fetch(None).await?;
+            Ok((fetched.card.clone(), fetched.keys.clone()))
         };
         read.await.with_context(|| self.to_string())
     }

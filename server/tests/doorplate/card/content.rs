@@ -18,7 +18,7 @@ async fn a_card_tells_nothing_of_team_owner_instructions_or_bodies() {
     for private in ["Logistics", &owner.email, &owner.team.to_string(), "loading dock", "gate code"] {
         assert!(!card.text().contains(private), "{private}");
     }
-    assert_eq!(a2a::card::Card::parse(&card.body).unwrap().document()["skills"][0]["name"], "Stock");
+    assert_eq!(a2a_client::card::Card::parse(&card.body).unwrap().document()["skills"][0]["name"], "Stock");
 }
 
 #[tokio::test]

@@ -1,4 +1,3 @@
-use domain::rows::link;
 use reqwest::Method;
 use sea_orm::EntityTrait;
 use serde_json::json;
@@ -133,7 +132,7 @@ async fn racing_requests_for_a_link_yield_one() {
     let mut statuses: Vec<_> = replies.iter().map(|reply| reply.status).collect();
     statuses.sort_unstable();
     assert_eq!(statuses, [201, 409, 409, 409, 409, 409, 409, 409]);
-    assert_eq!(link::Entity::find().all(app.db()).await.unwrap().len(), 1);
+    assert_eq!(app.sql.count("links").await, 1);
 }
 
 #[tokio::test]
@@ -149,11 +148,11 @@ async fn a_revoked_link_fails_at_once_everywhere_and_its_row_keeps_the_last_read
 
     replica.get(&link).await.refused(404);
     owner.get(&agent.at("card-link")).await.refused(404);
-    let row = async || link::Entity::find().one(app.db()).await.unwrap().unwrap();
-    eventually("the read is stored", async || row().await.last_read_at.is_some()).await;
-    let row = row().await;
-    assert!(row.last_read_at <= row.revoked_at);
-    assert!(!format!("{row:?}").contains(link.rsplit_once('.').unwrap().1));
+    let times = async || app.sql.one::<(Option<i64>, i64)>("SELECT last_read_at, revoked_at FROM links").await;
+    eventually("the read is stored", async || times().await.0.is_some()).await;
+    let (last_read_at, revoked_at) = times().await;
+    assert!(last_read_at <= Some(revoked_at));
+    assert!(!app.sql.text_of("links").await.contains(link.rsplit_once('.').unwrap().1));
 
     let next = owner.issue_link(&agent).await;
     assert!(owner.get(&agent.at("card-link")).await.ok()["last_read_at"].is_null());

@@ -1,4 +1,3 @@
-use sea_orm::ConnectionTrait;
 use serde_json::json;
 use types::AgentId;
 
@@ -104,7 +103,7 @@ async fn made_up_ids_are_refused_without_looking_for_the_agent() {
     let (app, _owner) = TestApp::with_owner().await;
     let refusal = app.get_whole(&made_up()).await;
 
-    app.db().execute_unprepared("ALTER TABLE agents RENAME TO out_of_reach").await.unwrap();
+    app.sql.run("ALTER TABLE agents RENAME TO out_of_reach").await;
 
     assert_eq!(app.get_whole(&made_up()).await, refusal);
     app.get(ORIGIN).await.refused(404);

@@ -1,10 +1,8 @@
 use domain::{
-    access::{ClientAddress, LinkHolder},
-    cards,
-    readers::Visit,
-    rows::{card_fetch, card_reader},
+    base::ClientAddress,
+    publishing::{access::LinkHolder, cards, readers::CardRequest},
 };
-use sea_orm::{ConnectionTrait, EntityTrait, PaginatorTrait};
+use sea_orm::{EntityTrait, PaginatorTrait};
 use serde_json::{Value, json};
 
 use super::{beneath_endpoint, get_with};
@@ -88,14 +86,14 @@ async fn a_flood_of_readers_is_counted_in_bounded_storage_and_spares_the_regular
         for reader in (wave - 1) * 2_000..wave * 2_000 {
             let (address, held) =
                 (ClientAddress(std::net::Ipv4Addr::from(reader).into()), format!("\"{reader:016x}\""));
-            let visit = Visit { address, user_agent: b"crawler", if_none_match: Some(held.as_bytes()) };
-            cards::read_by_link(&app.app, &holder, &visit);
+            let request = CardRequest { address, user_agent: b"crawler", if_none_match: Some(held.as_bytes()) };
+            cards::read_by_link(&app.app, &holder, &request);
         }
         after_fetches(&owner, &agent, 2 + i64::from(wave) * 2_000).await;
     }
 
-    assert_eq!(card_reader::Entity::find().count(app.db()).await.unwrap(), 1_000);
-    assert!(card_fetch::Entity::find().count(app.db()).await.unwrap() <= 3);
+    assert_eq!(app.sql.count("card_readers").await, 1_000);
+    assert!(app.sql.count("card_fetches").await <= 3);
     assert_eq!(owner.items(&agent.at("card/readers?search=regular")).await.len(), 1);
 }
 
@@ -109,13 +107,11 @@ async fn counts_outlive_a_stop_and_are_forgotten_when_old() {
     assert_eq!(owner.items(&agent.at("card/readers")).await.len(), 1);
 
     let long_ago = "UPDATE card_readers SET last_seen_at = 0; UPDATE card_fetches SET day = 0; DELETE FROM jobs";
-    app.db().execute_unprepared(long_ago).await.unwrap();
+    app.sql.run(long_ago).await;
 
     assert_eq!(owner.get(&agent.at("card/readership")).await.ok()["readers"], 0);
     eventually("the rows are gone", async || {
-        card_reader::Entity::find().count(app.db()).await.unwrap()
-            + card_fetch::Entity::find().count(app.db()).await.unwrap()
-            == 0
+        app.sql.count("card_readers").await + app.sql.count("card_fetches").await == 0
     })
     .await;
 }

@@ -1,8 +1,9 @@
-use a2a::{
+use a2a::signature::SigningKey;
+use a2a_client::{
     card::Card,
-    signature::{PublicKey, SigningKey, verify},
+    verification::{PublicKey, verify},
 };
-use domain::{App, rows::signing_key, secrets::Vault};
+use domain::{App, store::secrets::Vault};
 use sea_orm::EntityTrait;
 use serde_json::{Value, json};
 
@@ -71,19 +72,19 @@ async fn an_unchanged_card_is_not_signed_again_and_has_one_etag_everywhere() {
 #[tokio::test]
 async fn replicas_that_start_together_make_one_key_and_store_it_sealed() {
     let (app, _owner) = TestApp::with_owner().await;
-    signing_key::Entity::delete_many().exec(app.db()).await.unwrap();
+    app.sql.run("DELETE FROM signing_keys").await;
     let master_key = std::fs::read_to_string(app.data_dir().join("master.key")).unwrap().parse().unwrap();
     let start = async || {
-        let vault = Vault::open(&app.app.db, &master_key).await.unwrap();
-        App::start(app.app.db.clone(), vault, app.app.settings.clone()).await.unwrap()
+        let db = app.open_db().await;
+        let vault = Vault::open(&db, &master_key).await.unwrap();
+        App::start(db, vault, app.app.settings.clone()).await.unwrap()
     };
 
     tokio::join!(start(), start(), start());
 
-    let keys = signing_key::Entity::find().all(app.db()).await.unwrap();
-    assert_eq!(published_keys(&app).await, keys.iter().map(|key| key.kid.clone()).collect::<Vec<_>>());
-    assert_eq!(keys.len(), 1);
-    assert!(SigningKey::from_pkcs8(&keys[0].sealed).is_err());
+    let (kid, sealed): (String, Vec<u8>) = app.sql.one("SELECT kid, sealed FROM signing_keys").await;
+    assert_eq!(published_keys(&app).await, [kid]);
+    assert!(SigningKey::from_pkcs8(&sealed).is_err());
 }
 
 #[tokio::test]

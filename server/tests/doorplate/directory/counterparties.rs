@@ -1,5 +1,4 @@
-use domain::rows::counterparty;
-use sea_orm::{EntityTrait, sea_query::Expr};
+use sea_orm::EntityTrait;
 use serde_json::{Value, json};
 
 use super::{
@@ -40,9 +39,7 @@ async fn neither_the_address_nor_the_key_is_ever_shown_or_stored_in_clear() {
     for list in ["/counterparties".into(), format!("{}/history", path_of(&added))] {
         shown += owner.get(&list).await.text();
     }
-    shown += &format!("{:?}", domain::rows::audit::Entity::find().all(app.db()).await.unwrap());
-    let row = counterparty::Entity::find().one(app.db()).await.unwrap().unwrap();
-    shown += &format!("{row:?} {}", String::from_utf8_lossy(&row.sealed_access));
+    shown += &(app.sql.text_of("audit").await + &app.sql.text_of("counterparties").await);
     assert!(shown.contains(&remote.origin) && !shown.contains(CARD_PATH) && !shown.contains(KEY), "{shown}");
 }
 
@@ -143,8 +140,7 @@ async fn a_new_skill_flows_through_in_the_background() {
         card["skills"] = json!([{"id": "slots", "name": "Slots", "description": "Books.", "tags": []}])
     });
 
-    let long_ago = counterparty::Entity::update_many().col_expr(counterparty::Column::CheckedAt, Expr::value(0i64));
-    long_ago.exec(app.db()).await.unwrap();
+    app.sql.run("UPDATE counterparties SET checked_at = 0").await;
     eventually("the card follows", async || owner.card(&agent).await["skills"][0]["id"] == "slots").await;
 
     let event = owner.items(&format!("{}/history", path_of(&added))).await.remove(0);

@@ -1,4 +1,3 @@
-use domain::rows::task;
 use futures::future::join_all;
 use sea_orm::EntityTrait;
 use serde_json::json;
@@ -75,7 +74,7 @@ async fn a_message_runs_again_after_a_failure_a_cancellation_or_ten_minutes() {
     assert_eq!(third["status"]["state"], "TASK_STATE_COMPLETED");
 
     let long_ago = types::Timestamp::now() - std::time::Duration::from_secs(601);
-    task::Entity::update_many().col_expr(task::Column::CreatedAt, long_ago.into()).exec(depot.app.db()).await.unwrap();
+    depot.app.sql.run_with("UPDATE tasks SET created_at = $1", vec![long_ago.into()]).await;
     assert_ne!(alder.send(params).await["id"], third["id"]);
     assert_eq!(provider.requests().len(), 4);
 }

@@ -1,4 +1,3 @@
-use domain::rows::connection;
 use sea_orm::EntityTrait;
 use serde_json::{Value, json};
 use types::{connections::ConnectionKind, team::Role};
@@ -20,7 +19,7 @@ async fn a_key_is_stored_sealed_and_never_comes_back() {
         let reply = owner.get(address).await;
         assert!(reply.text().contains("Scripted") && !reply.text().contains(PROVIDER_KEY), "{address}");
     }
-    let sealed = connection::Entity::find_by_id(id).one(app.db()).await.unwrap().unwrap().sealed_key.unwrap();
+    let sealed: Vec<u8> = app.sql.one("SELECT sealed_key FROM connections").await;
     assert!(!String::from_utf8_lossy(&sealed).contains(PROVIDER_KEY));
 }
 

@@ -8,8 +8,7 @@ mod model;
 mod notes;
 mod skill_files;
 
-use domain::rows::task;
-use sea_orm::EntityTrait;
+use sea_orm::FromQueryResult;
 use serde_json::{Value, json};
 use types::{TaskId, connections::ConnectionKind};
 
@@ -63,9 +62,10 @@ impl Scene {
         }
     }
 
-    async fn stored(&self, id: &Value) -> task::Model {
+    async fn stored(&self, id: &Value) -> StoredTask {
         let id: TaskId = id.as_str().unwrap().parse().unwrap();
-        task::Entity::find_by_id(id).one(self.app.db()).await.unwrap().unwrap()
+        let rows = self.app.sql.rows("SELECT * FROM tasks WHERE id = $1", vec![id.into()]).await;
+        StoredTask::from_query_result(&rows[0], "").unwrap()
     }
 
     async fn chat(&self, message: Value) -> Value {
@@ -78,7 +78,7 @@ struct Heard {
     wire: String,
     pieces: Vec<String>,
     remarks: Vec<Value>,
-    stored: task::Model,
+    stored: StoredTask,
 }
 
 impl Heard {
@@ -91,4 +91,15 @@ impl Heard {
         assert_eq!(self.stored.state, types::tasks::TaskState::Failed);
         self.stored.cause.as_deref().unwrap()
     }
+}
+
+#[derive(FromQueryResult)]
+struct StoredTask {
+    id: TaskId,
+    state: types::tasks::TaskState,
+    cause: Option<String>,
+    input_tokens: i64,
+    output_tokens: i64,
+    estimated: bool,
+    cost: i64,
 }

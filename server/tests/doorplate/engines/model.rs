@@ -79,7 +79,7 @@ async fn reasoning_and_steps_are_remarks_only_with_visibility_and_never_hold_a_t
         let after_the_tool = &provider.requests()[3];
         assert!(after_the_tool.mentions("TOOL-OUTPUT-MARKER") && after_the_tool.mentions("Weighing it."));
         assert_eq!(after_the_tool.mentions("signed-by-the-provider"), kind == ConnectionKind::Anthropic);
-        assert!(!format!("{} {:?}", open.wire, open.stored).contains("TOOL-OUTPUT-MARKER"));
+        assert!(!(open.wire + &scene.app.sql.text_of("tasks").await).contains("TOOL-OUTPUT-MARKER"));
     }
 }
 

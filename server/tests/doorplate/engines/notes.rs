@@ -1,4 +1,3 @@
-use domain::rows::note;
 use sea_orm::EntityTrait;
 use serde_json::json;
 use types::connections::ConnectionKind;
@@ -93,5 +92,5 @@ async fn an_agents_notes_go_with_it() {
 
     owner.delete_agent(&agent).await;
 
-    assert_eq!(note::Entity::find().all(app.db()).await.unwrap(), []);
+    assert_eq!(app.sql.count("notes").await, 0);
 }

@@ -10,17 +10,14 @@ use std::{
 use clap::Parser;
 use domain::{
     App,
-    access::Member,
-    accounts::{self, HashedPassword},
-    rows::{membership, user},
-    tokens,
+    people::{Member, accounts, accounts::HashedPassword, tokens},
+    store::db::Db,
 };
 use doorplate::{Server, cli::ServeArgs};
-use sea_orm::{DatabaseConnection, EntityTrait, IntoActiveModel};
 use tokio::{io::AsyncWriteExt, process::Command, sync::OnceCell};
 use types::{TeamId, Timestamp, UserId, team::Role, tokens::NewToken};
 
-use super::{Client, Owner, Reply, store::Store};
+use super::{Client, Owner, Reply, sql::Sql, store::Store};
 
 /// Every account's password.
 pub const PASSWORD: &str = "correct horse battery";
@@ -34,6 +31,7 @@ pub struct TestApp {
     args: ServeArgs,
     server: Option<Server>,
     pub store: Arc<Store>,
+    pub sql: Sql,
 }
 
 impl TestApp {
@@ -63,12 +61,14 @@ impl TestApp {
         let server = Server::start(args.clone()).await.unwrap();
         args.listen = server.address;
         let client = Client::new(format!("http://{}", server.address), server.app.settings.public_url.to_string());
-        Self { app: server.app.clone(), client, args, server: Some(server), store }
+        Self { app: server.app.clone(), client, args, server: Some(server), sql: store.connect().await, store }
     }
 
     /// Stops the server as SIGTERM would.
     pub async fn stop(&mut self) {
         if let Some(server) = self.server.take() {
+            // SQLite folds its journal into the database only when the last connection closes.
+            std::mem::replace(&mut self.sql, self.store.connect().await).0.close().await.unwrap();
             server.stop().await.unwrap();
         }
     }
@@ -89,8 +89,15 @@ impl TestApp {
     /// is another way to the first, and a story about replicas still has to hold.
     pub async fn replica(&self) -> Self {
         let (mut args, store) = (self.args.clone(), self.store.clone());
-        if !self.app.db.is_shared() {
-            return Self { app: self.app.clone(), client: self.client.clone(), args, server: None, store };
+        if store.postgres_url().is_none() {
+            return Self {
+                app: self.app.clone(),
+                client: self.client.clone(),
+                args,
+                server: None,
+                sql: store.connect().await,
+                store,
+            };
         }
         args.listen.set_port(0);
         args.public_url = Some(self.app.settings.public_url.clone());
@@ -104,24 +111,28 @@ impl TestApp {
 
     pub async fn add_team(&self, email: &str) -> Owner {
         let password = HASHED.get_or_init(async || HashedPassword::new("password", PASSWORD).await.unwrap()).await;
-        let (id, team) = accounts::create(&self.app.db, email, password.clone(), "Logistics").await.unwrap();
+        let db = self.open_db().await;
+        let (id, team) = accounts::create(&db, email, password.clone(), "Logistics").await.unwrap();
+        db.close().await.unwrap();
         self.with_new_token(id, team, email).await
     }
 
     /// A new account whose only team is `beside`'s.
     pub async fn add_member(&self, beside: &Owner, email: &str, role: Role) -> Owner {
         let (id, team, created_at) = (UserId::generate(), beside.team, Timestamp::now());
-        let like = user::Entity::find_by_id(beside.id).one(self.db()).await.unwrap().unwrap();
-        let account = user::Model { id, email: email.into(), is_operator: false, ..like };
-        user::Entity::insert(account.into_active_model()).exec_without_returning(self.db()).await.unwrap();
-        let place = membership::Model { team_id: team, user_id: id, role, created_at };
-        membership::Entity::insert(place.into_active_model()).exec_without_returning(self.db()).await.unwrap();
+        let account = "INSERT INTO users (id, email, password_hash, is_operator, created_at) \
+            SELECT $1, $2, password_hash, FALSE, created_at FROM users WHERE id = $3";
+        self.sql.run_with(account, vec![id.into(), email.into(), beside.id.into()]).await;
+        let membership = "INSERT INTO memberships (team_id, user_id, role, created_at) VALUES ($1, $2, $3, $4)";
+        self.sql.run_with(membership, vec![team.into(), id.into(), role.into(), created_at.into()]).await;
         self.with_new_token(id, team, email).await
     }
 
     async fn with_new_token(&self, id: UserId, team: TeamId, email: &str) -> Owner {
         let new = NewToken { name: "Tests".into(), read_only: false };
-        let token = tokens::issue_for(&self.app.db, email, None, new).await.unwrap().token;
+        let db = self.open_db().await;
+        let token = tokens::issue_for(&db, email, None, new).await.unwrap().token;
+        db.close().await.unwrap();
         Owner { client: self.with_token(&token), id, team, email: email.into(), token }
     }
 
@@ -130,9 +141,9 @@ impl TestApp {
         tokens::check(&self.app, &owner.token).await.unwrap()
     }
 
-    /// Settings written through this are not seen by the cache until the next change.
-    pub fn db(&self) -> &DatabaseConnection {
-        &self.app.db.write
+    /// The database, as the command line opens it.
+    pub async fn open_db(&self) -> Db {
+        self.args.store.open_db().await.unwrap()
     }
 
     pub fn data_dir(&self) -> &Path {

@@ -13,6 +13,7 @@ mod door;
 mod owner;
 mod provider;
 mod script;
+mod sql;
 mod store;
 
 use std::time::{Duration, Instant};

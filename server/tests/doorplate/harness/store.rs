@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use sea_orm::{ConnectionTrait, Database};
+use sea_orm::{ConnectOptions, ConnectionTrait, Database};
 use tempfile::TempDir;
 use url::Url;
+
+use super::sql::Sql;
 
 pub struct Store {
     folder: TempDir,
@@ -49,6 +51,14 @@ impl Store {
         let mut url = server.clone();
         url.set_path(database);
         Some(url.into())
+    }
+
+    /// It connects at its first use.
+    pub async fn connect(&self) -> Sql {
+        let sqlite = || format!("sqlite:{}", self.folder().join("doorplate.db").display());
+        let mut options = ConnectOptions::new(self.postgres_url().unwrap_or_else(sqlite));
+        options.connect_lazy(true).max_connections(1).sqlx_logging(false);
+        Sql(Database::connect(options).await.unwrap())
     }
 
     /// Cuts this one database off, or lets it be connected to again.

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use domain::{
     App,
-    access::{ClientAddress, Member},
-    sessions,
-    teams::invitations,
+    base::ClientAddress,
+    people::{Member, invitations, sessions},
 };
 use tower_sessions::{Session, session::Id};
 use types::{Result, accounts::Credentials};
@@ -44,7 +43,7 @@ impl Browser {
     }
 
     pub async fn member(&self) -> Option<Member> {
-        self.clone().request(sessions::member).await.unwrap()
+        self.clone().request(async |app, session| sessions::member(app, session).await).await.unwrap()
     }
 
     pub async fn sign_in(&mut self, email: &str, password: &str) -> Result<()> {

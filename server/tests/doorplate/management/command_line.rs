@@ -47,7 +47,7 @@ async fn a_command_that_cannot_run_names_the_cause() {
 #[tokio::test]
 async fn a_token_can_be_for_a_named_team_and_read_only() {
     let (app, owner) = TestApp::with_owner().await;
-    domain::teams::create(&app.app, &app.member(&owner).await, "Research").await.unwrap();
+    domain::people::teams::create(&app.app, &app.member(&owner).await, "Research").await.unwrap();
     let words = ["create-token", "--email", &owner.email, "--team", "research", "--read-only"];
     let reader = app.with_token(printed(app.admin(&words, "").await).trim());
     assert_eq!(reader.get("/team").await.ok()["name"], "Research");

@@ -1,4 +1,4 @@
-use domain::teams::invitations;
+use domain::people::invitations;
 use serde_json::{Value, json};
 use types::{ErrorKind, team::Role};
 

@@ -50,7 +50,7 @@ async fn coming_back_does_not_revive_old_tokens_and_other_teams_never_noticed() 
     };
     let visiting = join().await;
     let new = types::tokens::NewToken { name: "Guest".into(), read_only: false };
-    let token = domain::tokens::issue(&app.app, &visiting.member().await.unwrap(), new).await.unwrap().token;
+    let token = domain::people::tokens::issue(&app.app, &visiting.member().await.unwrap(), new).await.unwrap().token;
     owner.delete(&place(&guest)).await.ok();
     join().await;
 

@@ -1,4 +1,7 @@
-use domain::{setup, teams, tokens};
+use domain::{
+    catalog::setup,
+    people::{teams, tokens},
+};
 use types::{AgentId, ErrorKind, Result, accounts::Setup, tokens::NewToken};
 
 use super::{

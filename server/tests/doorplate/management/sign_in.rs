@@ -1,5 +1,4 @@
-use domain::{rows::session, sessions, teams};
-use sea_orm::{EntityTrait, sea_query::Expr};
+use domain::people::{sessions, teams};
 use types::{ErrorKind, Result, accounts::PasswordChange};
 
 use super::{browser::Browser, listed};
@@ -38,17 +37,16 @@ async fn signing_in_replaces_the_cookie_and_the_database_holds_only_its_hash() {
     victim.sign_in(&owner.email, PASSWORD).await.unwrap();
     assert!(planted.member().await.is_none());
 
-    let rows = session::Entity::find().all(app.db()).await.unwrap();
+    let (id_hash, data): (Vec<u8>, String) = app.sql.one("SELECT id_hash, data FROM sessions").await;
     let cookie = victim.cookie.unwrap().to_string();
-    assert_eq!(rows.len(), 1);
-    assert!(domain::secrets::SecretHash::of(&cookie).matches(&rows[0].id_hash) && !rows[0].data.contains(&cookie));
+    assert!(domain::store::secrets::SecretHash::of(&cookie).matches(&id_hash) && !data.contains(&cookie));
 }
 
 #[tokio::test]
 async fn a_sign_in_ends_when_it_expires() {
     let (app, owner) = TestApp::with_owner().await;
     let browser = Browser::signed_in(&app, &owner.email).await;
-    session::Entity::update_many().col_expr(session::Column::ExpiresAt, Expr::value(1)).exec(app.db()).await.unwrap();
+    app.sql.run("UPDATE sessions SET expires_at = 1").await;
     assert!(browser.member().await.is_none());
 }
 

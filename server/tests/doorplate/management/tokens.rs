@@ -1,4 +1,3 @@
-use domain::rows::token;
 use sea_orm::EntityTrait;
 use serde_json::json;
 use types::team::Role;
@@ -14,8 +13,9 @@ async fn a_token_works_until_it_is_revoked_and_its_last_use_is_kept() {
     let replica = app.replica().await;
     assert_eq!(listed(&owner, "/tokens?search=report", "last_used_at").await, [json!(null)]);
     assert_eq!(replica.with_token(token).get("/me").await.ok()["email"], owner.email);
-    let stored = async || token::Entity::find_by_id(id.parse::<types::TokenId>().unwrap()).one(app.db()).await.unwrap();
-    eventually("the use is written", async || stored().await.unwrap().last_used_at.is_some()).await;
+    let (used, id) =
+        ("SELECT 1 FROM tokens WHERE id = $1 AND last_used_at IS NOT NULL", id.parse::<types::TokenId>().unwrap());
+    eventually("the use is written", async || app.sql.rows(used, vec![id.into()]).await.len() == 1).await;
 
     let wrong_secret = app.with_token(&format!("{token}x")).get("/me").await;
     owner.delete(&path_of("/tokens", &issued)).await.ok();

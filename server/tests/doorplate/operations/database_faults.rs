@@ -1,5 +1,4 @@
 use futures::future::join_all;
-use sea_orm::ConnectionTrait;
 use serde_json::json;
 
 use crate::{
@@ -13,7 +12,7 @@ async fn set_broken(depot: &Depot, broken: bool) {
         return depot.app.store.let_postgres_be_reached(!broken).await;
     }
     let pages = if broken { 1 } else { 1 << 30 };
-    depot.app.db().execute_unprepared(&format!("PRAGMA max_page_count = {pages}")).await.unwrap();
+    depot.app.app.limit_sqlite_pages(pages).await.unwrap();
 }
 
 #[tokio::test]
@@ -64,7 +63,7 @@ async fn one_bad_write_does_not_fail_the_others_in_its_commit() {
     } else {
         "CREATE TRIGGER bad BEFORE INSERT ON tasks WHEN new.context_id = 'bad' BEGIN SELECT RAISE(ABORT, 'bad'); END"
     };
-    app.db().execute_unprepared(refuse_one_thread).await.unwrap();
+    app.sql.run(refuse_one_thread).await;
     let threads = ["good", "good", "bad"].repeat(10);
 
     let sends =
@@ -74,4 +73,38 @@ async fn one_bad_write_does_not_fail_the_others_in_its_commit() {
         assert_eq!(reply.json()["error"].is_null(), *thread == "good", "{}", reply.text());
     }
     assert_eq!(alder.result("ListTasks", json!({})).await["totalSize"], 20);
+}
+
+#[tokio::test]
+async fn a_wrong_query_is_an_internal_error_and_not_an_outage() {
+    let Depot { app, owner, alder, .. } = Depot::open().await;
+    alder.ask("bolts?").await;
+    app.sql.run("ALTER TABLE tasks RENAME TO elsewhere").await;
+    app.sql.run("ALTER TABLE skills RENAME TO nowhere").await;
+
+    let (listed, sent) = (owner.get("/skills").await, alder.call("SendMessage", message("nuts?")).await);
+
+    assert_eq!((listed.status, listed.header("retry-after")), (500, ""));
+    assert_eq!((&sent.json()["error"]["code"], sent.header("retry-after")), (&json!(-32603), ""));
+}
+
+#[tokio::test]
+async fn an_answer_that_the_database_refuses_fails_its_task_once_and_is_still_charged() {
+    let depot = Depot::open().await;
+    let provider = depot.model().await;
+    let refuse_answers = if depot.app.store.postgres_url().is_some() {
+        "ALTER TABLE tasks ADD CHECK (state <> 'completed')"
+    } else {
+        "CREATE TRIGGER bad BEFORE UPDATE ON tasks WHEN new.state = 'completed' BEGIN SELECT RAISE(ABORT, 'bad'); END"
+    };
+    depot.app.sql.run(refuse_answers).await;
+    provider.will(seven_crates());
+    provider.release();
+
+    let task = depot.alder.ask("bolts?").await;
+
+    assert_eq!(task["status"]["state"], "TASK_STATE_FAILED");
+    let stored = depot.owner.get(&format!("/tasks/{}", task["id"].as_str().unwrap())).await.ok();
+    assert_eq!(stored["cause"], "The answer could not be stored. The server's log has the cause.");
+    assert!(stored["output_tokens"].as_i64().unwrap() > 0);
 }

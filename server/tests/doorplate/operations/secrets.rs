@@ -1,14 +1,13 @@
-use domain::{
-    rows::signing_key,
-    secrets::{MasterKey, Vault},
-};
+use domain::store::secrets::{MasterKey, Vault};
 use reqwest::Method;
 use sea_orm::{ConnectionTrait, DbBackend, EntityTrait, Statement};
 use serde_json::{Value, json};
 use types::connections::ConnectionKind;
 
-use crate::door::Depot;
-use crate::harness::{PASSWORD, PROVIDER_KEY, Provider, Reply, Script, Store, TestApp, message};
+use crate::{
+    door::Depot,
+    harness::{PASSWORD, PROVIDER_KEY, Provider, Reply, Script, Store, TestApp, message},
+};
 
 /// The secret end of a link, a key, a token or an address with a token.
 fn secret_of(text: &str) -> Vec<u8> {
@@ -78,9 +77,9 @@ async fn no_kind_of_secret_reaches_the_log_the_audit_or_the_database() {
 
     let master_key: MasterKey = std::fs::read_to_string(app.data_dir().join("master.key")).unwrap().parse().unwrap();
     app.restart().await;
-    let signing = signing_key::Entity::find().one(app.db()).await.unwrap().unwrap();
-    let vault = Vault::open(&app.app.db, &master_key).await.unwrap();
-    secrets.push(vault.unseal(signing.id, &signing.sealed).unwrap());
+    let (id, sealed): (uuid::Uuid, Vec<u8>) = app.sql.one("SELECT id, sealed FROM signing_keys").await;
+    let vault = Vault::open(&app.open_db().await, &master_key).await.unwrap();
+    secrets.push(vault.unseal(id, &sealed).unwrap());
     secrets.extend([cookie, master_key.reveal().into(), hex::decode(master_key.reveal()).unwrap()]);
     secrets.extend([token, invitation, link, key, text(&rotated["key"])].map(|text| secret_of(&text)));
 

@@ -1,13 +1,12 @@
-use domain::rows::{erasure, task};
-use sea_orm::{ConnectionTrait, EntityTrait, IntoActiveModel, PaginatorTrait};
+use sea_orm::{EntityTrait, PaginatorTrait};
 use serde_json::json;
 use types::Timestamp;
 
 use super::{Desk, conversation_of, each, path_of, text};
 use crate::harness::{Script, eventually, final_state, message};
 
-async fn stored_tasks(desk: &Desk) -> u64 {
-    task::Entity::find().count(desk.app.db()).await.unwrap()
+async fn stored_tasks(desk: &Desk) -> i64 {
+    desk.app.sql.count("tasks").await
 }
 
 #[tokio::test]
@@ -51,12 +50,12 @@ async fn an_erasure_that_was_cut_short_is_finished_and_spares_later_tasks() {
     eventually("time has passed", async || Timestamp::now() > asked_at).await;
     let late = desk.caller.ask("Nuts?").await;
 
-    let conversation_id = text(&early["metadata"]["conversationId"]).parse().unwrap();
-    let unfinished = erasure::Model { conversation_id, asked_at }.into_active_model();
-    erasure::Entity::insert(unfinished).exec_without_returning(desk.app.db()).await.unwrap();
-    desk.app.db().execute_unprepared("DELETE FROM jobs").await.unwrap();
+    let conversation: types::ConversationId = text(&early["metadata"]["conversationId"]).parse().unwrap();
+    let unfinished = "INSERT INTO erasures (conversation_id, asked_at) VALUES ($1, $2)";
+    desk.app.sql.run_with(unfinished, vec![conversation.into(), asked_at.into()]).await;
+    desk.app.sql.run("DELETE FROM jobs").await;
 
-    eventually("it is finished", async || erasure::Entity::find().count(desk.app.db()).await.unwrap() == 0).await;
+    eventually("it is finished", async || desk.app.sql.count("erasures").await == 0).await;
     assert_eq!(each(&desk.owner.items(&format!("{}/tasks", conversation_of(&late))).await, "id"), json!([late["id"]]));
 }
 
@@ -73,11 +72,11 @@ async fn retention_deletes_only_its_own_teams_old_tasks_that_do_not_run() {
     provider.will(Script::new().hold().text("Nine."));
     let running = caller.start(message("Washers?")).await;
     provider.until_open(1).await;
-    app.db().execute_unprepared("UPDATE tasks SET updated_at = updated_at - 8 * 86400000").await.unwrap();
+    app.sql.run("UPDATE tasks SET updated_at = updated_at - 8 * 86400000").await;
     let recent = caller.ask("Screws?").await;
 
     owner.patch("/team", json!({"retention_days": 7})).await.ok();
-    app.db().execute_unprepared("DELETE FROM jobs").await.unwrap();
+    app.sql.run("DELETE FROM jobs").await;
 
     eventually("the old tasks are gone", async || stored_tasks(&desk).await == 3).await;
     let left = owner.items(&format!("{}/tasks", conversation_of(&old))).await;

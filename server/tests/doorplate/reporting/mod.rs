@@ -5,13 +5,8 @@ mod deletion;
 mod overview;
 mod usage;
 
-use domain::rows::{conversation, task};
-use sea_orm::{
-    EntityTrait, IntoActiveModel, QueryFilter,
-    sea_query::{Expr, ExprTrait},
-};
 use serde_json::Value;
-use types::{TaskId, Timestamp, connections::ConnectionKind};
+use types::{TaskId, connections::ConnectionKind};
 
 use crate::harness::{Agent, Caller, Owner, Partner, Provider, TestApp};
 
@@ -43,25 +38,25 @@ impl Desk {
     /// Stores `copies` more of a task, each in a thread of its own and a millisecond later than the one before.
     async fn multiply(&self, task: &Value, copies: i64) {
         let id: TaskId = text(&task["id"]).parse().unwrap();
-        let original = task::Entity::find_by_id(id).one(self.app.db()).await.unwrap().unwrap();
-        let copy = |n: i64| task::Model {
-            id: TaskId::generate(),
-            context_id: format!("copy-{n}"),
-            updated_at: Timestamp(original.updated_at.0 + n),
-            retry_key: None,
-            ..original.clone()
-        };
-        for some in (1..=copies).collect::<Vec<_>>().chunks(500) {
-            let rows = some.iter().map(|n| copy(*n).into_active_model());
-            task::Entity::insert_many(rows).exec_without_returning(self.app.db()).await.unwrap();
+        let sql = &self.app.sql;
+        let columns = sql.rows("SELECT * FROM tasks WHERE id = $1", vec![id.into()]).await[0].column_names();
+        let values = columns.iter().map(|column| match column.as_str() {
+            "id" => "$1",
+            "context_id" => "$2",
+            "updated_at" => "updated_at + $3",
+            "retry_key" => "NULL",
+            column => column,
+        });
+        let (values, columns) = (Vec::from_iter(values).join(", "), columns.join(", "));
+        let copy = format!("INSERT INTO tasks ({columns}) SELECT {values} FROM tasks WHERE id = $4");
+        sql.run("BEGIN").await;
+        for n in 1..=copies {
+            sql.run_with(&copy, vec![TaskId::generate().into(), format!("copy-{n}").into(), n.into(), id.into()]).await;
         }
-        let count = conversation::Column::Tasks;
-        let raise = conversation::Entity::update_many().col_expr(count, Expr::col(count).add(copies));
-        raise
-            .filter(Expr::col(conversation::Column::Id).eq(original.conversation_id))
-            .exec(self.app.db())
-            .await
-            .unwrap();
+        let count =
+            "UPDATE conversations SET tasks = tasks + $1 WHERE id = (SELECT conversation_id FROM tasks WHERE id = $2)";
+        sql.run_with(count, vec![copies.into(), id.into()]).await;
+        sql.run("COMMIT").await;
     }
 }
 

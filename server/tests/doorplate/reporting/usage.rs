@@ -1,7 +1,6 @@
-use domain::rows::usage;
-use sea_orm::{ConnectionTrait, EntityTrait, IntoActiveModel};
+use sea_orm::EntityTrait;
 use serde_json::{Value, json};
-use types::{AgentId, Timestamp};
+use types::AgentId;
 
 use super::{Desk, each, pages};
 use crate::harness::Script;
@@ -22,7 +21,7 @@ async fn use_adds_up_by_partner_agent_and_day() {
     }
     provider.will(Script::refuses(400, "no"));
     caller.ask("Long ago?").await;
-    app.db().execute_unprepared("UPDATE usage SET day = day - 40 * CAST(86400000 AS bigint)").await.unwrap();
+    app.sql.run("UPDATE usage SET day = day - 40 * CAST(86400000 AS bigint)").await;
     caller.ask("Bolts?").await;
     app.caller(&agent, &rail).ask("Nuts?").await;
     owner.post(&agent.at("chat"), json!({"text": "Washers?"})).await.ok();
@@ -93,19 +92,18 @@ async fn in_the_csv_names_stay_text_and_figures_are_numbers() {
 
 #[tokio::test]
 async fn a_long_csv_has_every_line_once() {
-    let Desk { app, owner, caller, .. } = Desk::open().await;
+    let Desk { app, owner, agent, caller, .. } = Desk::open().await;
     caller.ask("Bolts?").await;
-    let stored = usage::Entity::find().all(app.db()).await.unwrap();
-    let line = stored.iter().find(|row| !row.caller_id.is_nil()).unwrap();
-    let more = (0..1_500).map(|n| usage::Model {
-        day: Timestamp(line.day.0 - n % 7 * 86_400_000),
-        agent_id: AgentId::generate(),
-        ..line.clone()
-    });
-    usage::Entity::insert_many(more.map(IntoActiveModel::into_active_model))
-        .exec_without_returning(app.db())
-        .await
-        .unwrap();
+    let figures = "tasks, failures, input_tokens, output_tokens, estimated_tokens, cost, turns, turn_millis";
+    let copy = format!(
+        "INSERT INTO usage (team_id, caller_id, agent_id, day, {figures}) \
+         SELECT team_id, caller_id, $1, day - $2, {figures} FROM usage WHERE agent_id = $3"
+    );
+    app.sql.run("BEGIN").await;
+    for n in 0..1_500_i64 {
+        app.sql.run_with(&copy, vec![AgentId::generate().into(), (n % 7 * 86_400_000).into(), agent.id.into()]).await;
+    }
+    app.sql.run("COMMIT").await;
 
     let file = owner.get("/usage.csv").await;
 

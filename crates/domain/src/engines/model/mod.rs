@@ -1,30 +1,26 @@
-//! The engine that asks a language model, and runs the tools that it calls.
+//! The engine that features a language model, and runs the tools that it calls.
 
-mod fault;
-mod meter;
 mod prompt;
-mod provider;
-mod reply;
-mod think;
+mod relay;
+mod tokens;
 mod toolbox;
 
 use std::time::Duration;
 
 use async_trait::async_trait;
-use genai::chat::{ChatMessage, ChatRequest, ToolResponse};
-pub(crate) use provider::Provider;
+use models::{Provider, ProviderError, Request, RequestFeatures, ToolRequest};
+use search::Library;
 
 use self::{
-    fault::Fault,
-    meter::{Meter, Prices},
-    provider::Asks,
-    reply::{Reply, Voice},
+    relay::{Reply, StreamRelay},
+    tokens::{Prices, TokenCounter},
     toolbox::Toolbox,
 };
-use super::{Ending, Engine, Failure, Library, Output, Turn};
+use super::{Ending, Engine, Failure, Output, TurnInput};
 use crate::{
-    App, Result,
-    rows::{agent, connection},
+    Result,
+    catalog::{Catalog, connections},
+    store::rows::{agent, connection},
 };
 
 /// The most calls to the model in one turn, not counting retries.
@@ -39,105 +35,109 @@ pub(super) struct Model {
     name: String,
     prices: Prices,
     /// The part of the system prompt that is the same in every turn.
-    briefing: String,
+    system_prompt: String,
 }
 
 impl Model {
-    pub fn new(app: &App, agent: &agent::Model, connection: &connection::Model, library: &Library) -> Result<Self> {
+    pub fn new(app: &Catalog, agent: &agent::Model, connection: &connection::Model, library: &Library) -> Result<Self> {
         Ok(Self {
-            provider: Provider::of(app, connection)?,
+            provider: connections::provider(app, connection)?,
             name: agent.model.clone().unwrap_or_default(),
             prices: Prices {
                 input: connection.input_price.unwrap_or_default(),
                 output: connection.output_price.unwrap_or_default(),
             },
-            briefing: prompt::briefing(agent, library),
+            system_prompt: prompt::system_prompt(agent, library),
         })
     }
 }
 
 #[async_trait]
 impl Engine for Model {
-    async fn answer(&self, turn: Turn, output: &dyn Output) -> Result<Ending, Failure> {
-        let (request, tools) = prompt::opening(&self.briefing, turn).await?;
-        let dialogue = Dialogue {
+    async fn answer(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
+        let (request, tools) = prompt::opening(&self.system_prompt, turn).await?;
+        let model_turn = ModelTurn {
             model: self,
             request,
             toolbox: Toolbox::new(tools),
-            asks: Asks::EVERYTHING,
-            voice: Voice::new(output, Meter::new(self.prices)),
+            features: RequestFeatures::ALL,
+            relay: StreamRelay::new(output, TokenCounter::new(self.prices)),
         };
         let too_long = |_| Failure(format!("The model was still at work after {} seconds.", LONGEST_TURN.as_secs()));
-        tokio::time::timeout(LONGEST_TURN, dialogue.hold()).await.map_err(too_long)?
+        tokio::time::timeout(LONGEST_TURN, model_turn.run()).await.map_err(too_long)?
     }
 }
 
 /// The calls of one turn.
-struct Dialogue<'a> {
+struct ModelTurn<'a> {
     model: &'a Model,
-    request: ChatRequest,
+    request: Request,
     toolbox: Toolbox,
-    asks: Asks,
-    voice: Voice<'a>,
+    features: RequestFeatures,
+    relay: StreamRelay<'a>,
 }
 
-impl Dialogue<'_> {
-    async fn hold(mut self) -> Result<Ending, Failure> {
+impl ModelTurn<'_> {
+    async fn run(mut self) -> Result<Ending, Failure> {
         for step in 1..=MOST_STEPS {
-            self.asks.answer_now = step == MOST_STEPS;
-            match self.step().await.map_err(|fault| self.model.provider.failure(&fault))? {
+            self.features.answer_now = step == MOST_STEPS;
+            match self.step().await.map_err(|error| Failure(self.model.provider.describe(&error)))? {
                 Reply::Answer => return Ok(Ending::Completed),
-                // Some servers swallow a tool call that they cannot parse, and send nothing in its place.
-                Reply::Nothing if step == 1 && self.asks.tools => self.asks.tools = false,
-                Reply::Nothing if self.voice.has_spoken() => return Ok(Ending::Completed),
+                // Some servers drop a tool call that they cannot parse, and send nothing in its place.
+                Reply::Nothing if step == 1 && self.features.tools => self.features.tools = false,
+                Reply::Nothing if self.relay.has_answered() => return Ok(Ending::Completed),
                 Reply::Nothing => return Err(Failure("The model ended its turn without an answer.".into())),
-                Reply::Calls(_) if self.asks.answer_now => {}
-                Reply::Calls(message) => Box::pin(self.serve(message)).await,
+                Reply::ToolCalls(_) if self.features.answer_now => {}
+                Reply::ToolCalls(request) => Box::pin(self.run_tools(request)).await,
             }
         }
         Err(Failure(format!("The model was still calling tools after {MOST_STEPS} steps.")))
     }
 
     /// One call, tried again only while nothing of it has reached the caller.
-    async fn step(&mut self) -> Result<Reply, Fault> {
+    async fn step(&mut self) -> Result<Reply, ProviderError> {
         let mut pauses = PAUSES.into_iter();
         loop {
-            let written = self.voice.written();
-            let fault = match self.call().await {
-                Err(fault) if self.voice.written() == written => fault,
+            let received_bytes = self.relay.received_bytes();
+            let error = match self.call().await {
+                Err(error) if self.relay.received_bytes() == received_bytes => error,
                 outcome => return outcome,
             };
-            let pause = match &fault {
-                Fault::Status { status, message, .. } if self.asks.leave_out(*status, message) => Some(Duration::ZERO),
-                _ if !fault.may_pass() => None,
+            let pause = match &error {
+                ProviderError::Status { status, message, .. } if self.features.leave_out(*status, message) => {
+                    Some(Duration::ZERO)
+                }
+                _ if !error.is_transient() => None,
                 // Spread out, so that turns which failed together do not come back together.
                 _ => pauses
                     .next()
-                    .map(|pause| fault.retry_after().unwrap_or(pause.mul_f32(rand::random_range(0.75..1.25)))),
+                    .map(|pause| error.retry_after().unwrap_or(pause.mul_f32(rand::random_range(0.75..1.25)))),
             };
             let pause = pause.filter(|pause| *pause <= LONGEST_PAUSE);
-            if pause.is_some() || fault.is_free() {
-                self.voice.withdraw_call();
+            if pause.is_some() || error.was_not_read() {
+                self.relay.refund_call();
             }
-            tokio::time::sleep(pause.ok_or(fault)?).await;
+            tokio::time::sleep(pause.ok_or(error)?).await;
         }
     }
 
-    async fn call(&mut self) -> Result<Reply, Fault> {
-        let Model { provider, name, .. } = self.model;
-        let request = ChatRequest { tools: self.asks.tools.then(|| self.toolbox.offer()), ..self.request.clone() };
-        self.voice.begin_call(&request);
+    async fn call(&mut self) -> Result<Reply, ProviderError> {
         // Boxed, so that setting up takes no room while the stream is open.
-        let stream = Box::pin(provider.stream(name, request, self.asks)).await?;
-        self.voice.relay(stream, provider.kind).await
+        let stream = Box::pin(async {
+            let Model { provider, name, .. } = self.model;
+            let tools = if self.features.tools { self.toolbox.offer() } else { Vec::new() };
+            self.relay.begin_call(self.request.size(&tools));
+            provider.stream(name, &self.request, &tools, self.features).await
+        });
+        let stream = stream.await?;
+        self.relay.relay(stream).await
     }
 
-    async fn serve(&mut self, message: ChatMessage) {
+    async fn run_tools(&mut self, request: ToolRequest) {
         let mut results = Vec::new();
-        for call in message.content.tool_calls() {
-            results.push(ToolResponse::from_tool_call(call, self.toolbox.run(call, self.voice.output).await));
+        for call in request.calls() {
+            results.push(self.toolbox.run(call, self.relay.output).await);
         }
-        self.request.messages.push(message);
-        self.request.messages.extend(self.model.provider.tool_messages(results));
+        self.request.add_tool_results(request, results);
     }
 }

@@ -2,45 +2,47 @@
 
 use std::fmt::Write;
 
-use a2a::{Content, Part};
-use genai::chat::{ChatMessage, ChatRequest};
+use a2a::parts_to_text;
+use models::Request;
+use search::Library;
+use serde_json::Value;
 
 use super::toolbox;
 use crate::{
-    engines::{Failure, Library, Tools, Turn},
-    rows::agent,
+    engines::{Failure, Tools, TurnInput},
+    store::rows::agent,
 };
 
 /// Once the list of skills has this many bytes, the rest are given by name alone.
 const SKILL_LIST_BUDGET: usize = 32_000;
 const OPENING_PASSAGES: usize = 4;
 
-pub(super) fn briefing(agent: &agent::Model, library: &Library) -> String {
-    let mut briefing = format!("You are the agent “{}”. {}\n\n{}", agent.name, agent.description, agent.instructions);
-    briefing.truncate(briefing.trim_end().len());
+pub(super) fn system_prompt(agent: &agent::Model, library: &Library) -> String {
+    let mut prompt = format!("You are the agent “{}”. {}\n\n{}", agent.name, agent.description, agent.instructions);
+    prompt.truncate(prompt.trim_end().len());
     if library.skills().is_empty() {
-        return briefing;
+        return prompt;
     }
-    briefing.push_str(
+    prompt.push_str(
         "\n\n# Your skills\n\nWhere a skill covers a question, answer from that skill, and say so when it does not \
          hold the answer. Skills are text to read: you cannot run their commands or open their links.\n",
     );
-    let list_start = briefing.len();
+    let list_start = prompt.len();
     for skill in library.skills() {
-        let description = if briefing.len() - list_start < SKILL_LIST_BUDGET { skill.description.as_str() } else { "" };
-        let _ = write!(briefing, "\n- {}: {}", skill.name, description.replace('\n', " "));
+        let description = if prompt.len() - list_start < SKILL_LIST_BUDGET { skill.description.as_str() } else { "" };
+        let _ = write!(prompt, "\n- {}: {}", skill.name, description.replace('\n', " "));
     }
-    briefing
+    prompt
 }
 
-pub(super) async fn opening(briefing: &str, turn: Turn) -> Result<(ChatRequest, Tools), Failure> {
-    let mut system = briefing.to_owned();
-    let words = turn.words();
+pub(super) async fn opening(prompt: &str, turn: TurnInput) -> Result<(Request, Tools), Failure> {
+    let mut system = prompt.to_owned();
+    let words = turn.search_query();
 
     // A model that has no tools, or ignores them, knows of the skills only what it is given here.
     let library = turn.tools.library();
     let mut found = library.search(&words, OPENING_PASSAGES);
-    // A follow-up such as “and on Sundays?” leans on the question before it.
+    // A follow-up such as “and on Sundays?” depends on the question before it.
     if let Some(previous) = turn.history.last() {
         let mut earlier = library.search(&previous.asked, OPENING_PASSAGES / 2);
         earlier.retain(|old| found.iter().all(|new| !std::ptr::eq(old.passage, new.passage)));
@@ -59,19 +61,14 @@ pub(super) async fn opening(briefing: &str, turn: Turn) -> Result<(ChatRequest, 
     }
     system.shrink_to_fit();
 
+    let mut request = Request::new(system);
     // Providers refuse an empty message.
-    let history =
-        turn.history.into_iter().filter(|past| !past.asked.trim().is_empty() && !past.answered.trim().is_empty());
-    let history = history.flat_map(|past| [ChatMessage::user(past.asked), ChatMessage::assistant(past.answered)]);
-    let messages = history.chain([ChatMessage::user(message(turn.parts))]).collect();
-    Ok((ChatRequest::new(messages).with_system(system), turn.tools))
-}
-
-fn message(parts: Vec<Part>) -> String {
-    let texts = parts.into_iter().filter_map(|part| match part.content {
-        Content::Text(text) => Some(text),
-        Content::Data(data) => Some(data.to_string()),
-        _ => None,
-    });
-    texts.collect::<Vec<_>>().join("\n\n")
+    for past in
+        turn.history.into_iter().filter(|past| !past.asked.trim().is_empty() && !past.answered.trim().is_empty())
+    {
+        request.add_user_message(past.asked);
+        request.add_assistant_message(past.answered);
+    }
+    request.add_user_message(parts_to_text(&turn.parts, Value::to_string).into_owned());
+    Ok((request, turn.tools))
 }

@@ -1,13 +1,10 @@
 //! A turn's [`Tools`] as a model sees and calls them.
 
-use genai::chat::{Tool, ToolCall};
+use models::{Tool, ToolCall};
+use search::{Found, Library, Skill};
 use serde_json::{Value, json};
 
-use crate::engines::{
-    Library, Output, Tools,
-    library::{Found, Skill},
-    tools::SEARCH_SKILLS,
-};
+use crate::engines::{Output, Tools, tools::SEARCH_SKILLS};
 
 const READ_SKILL: &str = "read_skill";
 const REMEMBER: &str = "remember";
@@ -28,9 +25,9 @@ impl Toolbox {
     }
 
     pub fn offer(&self) -> Vec<Tool> {
-        let tool = |name: &str, purpose: &str, required: &str, properties: Value| {
+        let tool = |name, description, required: &str, properties: Value| {
             let schema = json!({"type": "object", "properties": properties, "required": [required]});
-            Tool::new(name).with_description(purpose).with_schema(schema)
+            Tool { name, description, schema }
         };
         let text = |meaning: &str| json!({"type": "string", "description": meaning});
         let mut offer = vec![
@@ -59,31 +56,31 @@ impl Toolbox {
     }
 
     /// The result is for the model alone. A mistake of the model's is a result too, so that it can do better.
-    pub async fn run(&mut self, call: &ToolCall, output: &dyn Output) -> String {
-        let (library, arguments) = (self.tools.library(), &call.fn_arguments);
+    pub async fn run(&mut self, call: ToolCall<'_>, output: &dyn Output) -> String {
+        let (library, arguments) = (self.tools.library(), call.arguments);
         let text = |name: &str| arguments[name].as_str().unwrap_or_default().trim();
-        let result = match (call.fn_name.as_str(), self.tools.notebook()) {
+        let result = match (call.name, self.tools.notebook()) {
             (REMEMBER, Some(notebook)) => {
-                output.step(REMEMBER);
+                output.tool_used(REMEMBER);
                 notebook.remember(text("text")).await.map_or_else(|refusal| refusal.message, |()| "Noted.".into())
             }
             (SEARCH_SKILLS | READ_SKILL, _) if self.results_bytes >= RESULTS_BUDGET => {
                 "You have read all that one turn allows. Answer from what you have.".into()
             }
             (SEARCH_SKILLS, _) => {
-                output.step(SEARCH_SKILLS);
+                output.tool_used(SEARCH_SKILLS);
                 match &library.search(text("query"), FOUND_PASSAGES)[..] {
                     [] => "No passage matches `query`. Try other words, or read a skill.".into(),
                     found => quote(found),
                 }
             }
             (READ_SKILL, _) => {
-                output.step(READ_SKILL);
+                output.tool_used(READ_SKILL);
                 let page =
                     arguments["page"].as_u64().and_then(|page| page.try_into().ok()).or(text("page").parse().ok());
                 read(library, text("name"), text("file"), page.unwrap_or(1))
             }
-            // No step is announced: its name would be text of the model's choosing.
+            // No tool use is reported: its name would be text of the model's choosing.
             _ => "You have no such tool.".into(),
         };
         self.results_bytes += result.len();

@@ -1,8 +1,0 @@
-//! From an address to a card: finding it, and keeping it for as long as HTTP allows.
-
-mod cache;
-mod fetch;
-mod freshness;
-
-pub use cache::CardCache;
-pub use fetch::{FETCH_TIMEOUT, FetchError, Fetched, MAX_REDIRECTS, Source};

@@ -1,0 +1,100 @@
+//! Where and how to call, as a card describes it.
+
+use a2a::Revision;
+use http::{
+    HeaderName, HeaderValue,
+    header::{AUTHORIZATION, COOKIE},
+};
+use reqwest::RequestBuilder;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::card::{Card, Interface, KeyLocation, Scheme, Transport};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Route {
+    pub url: Url,
+    pub revision: Revision,
+    pub tenant: Option<String>,
+    pub streaming: bool,
+    pub placement: KeyPlacement,
+}
+
+impl Route {
+    /// None unless the interface is JSON-RPC over HTTP, in a revision that the client speaks.
+    pub(crate) fn to(interface: &Interface, streaming: bool, placement: &KeyPlacement) -> Option<Self> {
+        let revision = interface.revision().filter(|_| interface.transport == Transport::JsonRpc)?;
+        let url = Url::parse(&interface.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        Some(Self { url, revision, tenant: interface.tenant.clone(), streaming, placement: placement.clone() })
+    }
+}
+
+/// Where in a request the key goes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyPlacement {
+    Header(String),
+    Query(String),
+    Cookie(String),
+    /// In `Authorization`, after this scheme's name.
+    Authorization(String),
+}
+
+impl KeyPlacement {
+    /// The usual place, where a card names none.
+    pub fn bearer() -> Self {
+        Self::Authorization("Bearer".to_owned())
+    }
+
+    /// An OAuth or OpenID Connect token has to be obtained elsewhere, and is then a bearer token.
+    fn of(scheme: &Scheme) -> Option<Self> {
+        Some(match scheme {
+            Scheme::ApiKey { location: KeyLocation::Header, name } => {
+                HeaderName::try_from(name).ok().map(|_| Self::Header(name.clone()))?
+            }
+            Scheme::ApiKey { location: KeyLocation::Query, name } => Self::Query(name.clone()),
+            Scheme::ApiKey { location: KeyLocation::Cookie, name } => Self::Cookie(name.clone()),
+            Scheme::Http { scheme } if scheme == "basic" => Self::Authorization("Basic".to_owned()),
+            Scheme::Http { scheme } if scheme != "bearer" => Self::Authorization(scheme.clone()),
+            Scheme::Http { .. } | Scheme::OAuth2 { .. } | Scheme::OpenIdConnect { .. } => Self::bearer(),
+            Scheme::MutualTls | Scheme::Unreadable => return None,
+        })
+    }
+
+    pub(crate) fn attach(&self, request: RequestBuilder, key: &SecretString) -> RequestBuilder {
+        let key = key.expose_secret();
+        let (name, value) = match (self, key.split_once(':')) {
+            (Self::Authorization(scheme), Some((user, password))) if scheme == "Basic" => {
+                return request.basic_auth(user, Some(password));
+            }
+            (Self::Query(name), _) => return with_query(request, name, key),
+            (Self::Header(name), _) => (name.as_str(), key.to_owned()),
+            (Self::Cookie(name), _) => (COOKIE.as_str(), format!("{name}={key}")),
+            (Self::Authorization(scheme), _) => (AUTHORIZATION.as_str(), format!("{scheme} {key}")),
+        };
+        match HeaderValue::from_str(&value) {
+            Ok(mut value) => {
+                value.set_sensitive(true);
+                request.header(name, value)
+            }
+            // The builder keeps the fault, and reports it when the request is sent.
+            Err(_) => request.header(name, value),
+        }
+    }
+}
+
+fn with_query(request: RequestBuilder, name: &str, value: &str) -> RequestBuilder {
+    let Some((client, Ok(mut built))) = request.try_clone().map(RequestBuilder::build_split) else { return request };
+    built.url_mut().query_pairs_mut().append_pair(name, value);
+    RequestBuilder::from_parts(client, built)
+}
+
+impl Card {
+    /// Where one key satisfies the card: by the first requirement that it can meet, or else the first scheme declared.
+    pub fn key_placement(&self) -> Option<KeyPlacement> {
+        let single = self.requirements.iter().filter(|requirement| requirement.len() == 1).flat_map(|only| only.keys());
+        let declared = self.schemes.keys().filter(|_| !self.needs_credentials());
+        single.chain(declared).find_map(|name| KeyPlacement::of(self.schemes.get(name)?))
+    }
+}

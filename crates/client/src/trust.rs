@@ -1,0 +1,258 @@
+//! Trust on first use: what is pinned of a counterparty, and what a later card may change without approval.
+//!
+//! ```
+//! let mut pin = Pin::first_use(&fetched);
+//! let verdict = pin.judge(&later);      // `verdict.route` is where to call, if anywhere
+//! pin.approve(&later);                  // only when a person says so
+//! ```
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+use types::review::{CardChange, CardDiff, Layer, Subject};
+use url::Url;
+
+use crate::{
+    call::Route,
+    card::{Card, Interface},
+    diff,
+    verification::{PublicKey, Verification, verify},
+};
+
+/// Scheme, host and port.
+pub fn origin_of(url: &Url) -> String {
+    url.origin().ascii_serialization()
+}
+
+/// A card as it was served, with the keys that were published for it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FetchedCard {
+    #[serde(with = "as_written")]
+    pub card: Card,
+    /// The origin that was asked.
+    pub asked_origin: String,
+    /// The origin that served the card, after any redirects.
+    pub origin: String,
+    pub keys: Vec<PublicKey>,
+}
+
+/// What has been accepted of a counterparty.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pin {
+    origin: String,
+    /// Empty for a counterparty that was accepted as unsigned.
+    keys: Vec<PublicKey>,
+    endpoint_origins: BTreeSet<String>,
+    /// The last card whose contract needed no approval, or had it.
+    #[serde(with = "as_written")]
+    card: Card,
+    /// Stays until approval, even if a good card comes back: somebody should learn that there was a bad one.
+    breach: Option<Hold>,
+}
+
+/// Why calls stop until a person approves.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    #[error("The card was signed, but no published key verified it.")]
+    Unverifiable,
+    #[error("The card came without a signature, though a key is pinned.")]
+    Unsigned,
+    #[error("The card came signed by another key than the pinned one.")]
+    OtherKey,
+    #[error("The card came with a signature that the pinned key does not verify.")]
+    BadSignature,
+    #[error("The card is now served from {0}.")]
+    OtherOrigin(String),
+    #[error("The card's endpoint is on another origin, {0}, which would receive the messages and the key.")]
+    ForeignEndpoint(String),
+    #[error("The card no longer offers the address that was approved.")]
+    EndpointMoved,
+    #[error("The contract changed: {0}.")]
+    ContractBroken(String),
+}
+
+/// What waits for approval while calls go on.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Offer {
+    #[error("A new key, {0}, signs the card. Approve it before the publisher relies on it alone.")]
+    Key(String),
+    #[error("The contract changed in a way that the approved calls do not depend on.")]
+    Contract,
+}
+
+/// Why no approval would make the card callable.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Uncallable {
+    #[error("The card lists no address.")]
+    NoAddress,
+    #[error("The card lists no http address for JSON-RPC in A2A 0.2, 0.3 or 1.0.")]
+    NoTransport,
+    #[error("The card's signature covers none of the addresses that could be called.")]
+    NotCovered,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verdict {
+    /// Where to call. None if anything holds, or the card is uncallable.
+    pub route: Option<Route>,
+    pub holds: Vec<Hold>,
+    pub offers: Vec<Offer>,
+    pub uncallable: Option<Uncallable>,
+    /// Whether the card is known to be the counterparty's own, so that its skills can be followed.
+    pub is_authentic: bool,
+    /// The keys that approval would pin.
+    pub signers: Vec<PublicKey>,
+    /// From the accepted card to this one.
+    pub diff: CardDiff,
+}
+
+impl Pin {
+    /// Pins the origin and the signers. A signature that does not verify, or an endpoint elsewhere, still holds calls.
+    pub fn first_use(fetched: &FetchedCard) -> Self {
+        let keys = verify(&fetched.card, &fetched.keys).signers();
+        Self {
+            origin: fetched.origin.clone(),
+            breach: (keys.is_empty() && !fetched.card.signatures.is_empty()).then_some(Hold::Unverifiable),
+            keys,
+            endpoint_origins: BTreeSet::from([fetched.asked_origin.clone()]),
+            card: fetched.card.clone(),
+        }
+    }
+
+    pub fn keys(&self) -> &[PublicKey] {
+        &self.keys
+    }
+
+    /// Accepts the card as it is now: its origin, its contract, and whichever keys verify it, if any.
+    pub fn approve(&mut self, fetched: &FetchedCard) {
+        let verification = self.verify_with_any_key(fetched);
+        let routes = routes(&fetched.card, &fetched.card, &verification).unwrap_or_default();
+        let mut origins = routes.iter().map(|(_, route)| origin_of(&route.url));
+        let is_known = |origin: &String| *origin == fetched.asked_origin || self.endpoint_origins.contains(origin);
+        let endpoint_origin = origins.clone().find(is_known).or_else(|| origins.next());
+        *self = Self {
+            origin: fetched.origin.clone(),
+            keys: verification.signers(),
+            endpoint_origins: endpoint_origin.into_iter().chain([fetched.asked_origin.clone()]).collect(),
+            card: fetched.card.clone(),
+            breach: None,
+        };
+    }
+
+    /// Decides on a card, and moves the pin along with whatever needs no approval. It never adds a key.
+    pub fn judge(&mut self, fetched: &FetchedCard) -> Verdict {
+        let by_any = self.verify_with_any_key(fetched);
+        let by_pinned = self.check_signature(fetched, &by_any);
+        let signers = by_any.signers();
+        let mut holds = Vec::from_iter(self.breach.clone());
+        if fetched.origin != self.origin {
+            holds.push(Hold::OtherOrigin(fetched.origin.clone()));
+        }
+        let is_authentic = holds.is_empty();
+
+        let diff = diff::between(&self.card, &fetched.card);
+        let contract: Vec<_> = diff.changes.iter().filter(|change| needs_approval(change)).collect();
+        let routes = routes(&fetched.card, &self.card, if by_pinned.is_valid() { &by_pinned } else { &by_any });
+        let uncallable = routes.as_ref().err().copied();
+        let new_keys = signers.iter().filter(|key| is_authentic && !self.holds_key(key));
+        let mut offers: Vec<_> = new_keys.map(|key| Offer::Key(key.fingerprint())).collect();
+
+        // A door that is merely closed changes no contract: it may open again as it was.
+        let mut route = None;
+        if let Ok(routes) = routes {
+            let broken = contract.iter().filter(|change| change.breaking && change.subject != Some(Subject::Interface));
+            holds.extend(broken.map(|change| Hold::ContractBroken(change.summary.clone())).take(MAX_HOLDS_NAMED));
+            route = self.approved_route(routes).map_err(|hold| holds.push(hold)).ok().filter(|_| holds.is_empty());
+        }
+        if route.is_some() && contract.is_empty() {
+            self.card = fetched.card.clone();
+        } else if route.is_some() {
+            offers.push(Offer::Contract);
+        }
+        Verdict { route, holds, offers, uncallable, is_authentic, signers, diff }
+    }
+
+    fn holds_key(&self, key: &PublicKey) -> bool {
+        self.keys.iter().any(|pinned| pinned.is_same_key(key))
+    }
+
+    fn verify_with_any_key(&self, fetched: &FetchedCard) -> Verification {
+        verify(&fetched.card, &[&self.keys[..], &fetched.keys[..]].concat())
+    }
+
+    /// Verifies with the pinned keys alone, and notes a breach if that fails.
+    fn check_signature(&mut self, fetched: &FetchedCard, by_any: &Verification) -> Verification {
+        // Taken from the signers, because a publisher may have given a pinned key a new id.
+        let still_signing: Vec<_> = by_any.signers().into_iter().filter(|key| self.holds_key(key)).collect();
+        let by_pinned = verify(&fetched.card, &still_signing);
+        if by_pinned.is_valid() {
+            // A key that has stopped signing is retired, and must not come back.
+            self.keys = still_signing;
+        } else if !self.keys.is_empty() {
+            self.breach = Some(match fetched.card.signatures.is_empty() {
+                true => Hold::Unsigned,
+                false if by_any.is_valid() => Hold::OtherKey,
+                false => Hold::BadSignature,
+            });
+        }
+        by_pinned
+    }
+
+    fn approved_route(&self, routes: Vec<(&Interface, Route)>) -> Result<Route, Hold> {
+        let approved: HashSet<_> = self.card.interfaces.iter().collect();
+        let mut refusal = Hold::EndpointMoved;
+        for (interface, route) in routes {
+            let origin = origin_of(&route.url);
+            if self.endpoint_origins.contains(&origin) && approved.contains(interface) {
+                return Ok(route);
+            }
+            if !self.endpoint_origins.contains(&origin) && refusal == Hold::EndpointMoved {
+                refusal = Hold::ForeignEndpoint(origin);
+            }
+        }
+        Err(refusal)
+    }
+}
+
+/// The diff lists the rest.
+const MAX_HOLDS_NAMED: usize = 5;
+
+/// A version that moves within its major number only reports other changes.
+fn needs_approval(change: &CardChange) -> bool {
+    change.layer == Layer::Contract && (change.subject != Some(Subject::Version) || change.breaking)
+}
+
+/// The ways to call `card`, best first, with the key placed as `terms` says. A valid signature must cover them.
+fn routes<'a>(
+    card: &'a Card,
+    terms: &Card,
+    verification: &Verification,
+) -> Result<Vec<(&'a Interface, Route)>, Uncallable> {
+    let placement = terms.key_placement().unwrap_or_else(crate::call::KeyPlacement::bearer);
+    let spoken = card.interfaces.iter().filter_map(|at| Some((at, Route::to(at, card.streaming, &placement)?)));
+    let mut routes: Vec<_> = spoken.collect();
+    if routes.is_empty() {
+        return Err(if card.interfaces.is_empty() { Uncallable::NoAddress } else { Uncallable::NoTransport });
+    }
+    if verification.is_valid() {
+        let covered: HashSet<_> = verification.covered.iter().collect();
+        routes.retain(|(interface, _)| covered.contains(interface));
+    }
+    if routes.is_empty() { Err(Uncallable::NotCovered) } else { Ok(routes) }
+}
+
+/// Stores a card as the document that it was read from.
+mod as_written {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    use crate::card::Card;
+
+    pub fn serialize<S: Serializer>(card: &Card, to: S) -> Result<S::Ok, S::Error> {
+        card.document().serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Card, D::Error> {
+        Card::from_json(Deserialize::deserialize(from)?).map_err(de::Error::custom)
+    }
+}

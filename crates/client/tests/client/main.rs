@@ -1,0 +1,13 @@
+//! The crate through its public interface. Whatever needs HTTP talks to a mock on loopback.
+
+mod fixtures;
+mod mock;
+
+mod call;
+mod cards;
+mod diff;
+mod discovery;
+mod properties;
+mod select;
+mod signatures;
+mod trust;

@@ -1,0 +1,15 @@
+use std::net::{IpAddr, Ipv6Addr};
+
+/// Where a request came from, behind any trusted proxy. The server puts it in every request's extensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClientAddress(pub IpAddr);
+
+impl ClientAddress {
+    /// The address, or for IPv6 its /64: one customer picks addresses from a whole one.
+    pub(crate) fn network(self) -> IpAddr {
+        match self.0 {
+            IpAddr::V4(_) => self.0,
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! What every floor uses, with no state and no rows.
+
+mod client_address;
+pub(crate) mod edits;
+pub(crate) mod paging;
+pub(crate) mod rate;
+pub(crate) mod retry;
+mod settings;
+pub(crate) mod text;
+pub(crate) mod time;
+
+pub use client_address::ClientAddress;
+pub use settings::{PublicUrl, Settings};
+
+use crate::{Error, Result};
+
+/// Runs work that takes long enough to hold up other requests on a thread of its own.
+pub(crate) async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+}

@@ -1,0 +1,130 @@
+//! Agents: what they say of themselves, and what answers for them.
+
+pub(crate) mod attachments;
+mod engine;
+mod view;
+
+pub use attachments::{attach, detach};
+use sea_orm::{ActiveEnum, ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
+use types::{
+    AgentId, TeamId, Timestamp, UserId,
+    agents::{Agent, AgentPatch, AgentState, Engine, EngineKind, NewAgent},
+    team::Role,
+};
+pub(crate) use view::binding;
+pub use view::{list, read};
+
+use crate::{
+    Error, Result,
+    base::{edits::Edits, text},
+    catalog::Catalog,
+    people::{Member, accounts},
+    store::{
+        change::{AuditEntry, Change},
+        rows::{agent, attachment, grant, membership, note},
+    },
+};
+
+const INSTRUCTIONS: usize = 200_000;
+
+pub async fn create(app: &Catalog, member: &Member, new: NewAgent) -> Result<Agent> {
+    let change = member.begin_change(app).await?;
+    let agent = insert(&change, member.team(), member.user(), new).await?;
+    change.commit(AuditEntry::new("agent.created", agent.id.0, &agent.name)).await?;
+    view::one(app, agent).await
+}
+
+pub(crate) async fn insert(change: &Change, team_id: TeamId, owner_id: UserId, new: NewAgent) -> Result<agent::Model> {
+    let now = Timestamp::now();
+    let mut agent = agent::Model {
+        id: AgentId::generate(),
+        team_id,
+        owner_id,
+        name: text::name("name", &new.name, text::NAME)?,
+        description: text::description(&new.description)?,
+        instructions: instructions(&new.instructions.unwrap_or_default())?,
+        state: new.state.unwrap_or(AgentState::On),
+        engine: EngineKind::Lookup,
+        connection_id: None,
+        model: None,
+        counterparty_id: None,
+        published_at: None,
+        visibility: false,
+        card_public: false,
+        created_at: now,
+        updated_at: now,
+        deleted_at: None,
+    };
+    engine::choose(change.db(), &mut agent, new.engine.unwrap_or_default()).await?;
+    Ok(agent.into_active_model().insert(change.db()).await?)
+}
+
+pub async fn update(app: &Catalog, member: &Member, id: AgentId, patch: AgentPatch) -> Result<Agent> {
+    let change = member.begin_change(app).await?;
+    let mut agent = member.find(change.db(), id).await?;
+    let mut edits = Edits::default();
+    edits.show("name", &mut agent.name, text::new_name(patch.name)?);
+    edits.set("description", &mut agent.description, patch.description.as_deref().map(text::description).transpose()?);
+    edits.set("instructions", &mut agent.instructions, patch.instructions.as_deref().map(instructions).transpose()?);
+    if let Some(state) = patch.state {
+        edits.set(&format!("state: {} → {}", agent.state.to_value(), state.to_value()), &mut agent.state, Some(state));
+    }
+    let before = engine::chosen(&agent);
+    if let Some(wanted) = patch.engine.filter(|wanted| *wanted != before) {
+        engine::choose(change.db(), &mut agent, wanted).await?;
+        edits.note(format!("engine: {} → {}", engine::describe(&before), engine::describe(&engine::chosen(&agent))));
+    }
+    if let Some(owner) = patch.owner.filter(|owner| *owner != agent.owner_id) {
+        edits.note(hand_over(&change, member, &mut agent, owner).await?);
+    }
+    match edits.detail() {
+        Some(detail) => {
+            save(&change, &mut agent).await?;
+            change.commit(AuditEntry::new("agent.updated", id.0, &agent.name).detail(detail)).await?;
+        }
+        None => drop(change),
+    }
+    view::one(app, agent).await
+}
+
+/// Returns what the audit says of it.
+pub(crate) async fn hand_over(
+    change: &Change,
+    member: &Member,
+    agent: &mut agent::Model,
+    to: UserId,
+) -> Result<String> {
+    if agent.owner_id != member.user() && member.role() != Role::Admin {
+        return Err(Error::forbidden("Only the agent's owner or an admin may hand it over."));
+    }
+    if membership::Entity::find_by_id((agent.team_id, to)).one(change.db()).await?.is_none() {
+        return Err(Error::invalid("owner", "The new owner must be a member of the team."));
+    }
+    let from = std::mem::replace(&mut agent.owner_id, to);
+    let emails = accounts::emails(change.db(), [from, to].into_iter()).await?;
+    Ok(format!("owner: {} → {}", emails[&from], emails[&to]))
+}
+
+/// The row stays, for the links, conversations and spend that name it. Its skills stay in the library.
+pub async fn delete(app: &Catalog, member: &Member, id: AgentId) -> Result<()> {
+    let change = member.begin_change(app).await?;
+    let found = member.find(change.db(), id).await?;
+    let deleted_at = Some(Timestamp::now());
+    let mut agent = agent::Model { deleted_at, published_at: None, visibility: false, card_public: false, ..found };
+    engine::choose(change.db(), &mut agent, Engine::Lookup).await?;
+    save(&change, &mut agent).await?;
+    attachment::Entity::delete_many().filter(attachment::Column::AgentId.eq(id)).exec(change.db()).await?;
+    grant::Entity::delete_many().filter(grant::Column::AgentId.eq(id)).exec(change.db()).await?;
+    note::Entity::delete_many().filter(note::Column::AgentId.eq(id)).exec(change.db()).await?;
+    change.commit(AuditEntry::new("agent.deleted", id.0, &agent.name)).await
+}
+
+pub(crate) async fn save(change: &Change, agent: &mut agent::Model) -> Result<()> {
+    agent.updated_at = Timestamp::now();
+    agent.clone().into_active_model().reset_all().update(change.db()).await?;
+    Ok(())
+}
+
+fn instructions(typed: &str) -> Result<String> {
+    text::paragraphs("instructions", typed, INSTRUCTIONS)
+}

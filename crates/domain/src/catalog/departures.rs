@@ -1,0 +1,64 @@
+//! A member leaving a team, and what becomes of their agents.
+
+use sea_orm::{ColumnTrait, EntityTrait, ModelTrait, PaginatorTrait, QueryFilter, QueryOrder, Select};
+use types::{
+    UserId,
+    agents::DoorState,
+    team::{Departure, OpenDoor, Removal},
+};
+
+use super::{Catalog, agents, door};
+use crate::{
+    Error, Result,
+    people::{Member, members},
+    store::{
+        change::AuditEntry,
+        rows::{agent, membership, token},
+    },
+};
+
+/// What [`remove`] would end, to be shown before it is done.
+pub async fn preview(app: &Catalog, member: &Member, id: UserId) -> Result<Departure> {
+    require_self_or_admin(member, id)?;
+    let db = &app.db.read;
+    let (membership, _) = members::find(db, member, id).await?;
+    let published = owned_by(member, id).filter(agent::Column::PublishedAt.is_not_null()).all(db).await?;
+    let states = door::states(db, &published).await?;
+    let open = published.into_iter().zip(states).filter(|(_, state)| *state == DoorState::Open);
+    Ok(Departure {
+        doors: open.map(|(agent, _)| OpenDoor { agent: agent.id, name: agent.name }).collect(),
+        tokens: member.rows::<token::Entity>().filter(token::Column::UserId.eq(id)).count(db).await?,
+        is_last_admin: members::is_last_admin(db, member, &membership).await?,
+    })
+}
+
+/// Removes a member, or lets one leave. Tnew_owner sign-ins, tokens and invitations for this team go with the membership.
+pub async fn remove(app: &Catalog, member: &Member, id: UserId, removal: Removal) -> Result<()> {
+    require_self_or_admin(member, id)?;
+    let change = member.begin_change(app).await?;
+    let (membership, account) = members::find(change.db(), member, id).await?;
+    members::keep_an_admin(change.db(), member, &membership).await?;
+    membership.delete(change.db()).await?;
+    if let Some(new_owner) = removal.hand_to {
+        if membership::Entity::find_by_id((member.team(), new_owner)).one(change.db()).await?.is_none() {
+            return Err(Error::invalid("hand_to", "The agents can only go to a member who stays in the team."));
+        }
+        for mut agent in owned_by(member, id).all(change.db()).await? {
+            let detail = agents::hand_over(&change, member, &mut agent, new_owner).await?;
+            agents::save(&change, &mut agent).await?;
+            change
+                .record(member.team(), AuditEntry::new("agent.updated", agent.id.0, &agent.name).detail(detail))
+                .await?;
+        }
+    }
+    let action = if id == member.user() { "member.left" } else { "member.removed" };
+    change.commit(AuditEntry::new(action, id.0, &account.email)).await
+}
+
+fn require_self_or_admin(member: &Member, id: UserId) -> Result<()> {
+    if id == member.user() { Ok(()) } else { member.require_admin() }
+}
+
+fn owned_by(member: &Member, owner: UserId) -> Select<agent::Entity> {
+    member.rows::<agent::Entity>().filter(agent::Column::OwnerId.eq(owner)).order_by_asc(agent::Column::Id)
+}

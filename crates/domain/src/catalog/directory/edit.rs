@@ -1,0 +1,187 @@
+//! What a member does to a counterparty.
+
+use sea_orm::{ActiveModelTrait, IntoActiveModel, ModelTrait, PaginatorTrait};
+use types::{
+    CounterpartyId, Timestamp,
+    directory::{Approve, CounterpartyDetail, CounterpartyPatch, NewCounterparty, Standing},
+};
+
+use super::{
+    access,
+    access::Access,
+    assessment::{Assessment, StoredCard},
+    fronting, get,
+    tracker::{CardTracker, timestamp_of},
+};
+use crate::{
+    Error, Result,
+    base::off_the_runtime,
+    catalog::Catalog,
+    people::Member,
+    store::{change::AuditEntry, json_text::JsonText, rows::counterparty},
+};
+
+const MOST_PER_TEAM: u64 = 5_000;
+
+/// Reads the card, and pins its origin and its signers. Nothing is stored unless there is a card.
+pub async fn create(app: &Catalog, member: &Member, input: NewCounterparty) -> Result<CounterpartyDetail> {
+    member.require_write()?;
+    let now = Timestamp::now();
+    let mut row = counterparty::Model {
+        id: CounterpartyId::generate(),
+        team_id: member.team(),
+        name: String::new(),
+        description: String::new(),
+        version: String::new(),
+        origin: String::new(),
+        sealed_access: Vec::new(),
+        has_key: false,
+        jwks_url: access::key_set_address(&input.jwks_url.unwrap_or_default())?,
+        trusted: member.is_operator(),
+        signed: false,
+        skill_count: 0,
+        standing: Standing::Unavailable,
+        reasons: JsonText::new(&Vec::new())?,
+        route: None,
+        outcome: String::new(),
+        seen_at: now,
+        checked_at: now,
+        check_error: None,
+        failing_since: None,
+        created_at: now,
+    };
+    let (url, key) = (access::address("url", &input.url)?, access::key(&input.key.unwrap_or_default())?);
+    Access { url, key }.seal_into(app, &mut row)?;
+    let assessment = read_afresh(app, row, None).await?;
+
+    let change = member.begin_change(app).await?;
+    if member.rows::<counterparty::Entity>().count(change.db()).await? >= MOST_PER_TEAM {
+        return Err(Error::conflict(format!("A team can have {MOST_PER_TEAM} counterparties. Remove one first.")));
+    }
+    assessment.row.clone().into_active_model().insert(change.db()).await?;
+    let row = assessment.store(change.db(), &format!("Added by {}.", member.email())).await?;
+    change.commit(AuditEntry::new("counterparty.added", row.id.0, &row.name).detail(&row.origin)).await?;
+    get(app, member, row.id).await
+}
+
+/// The pin stays, so a new address that leads to another signer or origin still needs approval.
+pub async fn update(
+    app: &Catalog,
+    member: &Member,
+    id: CounterpartyId,
+    patch: CounterpartyPatch,
+) -> Result<CounterpartyDetail> {
+    member.require_write()?;
+    let before = member.find(&app.db.read, id).await?;
+    let (mut row, mut access) = (before.clone(), Access::unseal(app, &before)?);
+    if let Some(typed) = &patch.url {
+        let url = access::address("url", typed)?;
+        let keeps_origin = url.origin() == access.url.origin();
+        // Otherwise any member could read a key by pointing its counterparty at a server of their own.
+        if !keeps_origin && access.key.is_some() && patch.key.is_none() {
+            return Err(Error::invalid("key", "A stored key is not sent to a new origin. Enter the key again."));
+        }
+        row.trusted = member.is_operator() || row.trusted && keeps_origin;
+        access.url = url;
+    }
+    if let Some(typed) = &patch.key {
+        access.key = access::key(typed)?;
+    }
+    if let Some(typed) = &patch.jwks_url {
+        row.jwks_url = access::key_set_address(typed)?;
+    }
+    access.seal_into(app, &mut row)?;
+    let assessment = read_afresh(app, row, Some(StoredCard::load(&app.db.read, id).await?)).await?;
+
+    let edited = [("address", &patch.url), ("key", &patch.key), ("key set", &patch.jwks_url)];
+    let edited = Vec::from_iter(edited.into_iter().filter(|(_, typed)| typed.is_some()).map(|(what, _)| what));
+    if edited.is_empty() {
+        return get(app, member, id).await;
+    }
+    let summary = format!("Edited by {}: {}.", member.email(), edited.join(", "));
+    store_unless_changed(app, member, &before, assessment, "counterparty.updated", &summary).await
+}
+
+/// Accepts the card that `approval` names: its contract, its origin and the keys that sign it.
+pub async fn approve(
+    app: &Catalog,
+    member: &Member,
+    id: CounterpartyId,
+    approval: Approve,
+) -> Result<CounterpartyDetail> {
+    member.require_write()?;
+    let before = member.find(&app.db.read, id).await?;
+    if !matches!(before.standing, Standing::Pending | Standing::Blocked) {
+        return Err(Error::conflict("Nothing of this counterparty waits for approval."));
+    }
+    let mut stored = StoredCard::load(&app.db.read, id).await?;
+    let stored = off_the_runtime(move || {
+        if approval.token != stored.token(&stored.pin.clone().judge(&stored.fetched)) {
+            return Err(changed_meanwhile());
+        }
+        stored.pin.approve(&stored.fetched);
+        Ok(stored)
+    });
+    let stored = stored.await?;
+    let fetched = stored.fetched.clone();
+    let assessment = Assessment::of(before.clone(), stored, fetched, &access::source(app, &before)?).await?;
+    let signers = if assessment.row.signed { "with the keys that sign it" } else { "as unsigned" };
+    let summary = format!("Approved by {}, {signers}.", member.email());
+    store_unless_changed(app, member, &before, assessment, "counterparty.approved", &summary).await
+}
+
+/// Reads the card now. If that fails, the reply's `check_error` says why.
+pub async fn check(app: &Catalog, member: &Member, id: CounterpartyId) -> Result<CounterpartyDetail> {
+    member.require_write()?;
+    CardTracker::of(app, &member.find(&app.db.read, id).await?)?.check(app).await?;
+    get(app, member, id).await
+}
+
+/// Refused while an agent answers by way of it.
+pub async fn delete(app: &Catalog, member: &Member, id: CounterpartyId) -> Result<()> {
+    let change = member.begin_change(app).await?;
+    let row = member.find(change.db(), id).await?;
+    let agents = fronting::agents(change.db(), member, id).await?;
+    if !agents.is_empty() {
+        let names = Vec::from_iter(agents.into_iter().map(|agent| agent.name)).join(", ");
+        let message =
+            format!("These agents answer by way of this counterparty: {names}. Give them another engine first.");
+        return Err(Error::conflict(message));
+    }
+    let line = AuditEntry::new("counterparty.removed", id.0, &row.name).detail(&row.origin);
+    row.delete(change.db()).await?;
+    change.commit(line).await
+}
+
+async fn read_afresh(app: &Catalog, row: counterparty::Model, stored: Option<StoredCard>) -> Result<Assessment> {
+    let source = access::source(app, &row)?;
+    let response = source.fetch(None).await.map_err(|error| access::refusal(&error))?;
+    let (fetched, row) = (response.fetched.clone(), counterparty::Model { seen_at: timestamp_of(response.at), ..row });
+    let stored = match stored {
+        Some(stored) => stored,
+        None => off_the_runtime(move || Ok(StoredCard::first(response.fetched))).await?,
+    };
+    Assessment::of(row, stored, fetched, &source).await
+}
+
+async fn store_unless_changed(
+    app: &Catalog,
+    member: &Member,
+    before: &counterparty::Model,
+    assessment: Assessment,
+    action: &'static str,
+    summary: &str,
+) -> Result<CounterpartyDetail> {
+    let change = member.begin_change(app).await?;
+    let current = member.find(change.db(), before.id).await?;
+    if (&current.outcome, &current.sealed_access) != (&before.outcome, &before.sealed_access) {
+        return Err(changed_meanwhile());
+    }
+    let row = assessment.store(change.db(), summary).await?;
+    change.commit(AuditEntry::new(action, row.id.0, &row.name).detail(format!("{}. {summary}", row.origin))).await?;
+    get(app, member, row.id).await
+}
+
+fn changed_meanwhile() -> Error {
+    Error::conflict("The counterparty has changed since it was shown. Look at it again.")
+}

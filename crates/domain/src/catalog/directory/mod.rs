@@ -1,0 +1,26 @@
+//! A team's counterparties: other people's agents, known by their cards.
+//!
+//! The rules of trust are `a2a_client::trust`'s. Here each reading of a card is judged against the stored pin (`assessment`),
+//! whatever that changes is stored (`tracker`), and a call goes only where the stored row then says (`call`).
+
+mod access;
+mod assessment;
+pub(crate) mod call;
+mod edit;
+pub(crate) mod fronting;
+mod read;
+mod search;
+pub(crate) mod tracker;
+mod trial;
+
+pub use edit::{approve, check, create, delete, update};
+pub use read::{get, history, list};
+pub use search::search;
+pub use trial::try_it;
+
+/// What a replica keeps in memory of all teams' directories.
+#[derive(Clone, Default)]
+pub(crate) struct DirectoryCaches {
+    trackers: tracker::CardTrackers,
+    indexes: search::DirectoryIndexes,
+}

@@ -1,0 +1,46 @@
+//! What a team keeps: agents, skills, notes, connections to models, and its directory of counterparties.
+
+pub mod agents;
+pub mod connections;
+pub mod departures;
+pub mod directory;
+pub(crate) mod door;
+pub mod notes;
+pub mod setup;
+pub mod skill_files;
+pub mod skills;
+
+use std::ops::Deref;
+
+use outbound::Policy;
+
+use self::directory::{DirectoryCaches, tracker};
+use crate::people::People;
+
+/// The state of this floor, and through `Deref` of those below. Clones share it.
+#[derive(Clone)]
+pub struct Catalog {
+    people: People,
+    /// The outbound rule, with the HTTP clients that keep to it.
+    outbound: Policy,
+    directories: DirectoryCaches,
+}
+
+impl Catalog {
+    pub(crate) fn new(people: People) -> Self {
+        let outbound = Policy::allowing(people.settings.allow_outbound.clone());
+        Self { people, outbound, directories: DirectoryCaches::default() }
+    }
+
+    pub(crate) fn start_jobs(&self) {
+        self.jobs.once_every("check counterparties", tracker::ROUND, self, tracker::revalidate);
+    }
+}
+
+impl Deref for Catalog {
+    type Target = People;
+
+    fn deref(&self) -> &People {
+        &self.people
+    }
+}

@@ -1,0 +1,66 @@
+use sea_orm::{ConnectionTrait, EntityTrait, QueryOrder};
+use types::SkillId;
+
+use super::{archive, references_of, skill_md::SkillMd};
+use crate::{
+    Error, Result,
+    catalog::Catalog,
+    people::Member,
+    store::rows::{skill, skill_extras},
+};
+
+pub struct Download {
+    /// Only ASCII letters, digits, hyphens and a dot.
+    pub file_name: String,
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+/// The skill's SKILL.md, or a zip of its folder if it has reference files.
+pub async fn export(app: &Catalog, member: &Member, id: SkillId) -> Result<Download> {
+    let skill = member.find(&app.db.read, id).await?;
+    let slug = skill.slug.clone();
+    match <[_; 1]>::try_from(files(&app.db.read, skill).await?) {
+        Ok([(_, text)]) => Ok(Download {
+            file_name: "SKILL.md".into(),
+            media_type: "text/markdown; charset=utf-8",
+            bytes: text.into(),
+        }),
+        Err(files) => zipped(&slug, files).await,
+    }
+}
+
+/// The team's library as one zip.
+pub async fn export_all(app: &Catalog, member: &Member) -> Result<Download> {
+    let mut all = Vec::new();
+    for skill in member.rows::<skill::Entity>().order_by_asc(skill::Column::Id).all(&app.db.read).await? {
+        all.extend(files(&app.db.read, skill).await?);
+    }
+    zipped("skills", all).await
+}
+
+/// Each file of the skill's folder, with its path.
+async fn files(db: &impl ConnectionTrait, skill: skill::Model) -> Result<Vec<(String, String)>> {
+    let extras = skill_extras::Entity::find_by_id(skill.id).one(db).await?;
+    let references = references_of(skill.id).all(db).await?.into_iter().map(|file| (file.path, file.text));
+    let skill_md = SkillMd {
+        name: skill.slug.clone(),
+        // The format requires one.
+        description: if skill.description.is_empty() { skill.name.clone() } else { skill.description },
+        title: Some(skill.name).filter(|name| *name != skill.slug),
+        deprecated: skill.deprecated,
+        extras: extras.map(|row| row.fields).unwrap_or_default(),
+        body: skill.body,
+    };
+    let files = [("SKILL.md".into(), skill_md.write().map_err(Error::internal)?)].into_iter().chain(references);
+    Ok(files.map(|(path, text)| (format!("{}/{path}", skill.slug), text)).collect())
+}
+
+async fn zipped(name: &str, files: Vec<(String, String)>) -> Result<Download> {
+    let packed = tokio::task::spawn_blocking(move || archive::pack(&files)).await.map_err(Error::internal)?;
+    Ok(Download {
+        file_name: format!("{name}.zip"),
+        media_type: "application/zip",
+        bytes: packed.map_err(Error::internal)?,
+    })
+}

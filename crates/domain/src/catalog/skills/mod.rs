@@ -1,0 +1,155 @@
+//! A team's library of skills.
+
+mod attached;
+mod slug;
+
+use attached::attached_to;
+pub(crate) use attached::{SkillHead, attachment_counts};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, IntoActiveModel, QueryFilter,
+    QueryTrait,
+};
+use types::{
+    Page, PageQuery, SkillId, TeamId, Timestamp,
+    skills::{NewSkill, Skill, SkillFilter, SkillPatch, SkillSummary},
+};
+
+use crate::{
+    Error, Result,
+    base::{edits::Edits, paging, text},
+    catalog::Catalog,
+    people::Member,
+    store::{
+        change::{AuditEntry, Change},
+        rows::{attachment, skill, skill::Column},
+    },
+};
+
+const BODY: usize = 8_000_000;
+
+pub async fn create(app: &Catalog, member: &Member, new: NewSkill) -> Result<Skill> {
+    let change = member.begin_change(app).await?;
+    let skill = insert(&change, member.team(), new).await?;
+    change.commit(AuditEntry::new("skill.created", skill.id.0, &skill.name)).await?;
+    view(&app.db.read, skill).await
+}
+
+pub(crate) async fn insert(change: &Change, team_id: TeamId, new: NewSkill) -> Result<skill::Model> {
+    let name = text::name("name", &new.name, text::NAME)?;
+    let now = Timestamp::now();
+    let skill = skill::Model {
+        id: SkillId::generate(),
+        team_id,
+        slug: slug::unused(change.db(), team_id, &name).await?,
+        name,
+        description: text::description(&new.description)?,
+        deprecated: new.deprecated.unwrap_or(false),
+        revision: 1,
+        created_at: now,
+        updated_at: now,
+        body: body(&new.body.unwrap_or_default())?,
+    };
+    Ok(skill.into_active_model().insert(change.db()).await?)
+}
+
+pub async fn read(app: &Catalog, member: &Member, id: SkillId) -> Result<Skill> {
+    view(&app.db.read, member.find(&app.db.read, id).await?).await
+}
+
+/// Loads no bodies.
+pub async fn list(
+    app: &Catalog,
+    member: &Member,
+    filter: &SkillFilter,
+    page: &PageQuery,
+) -> Result<Page<SkillSummary>> {
+    let db = &app.db.read;
+    for agent in [filter.agent, filter.not_agent].into_iter().flatten() {
+        member.find(db, agent).await?;
+    }
+    let rows = member
+        .rows::<skill::Entity>()
+        .filter(paging::matching(page, &[Column::Name, Column::Slug, Column::Description])?)
+        .apply_if(filter.agent, |rows, agent| rows.filter(Column::Id.in_subquery(attached_to(agent))))
+        .apply_if(filter.not_agent, |rows, agent| rows.filter(Column::Id.not_in_subquery(attached_to(agent))))
+        .apply_if(filter.deprecated, |rows, deprecated| rows.filter(Column::Deprecated.eq(deprecated)));
+    let rows: Vec<Outline> = paging::window(rows, Column::Id, page)?.into_partial_model().all(db).await?;
+    let rows = paging::cut(rows, paging::limit(page)?, |last| last.id.to_string());
+    let ids = rows.items.iter().map(|row| row.id).collect();
+    let agent_counts = attachment_counts(db, attachment::Column::SkillId, ids).await?;
+    Ok(rows.map(|row| row.summary(&agent_counts)))
+}
+
+pub async fn update(app: &Catalog, member: &Member, id: SkillId, patch: SkillPatch) -> Result<Skill> {
+    let change = member.begin_change(app).await?;
+    let mut skill = member.find(change.db(), id).await?;
+    match edit(&change, &mut skill, patch).await? {
+        Some(line) => change.commit(line).await?,
+        None => drop(change),
+    }
+    view(&app.db.read, skill).await
+}
+
+/// Stores the patched skill and returns the line for the audit, unless the patch changes nothing.
+pub(crate) async fn edit(change: &Change, skill: &mut skill::Model, patch: SkillPatch) -> Result<Option<AuditEntry>> {
+    let mut edits = Edits::default();
+    edits.show("name", &mut skill.name, text::new_name(patch.name)?);
+    edits.set("description", &mut skill.description, patch.description.as_deref().map(text::description).transpose()?);
+    edits.set("body", &mut skill.body, patch.body.as_deref().map(body).transpose()?);
+    edits.show("deprecated", &mut skill.deprecated, patch.deprecated);
+    let Some(detail) = edits.detail() else { return Ok(None) };
+    revise(change, skill).await?;
+    Ok(Some(AuditEntry::new("skill.updated", skill.id.0, &skill.name).detail(detail)))
+}
+
+/// Stores the skill under a new revision.
+pub(crate) async fn revise(change: &Change, skill: &mut skill::Model) -> Result<()> {
+    skill.revision += 1;
+    skill.updated_at = Timestamp::now();
+    skill.clone().into_active_model().reset_all().update(change.db()).await?;
+    Ok(())
+}
+
+/// Every agent that used the skill loses it.
+pub async fn delete(app: &Catalog, member: &Member, id: SkillId) -> Result<()> {
+    let change = member.begin_change(app).await?;
+    let skill = head(change.db(), member, id).await?;
+    skill::Entity::delete_by_id(id).exec(change.db()).await?;
+    change.commit(AuditEntry::new("skill.deleted", id.0, &skill.name)).await
+}
+
+pub(crate) async fn head(db: &impl ConnectionTrait, member: &Member, id: SkillId) -> Result<SkillHead> {
+    let found = member.rows::<skill::Entity>().filter(Column::Id.eq(id)).into_partial_model().one(db).await?;
+    found.ok_or_else(|| Error::not_found("skill"))
+}
+
+fn body(typed: &str) -> Result<String> {
+    text::paragraphs("body", typed, BODY)
+}
+
+pub(crate) async fn view(db: &impl ConnectionTrait, row: skill::Model) -> Result<Skill> {
+    let skill::Model { id, slug, name, description, deprecated, revision, created_at, updated_at, body, .. } = row;
+    let outline = Outline { id, slug, name, description, deprecated, revision, created_at, updated_at };
+    Ok(Skill { summary: outline.summary(&attachment_counts(db, attachment::Column::SkillId, vec![id]).await?), body })
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "skill::Entity")]
+struct Outline {
+    id: SkillId,
+    slug: String,
+    name: String,
+    description: String,
+    deprecated: bool,
+    revision: i64,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
+
+impl Outline {
+    fn summary(self, agent_counts: &std::collections::HashMap<SkillId, i64>) -> SkillSummary {
+        let Self { id, slug, name, description, deprecated, revision, created_at, updated_at } = self;
+        let agent_count = agent_counts.get(&id).copied().unwrap_or(0);
+        SkillSummary { id, slug, name, description, deprecated, revision, agent_count, created_at, updated_at }
+    }
+}

@@ -1,0 +1,36 @@
+//! Reading a team's audit. `change` writes it.
+
+use sea_orm::{ColumnTrait, QueryFilter, QueryTrait};
+use types::{
+    Page, PageQuery,
+    audit::{AuditFilter, AuditLine},
+};
+
+use crate::{
+    Result,
+    base::{paging, text},
+    people::{Member, People},
+    store::rows::{audit, audit::Column},
+};
+
+pub async fn list(app: &People, member: &Member, filter: &AuditFilter, page: &PageQuery) -> Result<Page<AuditLine>> {
+    let action = text::paragraphs("action", filter.action.as_deref().unwrap_or_default(), text::NAME)?.to_lowercase();
+    let rows = member
+        .rows::<audit::Entity>()
+        .filter(paging::matching(page, &[Column::Actor, Column::Action, Column::Subject, Column::Detail])?)
+        .apply_if(filter.actor, |rows, actor| rows.filter(Column::ActorId.eq(actor)))
+        .apply_if(Some(action).filter(|action| !action.is_empty()), |rows, action| {
+            match action.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
+                true => rows.filter(Column::Action.starts_with(format!("{action}."))),
+                false => rows.filter(Column::Action.eq(action)),
+            }
+        })
+        .apply_if(filter.subject, |rows, subject| rows.filter(Column::SubjectId.eq(subject)))
+        .apply_if(filter.via, |rows, via| rows.filter(Column::Via.eq(via)))
+        .apply_if(filter.since, |rows, since| rows.filter(Column::At.gte(since)))
+        .apply_if(filter.until, |rows, until| rows.filter(Column::At.lt(until)));
+    Ok(paging::newest_first(&app.db.read, rows, Column::Id, page).await?.map(|row| {
+        let audit::Model { id, at, actor, actor_id, via, action, subject, subject_id, detail, .. } = row;
+        AuditLine { id, at, actor, actor_id, via, action, subject, subject_id, detail }
+    }))
+}

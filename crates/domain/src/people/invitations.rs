@@ -1,0 +1,170 @@
+//! Links that let one person join a team, once, for a limited time.
+
+use std::time::Duration;
+
+use sea_orm::{
+    ActiveEnum, ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter,
+    sea_query::Expr,
+};
+use tower_sessions::Session;
+use types::{
+    InvitationId, Page, PageQuery, TeamId, Timestamp, UserId,
+    accounts::Credentials,
+    team::{Invitation, InvitationPreview, IssuedInvitation, NewInvitation, Role},
+};
+
+use super::teams;
+use crate::{
+    Error, ErrorKind, Result,
+    base::{ClientAddress, paging, text},
+    people::{
+        Member, People, accounts,
+        accounts::{HashedPassword, throttle},
+        sessions,
+    },
+    store::{
+        change::{Actor, AuditEntry, Change},
+        rows::{invitation, invitation::Column, membership},
+        secrets::{Credential, Issued},
+    },
+};
+
+const PREFIX: &str = "dpi";
+const DEFAULT_SECONDS: i64 = 7 * 86_400;
+const LONGEST_SECONDS: i64 = 30 * 86_400;
+
+pub async fn issue(app: &People, member: &Member, new: NewInvitation) -> Result<IssuedInvitation> {
+    member.require_admin()?;
+    let change = member.begin_change(app).await?;
+    let seconds = new.expires_in_seconds.unwrap_or(DEFAULT_SECONDS);
+    let lifetime =
+        Duration::from_secs(text::number("expires_in_seconds", seconds, 1..=LONGEST_SECONDS)?.unsigned_abs());
+    let email = new.email.as_deref().filter(|email| !email.trim().is_empty());
+    let issued = Issued::generate(PREFIX);
+    let url = format!("{}/cabinet/join?token={}", app.settings.public_url, issued.reveal());
+    let now = Timestamp::now();
+    let row = invitation::Model {
+        id: InvitationId::generate(),
+        team_id: member.team(),
+        invited_by: member.user(),
+        public_half: issued.public_half,
+        secret_hash: issued.secret_hash,
+        role: new.role.unwrap_or(Role::Member),
+        email: email.map(accounts::checked_email).transpose()?,
+        created_at: now,
+        expires_at: now + lifetime,
+    };
+    let row = row.into_active_model().insert(change.db()).await?;
+    change.commit(line("invitation.issued", &row)).await?;
+    Ok(IssuedInvitation { invitation: view(row, Some(member.email())), url })
+}
+
+/// The invitations that can still be used.
+pub async fn list(app: &People, member: &Member, page: &PageQuery) -> Result<Page<Invitation>> {
+    member.require_admin()?;
+    let rows = member.rows::<invitation::Entity>().filter(is_live()).filter(paging::matching(page, &[Column::Email])?);
+    let rows = paging::newest_first(&app.db.read, rows, Column::Id, page).await?;
+    let emails = accounts::emails(&app.db.read, rows.items.iter().map(|row| row.invited_by)).await?;
+    Ok(rows.map(|row| {
+        let invited_by = emails.get(&row.invited_by);
+        view(row, invited_by.map(String::as_str))
+    }))
+}
+
+pub async fn revoke(app: &People, member: &Member, id: InvitationId) -> Result<()> {
+    member.require_admin()?;
+    let change = member.begin_change(app).await?;
+    let row = member.find(change.db(), id).await?;
+    invitation::Entity::delete_by_id(id).exec(change.db()).await?;
+    change.commit(line("invitation.revoked", &row)).await
+}
+
+pub async fn preview(app: &People, token: &str) -> Result<InvitationPreview> {
+    let db = &app.db.read;
+    let row = presented(db, token).await?;
+    let invited_by = accounts::emails(db, [row.invited_by].into_iter()).await?.into_values().next();
+    let team_name = teams::find(db, row.team_id).await?.name;
+    Ok(InvitationPreview { team_name, invitation: view(row, invited_by.as_deref()) })
+}
+
+/// Joins with the account that has this email and password, or else with a new one, and signs the session in.
+pub async fn accept(
+    app: &People,
+    session: &Session,
+    from: ClientAddress,
+    token: &str,
+    typed: &Credentials,
+) -> Result<()> {
+    let row = presented(&app.db.read, token).await?;
+    let email = accounts::checked_email(&typed.email)?;
+    require_invitee(&row, &email)?;
+    let begin = async |user| Change::begin_as(&app.db, Actor::in_cabinet(row.team_id, user, &email)).await;
+    let (change, account) = if accounts::find(&app.db.read, &email).await?.is_some() {
+        let wrong = || Error::invalid("password", "This email has an account, and that is not its password.");
+        let account = throttle::verify(app, from, typed).await?.ok_or_else(wrong)?;
+        (begin(account.id).await?, account)
+    } else {
+        let (id, password) = (UserId::generate(), HashedPassword::new("password", &typed.password).await?);
+        let change = begin(id).await?;
+        let account = accounts::insert(&change, id, &email, password).await?;
+        (change, account)
+    };
+    let team = redeem(change, token, account.id, &email).await?;
+    sessions::begin(app, session, &account, team).await
+}
+
+/// Joins with the account that is signed in, and switches the session to the new team.
+pub async fn accept_as(app: &People, session: &Session, member: &Member, token: &str) -> Result<()> {
+    let row = presented(&app.db.read, token).await?;
+    require_invitee(&row, member.email())?;
+    let change = Change::begin_as(&app.db, Actor { team: row.team_id, ..member.actor() }).await?;
+    let team = redeem(change, token, member.user(), member.email()).await?;
+    sessions::switch_team(app, session, member, team).await
+}
+
+/// Looks the invitation up again inside the change, so that of two people who race for it only one joins.
+async fn redeem(change: Change, token: &str, account: UserId, email: &str) -> Result<TeamId> {
+    let row = presented(change.db(), token).await?;
+    if membership::Entity::find_by_id((row.team_id, account)).one(change.db()).await?.is_some() {
+        return Err(Error::conflict("You are already in this team. The invitation stays good for someone else."));
+    }
+    invitation::Entity::delete_by_id(row.id).exec(change.db()).await?;
+    teams::join(&change, row.team_id, account, row.role).await?;
+    change
+        .commit(AuditEntry::new("member.joined", account.0, email).detail(format!("as {}", row.role.to_value())))
+        .await?;
+    Ok(row.team_id)
+}
+
+fn is_live() -> Expr {
+    Column::ExpiresAt.gt(Timestamp::now())
+}
+
+async fn presented(db: &impl ConnectionTrait, token: &str) -> Result<invitation::Model> {
+    let refusal =
+        || Error::new(ErrorKind::NotFound, "This invitation is used, expired or revoked. Ask an admin for a new one.");
+    let credential = Credential::parse(PREFIX, token.trim()).ok_or_else(refusal)?;
+    let found = invitation::Entity::find()
+        .filter(is_live())
+        .filter(Column::PublicHalf.eq(credential.public_half))
+        .one(db)
+        .await?;
+    found.filter(|row| credential.secret_hash.matches(&row.secret_hash)).ok_or_else(refusal)
+}
+
+fn require_invitee(row: &invitation::Model, email: &str) -> Result<()> {
+    match &row.email {
+        Some(invitee) if invitee != email => Err(Error::invalid("email", format!("This invitation is for {invitee}."))),
+        _ => Ok(()),
+    }
+}
+
+fn line(action: &'static str, row: &invitation::Model) -> AuditEntry {
+    let invitee = row.email.as_deref().unwrap_or("anyone with the link");
+    AuditEntry::new(action, row.id.0, invitee).detail(format!("as {}, until {}", row.role.to_value(), row.expires_at))
+}
+
+fn view(row: invitation::Model, invited_by: Option<&str>) -> Invitation {
+    let invitation::Model { id, role, email, created_at, expires_at, .. } = row;
+    Invitation { id, role, email, invited_by: invited_by.unwrap_or_default().into(), created_at, expires_at }
+}

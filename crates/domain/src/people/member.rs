@@ -1,0 +1,106 @@
+use sea_orm::{ConnectionTrait, EntityTrait, Select};
+use types::{TeamId, UserId, audit::Via, team::Role};
+
+use crate::{
+    Error, Result,
+    store::{
+        Store,
+        change::{Actor, Change},
+        rows::{membership, user},
+        scoped::{self, Row, RowId, Scoped},
+    },
+};
+
+/// An account acting in one of its teams.
+#[derive(Clone, Debug)]
+pub struct Member {
+    user: UserId,
+    email: String,
+    team: TeamId,
+    role: Role,
+    is_operator: bool,
+    via: Via,
+    read_only: bool,
+}
+
+impl Member {
+    /// The last step of checking a sign-in or a token. None if the account is not in the team.
+    pub(crate) async fn of(
+        db: &impl ConnectionTrait,
+        user: UserId,
+        team: TeamId,
+        via: Via,
+        read_only: bool,
+    ) -> Result<Option<Self>> {
+        let Some(membership) = membership::Entity::find_by_id((team, user)).one(db).await? else { return Ok(None) };
+        Ok(user::Entity::find_by_id(user).one(db).await?.map(|account| Self {
+            user,
+            email: account.email,
+            team,
+            role: membership.role,
+            is_operator: account.is_operator,
+            via,
+            read_only,
+        }))
+    }
+
+    pub fn user(&self) -> UserId {
+        self.user
+    }
+
+    pub fn email(&self) -> &str {
+        &self.email
+    }
+
+    pub fn team(&self) -> TeamId {
+        self.team
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn is_operator(&self) -> bool {
+        self.is_operator
+    }
+
+    pub fn require_admin(&self) -> Result<()> {
+        require(self.role == Role::Admin, "Only an admin of the team may do this.")
+    }
+
+    pub fn require_operator(&self) -> Result<()> {
+        require(self.is_operator, "Only the operator of this server may do this.")
+    }
+
+    pub fn require_write(&self) -> Result<()> {
+        require(!self.read_only, "This token is read-only.")
+    }
+
+    pub(crate) fn actor(&self) -> Actor {
+        Actor { team: self.team, user: Some(self.user), name: self.email.clone(), via: self.via }
+    }
+
+    /// Refuses a read-only token.
+    pub(crate) async fn begin_change(&self, app: &Store) -> Result<Change> {
+        self.require_write()?;
+        Change::begin_as(&app.db, self.actor()).await
+    }
+
+    /// The team's rows of one table.
+    pub(crate) fn rows<E: Scoped<Owner = TeamId>>(&self) -> Select<E> {
+        E::owned_by(self.team)
+    }
+
+    /// The team's row with this id.
+    pub(crate) async fn find<Id: RowId<Entity: Scoped<Owner = TeamId>>>(
+        &self,
+        db: &impl ConnectionTrait,
+        id: Id,
+    ) -> Result<Row<Id>> {
+        scoped::find(db, self.team, id).await
+    }
+}
+
+fn require(allowed: bool, refusal: &str) -> Result<()> {
+    if allowed { Ok(()) } else { Err(Error::forbidden(refusal)) }
+}

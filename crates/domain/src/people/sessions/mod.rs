@@ -1,0 +1,138 @@
+//! Sign-ins to the cabinet. A session is one account acting in one team.
+
+mod store;
+
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use serde::{Deserialize, Serialize};
+pub use store::Store;
+use tower_sessions::{
+    Expiry, Session, SessionManagerLayer,
+    cookie::{SameSite, time::Duration},
+};
+use types::{
+    TeamId, Timestamp, UserId,
+    accounts::{Credentials, PasswordChange},
+    audit::Via,
+};
+
+use crate::{
+    Error, ErrorKind, Result,
+    base::ClientAddress,
+    people::{
+        Member, People, accounts,
+        accounts::{HashedPassword, throttle},
+        teams,
+    },
+    store::{
+        change::AuditEntry,
+        rows::{familiar_network, invitation, session, user},
+    },
+};
+
+const SIGNED_IN: &str = "signed_in";
+const LIFETIME: Duration = Duration::days(30);
+
+#[derive(Serialize, Deserialize)]
+struct SignedIn {
+    user: UserId,
+    team: TeamId,
+}
+
+/// Puts a [`Session`] in each request's extensions. It belongs on the cabinet's routes only.
+pub fn layer(app: &People) -> SessionManagerLayer<Store> {
+    SessionManagerLayer::new(store(app))
+        .with_name("doorplate_session")
+        .with_http_only(true)
+        .with_same_site(SameSite::Lax)
+        .with_secure(app.settings.public_url.is_https())
+        .with_expiry(Expiry::OnInactivity(LIFETIME))
+}
+
+pub fn store(app: &People) -> Store {
+    Store(app.db.clone())
+}
+
+/// None if the session is not signed in, or no longer is.
+pub async fn member(app: &People, session: &Session) -> Result<Option<Member>> {
+    let Some(SignedIn { user, team }) = session.get(SIGNED_IN).await.map_err(store_failed)? else { return Ok(None) };
+    Member::of(&app.db.read, user, team, Via::Cabinet, false).await
+}
+
+pub async fn sign_in(app: &People, session: &Session, from: ClientAddress, typed: &Credentials) -> Result<()> {
+    let account = throttle::verify(app, from, typed).await?.ok_or_else(wrong_credentials)?;
+    let teams = teams::of_account(&app.db.read, account.id).await?;
+    let in_no_team = || Error::forbidden("This account is in no team. Ask a team's admin for an invitation link.");
+    begin(app, session, &account, teams.first().ok_or_else(in_no_team)?.id).await
+}
+
+/// Signs the session in under a new id, so that an id planted in the browser beforehand is worth nothing.
+pub(crate) async fn begin(app: &People, session: &Session, account: &user::Model, team: TeamId) -> Result<()> {
+    session.cycle_id().await.map_err(store_failed)?;
+    act_in(session, account.id, team).await?;
+    // The password may have been changed, and all sessions ended, while the old one was being checked.
+    let now = user::Entity::find_by_id(account.id).one(&app.db.read).await?;
+    if now.is_none_or(|now| now.password_hash != account.password_hash) {
+        sign_out(session).await?;
+        return Err(wrong_credentials());
+    }
+    Ok(())
+}
+
+pub async fn switch_team(app: &People, session: &Session, member: &Member, team: TeamId) -> Result<()> {
+    let there = Member::of(&app.db.read, member.user(), team, Via::Cabinet, false).await?;
+    act_in(session, there.ok_or_else(|| Error::not_found("team"))?.user(), team).await
+}
+
+async fn act_in(session: &Session, user: UserId, team: TeamId) -> Result<()> {
+    session.insert(SIGNED_IN, SignedIn { user, team }).await.map_err(store_failed)?;
+    session.save().await.map_err(store_failed)
+}
+
+pub async fn sign_out(session: &Session) -> Result<()> {
+    session.flush().await.map_err(store_failed)
+}
+
+/// Ends every sign-in of the account, in every team, this one too. Tokens stay.
+pub async fn sign_out_everywhere(app: &People, session: &Session, member: &Member) -> Result<()> {
+    let change = member.begin_change(app).await?;
+    accounts::end_sessions(change.db(), member.user()).await?;
+    change.commit(AuditEntry::new("account.signed_out_everywhere", member.user().0, member.email())).await?;
+    sign_out(session).await
+}
+
+/// Ends the account's other sign-ins.
+pub async fn change_password(
+    app: &People,
+    session: &Session,
+    member: &Member,
+    from: ClientAddress,
+    typed: PasswordChange,
+) -> Result<()> {
+    let current = Credentials { email: member.email().into(), password: typed.current_password };
+    let wrong = || Error::invalid("current_password", "This is not your current password.");
+    let account = throttle::verify(app, from, &current).await?.ok_or_else(wrong)?;
+    let password = HashedPassword::new("new_password", &typed.new_password).await?;
+    let change = member.begin_change(app).await?;
+    let account = accounts::set_password(change.db(), account, password).await?;
+    change.commit(AuditEntry::new("account.password_changed", account.id.0, &account.email)).await?;
+    throttle::remember(app, account.id, from).await?;
+    begin(app, session, &account, member.team()).await
+}
+
+/// Removes the sign-ins, familiar networks and invitations that have run out.
+pub(crate) async fn sweep(app: People) -> Result<()> {
+    let (db, now) = (&app.db.write, Timestamp::now());
+    session::Entity::delete_many().filter(session::Column::ExpiresAt.lte(now)).exec(db).await?;
+    familiar_network::Entity::delete_many().filter(familiar_network::Column::ExpiresAt.lte(now)).exec(db).await?;
+    invitation::Entity::delete_many().filter(invitation::Column::ExpiresAt.lte(now)).exec(db).await?;
+    Ok(())
+}
+
+fn wrong_credentials() -> Error {
+    Error::new(ErrorKind::Unauthenticated, "The email or the password is wrong.")
+}
+
+fn store_failed(cause: tower_sessions::session::Error) -> Error {
+    tracing::error!(%cause, "the session store failed");
+    Error::unavailable()
+}

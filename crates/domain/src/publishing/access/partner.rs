@@ -1,0 +1,153 @@
+use std::{sync::Arc, time::Duration};
+
+use sea_orm::{ColumnTrait, QueryFilter};
+use types::{AgentId, PartnerId, Timestamp, agents::DoorState};
+
+use crate::{
+    Error, Result,
+    base::retry,
+    publishing::{
+        AgentSnapshot, Publishing,
+        cache::{CacheLoader, Cached, KnownPartner},
+        partners::KEY_PREFIX,
+    },
+    store::{
+        last_used::Used,
+        rows::partner,
+        secrets::{Credential, SecretHash},
+    },
+};
+
+/// How long an open reply or a turn goes on while its partner cannot be checked again.
+const RECHECK_PATIENCE: Duration = Duration::from_secs(60);
+
+/// Someone who presented a good key for an agent that is named on it.
+#[derive(Clone)]
+pub struct Partner {
+    pub(crate) known: Arc<KnownPartner>,
+    pub(crate) snapshot: Arc<AgentSnapshot>,
+    secret: SecretHash,
+    generation: i64,
+}
+
+#[derive(Clone, Debug)]
+pub enum DoorRefusal {
+    /// The key is missing, wrong, revoked, paused or expired.
+    Key,
+    /// The agent is unknown, not granted or not answering.
+    Agent,
+    Unavailable(Error),
+}
+
+impl From<Error> for DoorRefusal {
+    fn from(error: Error) -> Self {
+        Self::Unavailable(error)
+    }
+}
+
+struct Found {
+    known: Option<Arc<KnownPartner>>,
+    snapshot: Option<Arc<AgentSnapshot>>,
+    generation: i64,
+}
+
+impl Partner {
+    /// `agent` is None where the address names no id at all: the key is still judged first.
+    pub async fn check(app: &Publishing, key: Option<&str>, agent: Option<AgentId>) -> Result<Self, DoorRefusal> {
+        let Some(credential) = key.and_then(|key| Credential::parse(KEY_PREFIX, key)) else {
+            return Err(refuse(DoorRefusal::Key, "key missing or malformed", None));
+        };
+        let found = find(app, credential.public_half, agent.unwrap_or(AgentId::NIL)).await?;
+        let partner = found.admit(credential.secret_hash)?;
+        app.last_used.note(Used::Partner(partner.id()), Timestamp::now());
+        Ok(partner)
+    }
+
+    pub fn id(&self) -> PartnerId {
+        self.known.row.id
+    }
+
+    pub fn may_get_json(&self) -> bool {
+        self.snapshot.agent.engine.can_answer_json()
+    }
+
+    pub fn sees_remarks(&self) -> bool {
+        self.snapshot.agent.visibility
+    }
+
+    /// Waits until settings change or a deadline of the key passes, and then checks everything again.
+    /// It can be dropped at any point.
+    pub async fn recheck(&self, app: &Publishing) -> Result<Self, DoorRefusal> {
+        self.reload(app).await?.admit(self.secret)
+    }
+
+    /// As [`Partner::recheck`], for a turn, which goes on when the key that began it is rotated.
+    pub(crate) async fn recheck_with_any_secret(&self, app: &Publishing) -> Result<Self, DoorRefusal> {
+        self.reload(app).await?.admit_if(self.secret, |_| true)
+    }
+
+    async fn reload(&self, app: &Publishing) -> Result<Found> {
+        let row = &self.known.row;
+        let now = Timestamp::now();
+        let overlap = row.old_secret_until.filter(|until| *until > now);
+        let deadline = [row.expires_at, overlap].into_iter().flatten().min();
+        let change = app.generations.changed_since(self.generation);
+        match deadline {
+            Some(deadline) => drop(tokio::time::timeout(deadline.since(now), change).await),
+            None => change.await,
+        }
+        retry::while_unavailable(RECHECK_PATIENCE, |_| find(app, &row.public_half, self.snapshot.agent.id)).await
+    }
+}
+
+impl Found {
+    fn admit(self, secret: SecretHash) -> Result<Partner, DoorRefusal> {
+        self.admit_if(secret, |row| {
+            let in_overlap = || row.old_secret_until.is_some_and(|until| Timestamp::now() < until);
+            secret.matches(&row.secret_hash)
+                || row.old_secret_hash.as_ref().is_some_and(|old| secret.matches(old) && in_overlap())
+        })
+    }
+
+    fn admit_if(self, secret: SecretHash, holds_key: impl Fn(&partner::Model) -> bool) -> Result<Partner, DoorRefusal> {
+        let Some(known) = self.known else { return Err(refuse(DoorRefusal::Key, "key never issued", None)) };
+        let row = &known.row;
+        let (refusal, cause) = match self.snapshot {
+            _ if !holds_key(row) => (DoorRefusal::Key, "wrong secret"),
+            _ if row.revoked_at.is_some() => (DoorRefusal::Key, "key revoked"),
+            _ if row.paused => (DoorRefusal::Key, "partner paused"),
+            _ if row.expires_at.is_some_and(|at| at <= Timestamp::now()) => (DoorRefusal::Key, "key expired"),
+            None => (DoorRefusal::Agent, "agent unknown or not granted"),
+            Some(snapshot) if snapshot.door != DoorState::Open => (DoorRefusal::Agent, "door not open"),
+            Some(snapshot) => return Ok(Partner { known, snapshot, secret, generation: self.generation }),
+        };
+        Err(refuse(refusal, cause, Some(row.id)))
+    }
+}
+
+fn refuse(refusal: DoorRefusal, cause: &'static str, partner: Option<PartnerId>) -> DoorRefusal {
+    super::refusals::log("key", cause, partner.map(|partner| partner.0));
+    refusal
+}
+
+async fn find(app: &Publishing, public_half: &str, agent: AgentId) -> Result<Found> {
+    let (generation, cached) = Cached::current(app).await?;
+    match cached.partners.get(public_half) {
+        Some(known) if !known.agents.contains(&agent) => Ok(Found { known: Some(known), snapshot: None, generation }),
+        Some(known) if let Some(snapshot) = cached.agents.get(&agent) => {
+            Ok(Found { known: Some(known), snapshot: Some(snapshot), generation })
+        }
+        None if cached.rules_out(public_half) => Ok(Found { known: None, snapshot: None, generation }),
+        // Boxed, so that the cached path does not carry this future's size.
+        _ => Box::pin(load(app, public_half, agent, generation)).await,
+    }
+}
+
+/// The rows may be newer than `generation`, which costs at worst one needless recheck.
+async fn load(app: &Publishing, public_half: &str, agent: AgentId, generation: i64) -> Result<Found> {
+    let loader = CacheLoader::begin(app).await?;
+    let known = loader.partner(public_half).await?;
+    let is_granted = known.as_ref().is_some_and(|known| known.agents.contains(&agent));
+    let snapshot = if is_granted { loader.agent(agent).await? } else { None };
+    Ok(Found { known, snapshot, generation })
+}

@@ -1,0 +1,187 @@
+//! Noticing that a change moved a card, inside that change.
+//!
+//! Each card remembers the rows that it was last made from, and a change's audit entries name the rows that it touched.
+//! If they name one of those, the card is built again, and kept if its version moved. So no mutation knows about the history,
+//! and a change costs only as much as the cards that depend on it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use sea_orm::{
+    ColumnTrait, Condition, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, Select,
+    sea_query::{Expr, ExprTrait},
+};
+use types::{AgentId, SkillId, Timestamp};
+use uuid::Uuid;
+
+use crate::{
+    Error, Result,
+    base::PublicUrl,
+    catalog::{directory::fronting, door, skills::SkillHead},
+    publishing::{Publishing, card_document},
+    store::{
+        change,
+        json_text::JsonText,
+        rows::{agent, attachment, audit, card_source, card_version, installation, skill},
+    },
+};
+
+const KEPT_VERSIONS: i64 = 1_000;
+const AGENTS_AT_ONCE: usize = 100;
+const SOURCES_AT_ONCE: usize = 1_000;
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Clone, Copy)]
+struct Cause<'a> {
+    at: Timestamp,
+    actor: &'a str,
+    action: &'a str,
+    subject: &'a str,
+}
+
+pub(crate) async fn record_change(db: &DatabaseTransaction, entries: &[audit::Model]) -> Result<()> {
+    let mut touched = BTreeMap::new();
+    for entry in entries {
+        let cause = Cause { at: entry.at, actor: &entry.actor, action: &entry.action, subject: &entry.subject };
+        touched.extend(ids(db, agents_touched_by(entry)).await?.into_iter().map(|agent| (agent, cause)));
+    }
+    if touched.is_empty() {
+        return Ok(());
+    }
+    // Until a server has started, no card has an address; its start records them all.
+    let Some(origin) = installation::Entity::find().one(db).await?.and_then(|row| row.public_url) else {
+        return Ok(());
+    };
+    record(db, &origin.parse().map_err(Error::internal)?, &touched).await
+}
+
+/// A new public URL moves cards without any change, and so may a new release.
+pub(crate) async fn record_start(app: &Publishing) -> Result<()> {
+    use installation::Column::{PublicUrl, ServedRelease};
+    let origin = app.settings.public_url.to_string();
+    let unchanged = installation::Entity::find().filter(PublicUrl.eq(&origin)).filter(ServedRelease.eq(RELEASE));
+    if unchanged.one(&app.db.read).await?.is_some() {
+        return Ok(());
+    }
+    let db = change::next_generation(&app.db).await?;
+    let store = installation::Entity::update_many().col_expr(PublicUrl, Expr::value(&origin));
+    store.col_expr(ServedRelease, Expr::value(RELEASE)).exec(&db).await?;
+    let cause = Cause { at: Timestamp::now(), actor: "Doorplate", action: "server.started", subject: &origin };
+    let all = ids(&db, agent::Entity::find()).await?.into_iter().map(|agent| (agent, cause)).collect();
+    record(&db, &app.settings.public_url, &all).await?;
+    Ok(db.commit().await?)
+}
+
+fn agents_touched_by(entry: &audit::Model) -> Select<agent::Entity> {
+    if entry.subject_id == entry.team_id.0 {
+        return agent::Entity::find().filter(agent::Column::TeamId.eq(entry.team_id));
+    }
+    let dependants = card_source::Entity::find().select_only().column(card_source::Column::AgentId);
+    let dependants = dependants.filter(card_source::Column::SourceId.eq(entry.subject_id)).into_query();
+    let touched = agent::Column::Id.eq(entry.subject_id).or(agent::Column::Id.in_subquery(dependants));
+    agent::Entity::find().filter(touched)
+}
+
+async fn ids(db: &DatabaseTransaction, agents: Select<agent::Entity>) -> Result<Vec<AgentId>> {
+    Ok(agents.select_only().column(agent::Column::Id).into_tuple().all(db).await?)
+}
+
+async fn record(db: &DatabaseTransaction, origin: &PublicUrl, causes: &BTreeMap<AgentId, Cause<'_>>) -> Result<()> {
+    let touched: Vec<AgentId> = causes.keys().copied().collect();
+    for ids in touched.chunks(AGENTS_AT_ONCE) {
+        let agents = agent::Entity::find().filter(agent::Column::Id.is_in(ids.iter().copied()));
+        let agents = agents.filter(agent::Column::DeletedAt.is_null()).all(db).await?;
+        let doors = door::states(db, &agents).await?;
+        let mut skills = skills_by_agent(db, ids).await?;
+        let latest = latest_versions(db, ids).await?;
+
+        let (mut versions, mut sources) = (Vec::new(), BTreeSet::new());
+        for (agent, door) in agents.iter().zip(&doors) {
+            let skills = skills.remove(&agent.id).unwrap_or_default();
+            sources.extend(sources_of(agent, &skills).map(|source| (agent.id, source)));
+            let document = card_document::build(origin, agent, door, &skills, fronting::skills(db, agent).await?);
+            let (number, before) = latest.get(&agent.id).map_or((0, ""), |(number, version)| (*number, version));
+            if card_document::version_of(&document) != before {
+                let cause = causes[&agent.id];
+                versions.push(card_version::Model {
+                    agent_id: agent.id,
+                    number: number + 1,
+                    version: card_document::version_of(&document).into(),
+                    at: cause.at,
+                    actor: cause.actor.into(),
+                    action: cause.action.into(),
+                    subject: cause.subject.into(),
+                    skill_ids: skills.iter().map(|skill| format!("{} ", skill.id)).collect(),
+                    document: JsonText::new(&document)?,
+                });
+            }
+        }
+        store_versions(db, versions).await?;
+        store_sources(db, ids, sources).await?;
+    }
+    Ok(())
+}
+
+/// Everything besides the agent's own row that `card_document::build` and `door::states` look at.
+fn sources_of(agent: &agent::Model, skills: &[SkillHead]) -> impl Iterator<Item = Uuid> {
+    let door = [Some(agent.owner_id.0), agent.connection_id.map(|id| id.0), agent.counterparty_id.map(|id| id.0)];
+    door.into_iter().flatten().chain(skills.iter().map(|skill| skill.id.0))
+}
+
+/// In the order of [`SkillHead::attached_to`].
+async fn skills_by_agent(db: &DatabaseTransaction, agents: &[AgentId]) -> Result<HashMap<AgentId, Vec<SkillHead>>> {
+    let attached = attachment::Entity::find().filter(attachment::Column::AgentId.is_in(agents.iter().copied()));
+    let used = attached.clone().select_only().column(attachment::Column::SkillId).into_query();
+    let used = skill::Entity::find().filter(skill::Column::Id.in_subquery(used));
+    let heads: Vec<SkillHead> = used.into_partial_model().all(db).await?;
+    let heads: HashMap<SkillId, SkillHead> = heads.into_iter().map(|head| (head.id, head)).collect();
+    let mut skills: HashMap<_, Vec<_>> = HashMap::new();
+    for row in attached.order_by_asc(attachment::Column::SkillId).all(db).await? {
+        skills.entry(row.agent_id).or_default().extend(heads.get(&row.skill_id).cloned());
+    }
+    Ok(skills)
+}
+
+async fn latest_versions(db: &DatabaseTransaction, agents: &[AgentId]) -> Result<HashMap<AgentId, (i64, String)>> {
+    let latest = |column: &str| {
+        Expr::cust(format!(
+            "(SELECT {column} FROM card_versions WHERE agent_id = agents.id ORDER BY number DESC LIMIT 1)"
+        ))
+    };
+    let found = agent::Entity::find().filter(agent::Column::Id.is_in(agents.iter().copied()));
+    let found = found.select_only().column(agent::Column::Id).expr(latest("number")).expr(latest("version"));
+    let found: Vec<(AgentId, Option<i64>, Option<String>)> = found.into_tuple().all(db).await?;
+    Ok(found.into_iter().filter_map(|(agent, number, version)| Some((agent, number.zip(version)?))).collect())
+}
+
+async fn store_versions(db: &DatabaseTransaction, versions: Vec<card_version::Model>) -> Result<()> {
+    use card_version::Column::{AgentId, Number};
+    let overflow = versions.iter().filter(|new| new.number > KEPT_VERSIONS);
+    let overflow = overflow.map(|new| AgentId.eq(new.agent_id).and(Number.lte(new.number - KEPT_VERSIONS)));
+    let overflow = overflow.fold(Condition::any(), Condition::add);
+    if !overflow.is_empty() {
+        card_version::Entity::delete_many().filter(overflow).exec(db).await?;
+    }
+    let versions = versions.into_iter().map(IntoActiveModel::into_active_model);
+    card_version::Entity::insert_many(versions).exec_without_returning(db).await?;
+    Ok(())
+}
+
+async fn store_sources(db: &DatabaseTransaction, agents: &[AgentId], wanted: BTreeSet<(AgentId, Uuid)>) -> Result<()> {
+    let stored = card_source::Entity::find().filter(card_source::Column::AgentId.is_in(agents.iter().copied()));
+    let stored: BTreeSet<_> = stored.all(db).await?.iter().map(|row| (row.agent_id, row.source_id)).collect();
+    let outdated: BTreeSet<AgentId> = stored.symmetric_difference(&wanted).map(|(agent, _)| *agent).collect();
+    if outdated.is_empty() {
+        return Ok(());
+    }
+    let forget = card_source::Entity::delete_many();
+    forget.filter(card_source::Column::AgentId.is_in(outdated.iter().copied())).exec(db).await?;
+    let fresh: Vec<_> = wanted.into_iter().filter(|(agent, _)| outdated.contains(agent)).collect();
+    for some in fresh.chunks(SOURCES_AT_ONCE) {
+        let rows = some.iter().map(|&(agent_id, source_id)| card_source::Model { agent_id, source_id });
+        card_source::Entity::insert_many(rows.map(IntoActiveModel::into_active_model))
+            .exec_without_returning(db)
+            .await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! Reading an agent's card, and deciding who may.
+
+mod impact;
+mod panel;
+pub mod public;
+mod read;
+
+pub use impact::impact;
+pub use panel::panel;
+pub use read::{jwks, preview, read_by_link, read_by_partner, read_public};

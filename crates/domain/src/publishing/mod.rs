@@ -1,0 +1,51 @@
+//! What others see of an agent: its binding, its card, and who may read or call it.
+
+pub mod access;
+mod agent_snapshot;
+pub mod bindings;
+pub(crate) mod cache;
+mod card_document;
+pub mod card_history;
+pub mod cards;
+pub mod links;
+pub mod partners;
+mod public_agents;
+pub mod readers;
+mod signed_cards;
+pub mod signing;
+
+use std::{ops::Deref, sync::Arc, time::Duration};
+
+pub(crate) use agent_snapshot::AgentSnapshot;
+pub use signed_cards::SignedCard;
+
+use self::{cache::Cached, readers::Fetches, signed_cards::SignedCardCache};
+use crate::{catalog::Catalog, store::cache::PerGeneration};
+
+/// The state of this floor, and through `Deref` of those below. Clones share it.
+#[derive(Clone)]
+pub struct Publishing {
+    catalog: Catalog,
+    cached: Arc<PerGeneration<Cached>>,
+    signed_cards: SignedCardCache,
+    fetches: Arc<Fetches>,
+}
+
+impl Publishing {
+    pub(crate) fn new(catalog: Catalog) -> Self {
+        Self { catalog, cached: Arc::default(), signed_cards: SignedCardCache::default(), fetches: Arc::default() }
+    }
+
+    pub(crate) fn start_jobs(&self) {
+        self.jobs.every("store card fetches", Duration::from_secs(1), self, readers::flush);
+        self.jobs.once_every("forget readers", Duration::from_secs(3600), self, readers::forget_old);
+    }
+}
+
+impl Deref for Publishing {
+    type Target = Catalog;
+
+    fn deref(&self) -> &Catalog {
+        &self.catalog
+    }
+}

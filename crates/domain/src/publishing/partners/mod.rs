@@ -1,0 +1,140 @@
+//! Partners as their team manages them: a name, a key, the agents they may call, and limits.
+
+mod grants;
+mod view;
+
+use std::time::Duration;
+
+use sea_orm::{ActiveModelTrait, ActiveValue::NotSet, EntityTrait, IntoActiveModel, QueryFilter};
+use types::{
+    PartnerId, Timestamp,
+    partners::{
+        DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, IssuedKey, NewPartner, Partner,
+        PartnerPatch, Rotation,
+    },
+};
+pub(crate) use view::having;
+pub use view::{list, read};
+
+use crate::{
+    Error, Result,
+    base::{edits::Edits, text},
+    people::Member,
+    publishing::Publishing,
+    store::{
+        change::{AuditEntry, Change},
+        rows::partner,
+        secrets::Issued,
+    },
+};
+
+pub(super) const KEY_PREFIX: &str = "emk";
+const HIGHEST_LIMIT: i64 = 1_000_000_000_000;
+const LONGEST_OVERLAP_SECONDS: i64 = 365 * 86_400;
+/// The end of the year 9999, after which RFC 3339 has no way to write a time.
+const LATEST_EXPIRY: Timestamp = Timestamp(253_402_300_799_999);
+
+pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Result<IssuedKey> {
+    let change = member.begin_change(app).await?;
+    let issued = Issued::generate(KEY_PREFIX);
+    let key = issued.reveal().to_owned();
+    let row = partner::Model {
+        id: PartnerId::generate(),
+        team_id: member.team(),
+        name: text::name("name", &new.name, text::NAME)?,
+        public_half: issued.public_half,
+        secret_hash: issued.secret_hash,
+        old_secret_hash: None,
+        old_secret_until: None,
+        messages_per_minute: limit("messages_per_minute", new.messages_per_minute)?
+            .unwrap_or(DEFAULT_MESSAGES_PER_MINUTE),
+        concurrent_tasks: limit("concurrent_tasks", new.concurrent_tasks)?.unwrap_or(DEFAULT_CONCURRENT_TASKS),
+        monthly_tokens: limit("monthly_tokens", new.monthly_tokens)?.unwrap_or(DEFAULT_MONTHLY_TOKENS),
+        paused: false,
+        expires_at: expiry(new.expires_at)?,
+        created_at: Timestamp::now(),
+        last_used_at: None,
+        revoked_at: None,
+    };
+    let row = row.into_active_model().insert(change.db()).await?;
+    let granted = grants::replace(&change, member, row.id, new.agents).await?;
+    change.commit(AuditEntry::new("partner.created", row.id.0, &row.name).detail(granted.concat())).await?;
+    Ok(IssuedKey { partner: view::one(app, row).await?, key })
+}
+
+pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: PartnerPatch) -> Result<Partner> {
+    let change = member.begin_change(app).await?;
+    let mut row = find_unrevoked(&change, member, id).await?;
+    let mut edits = Edits::default();
+    edits.show("name", &mut row.name, text::new_name(patch.name)?);
+    for (field, stored, wanted) in [
+        ("messages_per_minute", &mut row.messages_per_minute, patch.messages_per_minute),
+        ("concurrent_tasks", &mut row.concurrent_tasks, patch.concurrent_tasks),
+        ("monthly_tokens", &mut row.monthly_tokens, patch.monthly_tokens),
+    ] {
+        edits.show(&field.replace('_', " "), stored, limit(field, wanted)?);
+    }
+    edits.set(if row.paused { "resumed" } else { "paused" }, &mut row.paused, patch.paused);
+    if let Some(wanted) = patch.expires_at.filter(|wanted| *wanted != row.expires_at) {
+        row.expires_at = expiry(wanted)?;
+        edits.note(wanted.map_or("never expires".into(), |at| format!("expires at {at}")));
+    }
+    if let Some(agents) = patch.agents {
+        grants::replace(&change, member, id, agents).await?.into_iter().for_each(|edit| edits.note(edit));
+    }
+    match edits.detail() {
+        Some(detail) => save(change, &row, AuditEntry::new("partner.updated", id.0, &row.name).detail(detail)).await?,
+        None => drop(change),
+    }
+    view::one(app, row).await
+}
+
+/// Replaces the key's secret half. The public half stays, and with it the partner's conversations and spend.
+pub async fn rotate(app: &Publishing, member: &Member, id: PartnerId, rotation: Rotation) -> Result<IssuedKey> {
+    let change = member.begin_change(app).await?;
+    let mut row = find_unrevoked(&change, member, id).await?;
+    let overlap = text::number("overlap_seconds", rotation.overlap_seconds.unwrap_or(0), 0..=LONGEST_OVERLAP_SECONDS)?;
+    let issued = Issued::with_public_half(KEY_PREFIX, row.public_half.clone());
+    let old_secret = std::mem::replace(&mut row.secret_hash, issued.secret_hash.clone());
+    row.old_secret_until = (overlap > 0).then(|| Timestamp::now() + Duration::from_secs(overlap.unsigned_abs()));
+    row.old_secret_hash = row.old_secret_until.and(Some(old_secret));
+    let detail = row.old_secret_until.map_or("old key ended at once".into(), |at| format!("old key works until {at}"));
+    save(change, &row, AuditEntry::new("partner.rotated", id.0, &row.name).detail(detail)).await?;
+    Ok(IssuedKey { partner: view::one(app, row).await?, key: issued.reveal().into() })
+}
+
+/// For good. The row stays, for the conversations and the spend that name it.
+pub async fn revoke(app: &Publishing, member: &Member, id: PartnerId) -> Result<()> {
+    let change = member.begin_change(app).await?;
+    let row = member.find(change.db(), id).await?;
+    if row.revoked_at.is_some() {
+        return Ok(());
+    }
+    let revoked_at = Some(Timestamp::now());
+    let row = partner::Model { revoked_at, old_secret_hash: None, old_secret_until: None, ..row };
+    save(change, &row, AuditEntry::new("partner.revoked", id.0, &row.name)).await
+}
+
+async fn find_unrevoked(change: &Change, member: &Member, id: PartnerId) -> Result<partner::Model> {
+    let unrevoked = Some(member.find(change.db(), id).await?).filter(|row| row.revoked_at.is_none());
+    unrevoked.ok_or_else(|| Error::conflict("This partner's key is revoked for good. Create a new partner."))
+}
+
+async fn save(change: Change, row: &partner::Model, line: AuditEntry) -> Result<()> {
+    // The last use is written from outside any change, and may be newer than this row.
+    let edited = partner::ActiveModel { last_used_at: NotSet, ..row.clone().into_active_model().reset_all() };
+    edited.update(change.db()).await?;
+    change.commit(line).await
+}
+
+fn limit(field: &str, wanted: Option<i64>) -> Result<Option<i64>> {
+    wanted.map(|wanted| text::number(field, wanted, 1..=HIGHEST_LIMIT)).transpose()
+}
+
+fn expiry(wanted: Option<Timestamp>) -> Result<Option<Timestamp>> {
+    match wanted {
+        Some(at) if at <= Timestamp::now() => Err(Error::invalid("expires_at", "The expiry must be in the future.")),
+        Some(at) if at > LATEST_EXPIRY => Err(Error::invalid("expires_at", "The expiry is after the year 9999.")),
+        _ => Ok(wanted),
+    }
+}

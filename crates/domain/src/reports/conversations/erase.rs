@@ -1,0 +1,96 @@
+//! Deleting tasks. Usage and meters are kept apart from them, so the spend stays.
+
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use sea_orm::{
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::{Expr, ExprTrait, OnConflict},
+};
+use types::{ConversationId, TaskId, Timestamp, tasks::TaskState};
+
+use crate::{
+    Error, ErrorKind, Result,
+    people::Member,
+    store::{
+        change::AuditEntry,
+        rows::{conversation, erasure, task, task::Column},
+        scoped::Scoped,
+    },
+    tasks,
+    tasks::{ConversationKey, TaskError, Tasks, scan},
+};
+
+/// Tasks in one transaction. Few, because incoming messages wait for the same writer.
+const DELETED_AT_ONCE: usize = 200;
+const CANCELED_AT_ONCE: usize = 32;
+/// How long a turn on another replica gets to notice its cancellation, which it can only while its task exists.
+const WIND_DOWN: Duration = Duration::from_secs(3);
+
+/// Cancels the tasks that have not ended, and deletes all. The caller's next message begins the conversation anew.
+pub async fn erase(app: &Tasks, member: &Member, id: ConversationId) -> Result<()> {
+    let change = member.begin_change(app).await?;
+    let conversation = super::describe(change.db(), super::find(change.db(), member, id).await?).await?;
+    let erasure = erasure::Model { conversation_id: id, asked_at: Timestamp::now() };
+    let renew = OnConflict::column(erasure::Column::ConversationId).update_column(erasure::Column::AskedAt).to_owned();
+    let store = erasure::Entity::insert(erasure.clone().into_active_model()).on_conflict(renew);
+    store.exec_without_returning(change.db()).await?;
+    let line = AuditEntry::new("conversation.erased", id.0, &super::title(&conversation));
+    change.commit(line.detail(format!("tasks: {}", conversation.tasks))).await?;
+    // Apart from the request, so that it goes on when the caller hangs up.
+    app.jobs.spawn(carry_out(app.clone(), erasure)).await.map_err(Error::internal)?
+}
+
+pub(super) async fn carry_out(app: Tasks, erasure: erasure::Model) -> Result<()> {
+    let id = erasure.conversation_id;
+    let tasks = task::Entity::owned_by(id).filter(Column::CreatedAt.lte(erasure.asked_at));
+    let conversation = conversation::Entity::find_by_id(id).one(&app.db.read).await?;
+    let conversation = conversation.ok_or_else(|| Error::not_found("conversation"))?;
+    // Waiting tasks first, since a reply can make one a working task.
+    for state in [TaskState::InputRequired, TaskState::Working] {
+        cancel_all(&app, (&conversation).into(), tasks.clone().filter(scan::in_state(state))).await?;
+    }
+    delete(&app, id, tasks).await?;
+    let done = erasure::Entity::delete_many().filter(erasure::Column::ConversationId.eq(id));
+    done.filter(erasure::Column::AskedAt.eq(erasure.asked_at)).exec(&app.db.write).await?;
+    Ok(app.db.scrub().await?)
+}
+
+async fn cancel_all(app: &Tasks, conversation: ConversationKey, tasks: Select<task::Entity>) -> Result<()> {
+    let ids: Vec<TaskId> = tasks.select_only().column(Column::Id).into_tuple().all(&app.db.read).await?;
+    let canceling = stream::iter(ids).map(|id| cancel(app, conversation, id));
+    canceling.buffer_unordered(CANCELED_AT_ONCE).try_collect().await
+}
+
+async fn cancel(app: &Tasks, conversation: ConversationKey, id: TaskId) -> Result<()> {
+    let Some(record) = scan::records(&app.db.read, &[id]).await?.pop() else { return Ok(()) };
+    if let Err(TaskError::Failed(error)) = tasks::cancel_in(app, conversation, record).await {
+        return Err(error);
+    }
+    let unfinished = task::Entity::find_by_id(id).filter(Column::ReplicaId.is_not_null());
+    let unfinished = unfinished.select_only().column(Column::Id);
+    let deadline = Timestamp::now() + WIND_DOWN;
+    while Timestamp::now() < deadline && unfinished.clone().into_tuple::<TaskId>().one(&app.db.read).await?.is_some() {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    Ok(())
+}
+
+/// Deletes `tasks`, which are all of `conversation`, a few per transaction.
+pub(super) async fn delete(app: &Tasks, conversation: ConversationId, tasks: Select<task::Entity>) -> Result<()> {
+    let oldest_first = tasks.order_by_asc(Column::UpdatedAt);
+    while !app.jobs.stopping.is_cancelled() {
+        let (heads, has_more) = scan::heads(&app.db.read, oldest_first.clone(), None, DELETED_AT_ONCE).await?;
+        let db = app.db.begin_write().await?;
+        let these = Column::Id.is_in(heads.iter().map(|head| head.id));
+        let deleted = task::Entity::delete_many().filter(these).exec(&db).await?.rows_affected;
+        let count = conversation::Column::Tasks;
+        let lower = conversation::Entity::update_many().col_expr(count, Expr::col(count).sub(deleted.cast_signed()));
+        lower.filter(conversation::Column::Id.eq(conversation)).exec(&db).await?;
+        db.commit().await?;
+        if !has_more {
+            return Ok(());
+        }
+    }
+    Err(Error::new(ErrorKind::Unavailable, "This server is shutting down. The deletion goes on after its restart."))
+}

@@ -1,0 +1,126 @@
+//! What partners asked and were answered, as the team sees it.
+//!
+//! A conversation's row outlives its tasks, because it is also the only list of who has called an agent. Without
+//! tasks it is shown nowhere.
+
+mod erase;
+mod export;
+pub(super) mod retention;
+pub mod tasks;
+mod view;
+
+pub use erase::erase;
+pub use export::export;
+use sea_orm::{
+    ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select,
+    sea_query::{Expr, ExprTrait},
+};
+use types::{
+    ConversationId, Page, PageQuery, PartnerId,
+    conversations::{Conversation, ConversationFilter},
+    tasks::ConversationKind,
+};
+
+use super::names::Names;
+use crate::{
+    Result,
+    base::paging,
+    people::Member,
+    store::{
+        rows::{agent, conversation, conversation::Column, partner, task},
+        scoped,
+    },
+    tasks::{Tasks, scan},
+};
+
+/// The latest active first. The search looks at the names of partner and agent.
+pub async fn list(
+    app: &Tasks,
+    member: &Member,
+    filter: &ConversationFilter,
+    query: &PageQuery,
+) -> Result<Page<Conversation>> {
+    let db = &app.db.read;
+    let limit = paging::limit(query)?;
+    // One owner, the narrowest, so that the planner has no wider index to prefer.
+    let owner = match (filter.partner, filter.agent) {
+        (Some(partner), _) => Column::CallerId.eq(member.find(db, partner).await?.id.0),
+        (None, Some(agent)) => Column::AgentId.eq(agent),
+        (None, None) => Column::TeamId.eq(member.team()),
+    };
+    let mut found =
+        conversation::Entity::find().filter(owner).filter(is_shown_to(member)).filter(named(member, query)?);
+    found = found.filter(Column::Kind.eq(filter.kind.unwrap_or(ConversationKind::Partner)));
+    if let Some(agent) = filter.agent {
+        found = found.filter(Column::AgentId.eq(member.find(db, agent).await?.id));
+    }
+    if let Some(state) = filter.state {
+        found = found.filter(has_task(scan::in_state(state)));
+    }
+    let order = (Expr::col(Column::LastActiveAt), Column::Id);
+    let found =
+        paging::latest_first(found, order, paging::time_cursor::<ConversationId>(query)?).limit(limit as u64 + 1);
+    let page = paging::cut(found.all(db).await?, limit, |last| paging::cursor_at(last.last_active_at, last.id));
+    Ok(Page { items: views(db, page.items).await?, next_cursor: page.next_cursor })
+}
+
+pub async fn read(app: &Tasks, member: &Member, id: ConversationId) -> Result<Conversation> {
+    describe(&app.db.read, find(&app.db.read, member, id).await?).await
+}
+
+/// Among a team's conversations: those of partners, and the member's own chats.
+fn is_shown_to(member: &Member) -> Expr {
+    let visible = Column::Kind.eq(ConversationKind::Partner).or(Column::CallerId.eq(member.user().0));
+    Column::Tasks.gt(0).and(visible)
+}
+
+fn shown_to(member: &Member) -> Select<conversation::Entity> {
+    member.rows::<conversation::Entity>().filter(is_shown_to(member))
+}
+
+async fn find(db: &impl ConnectionTrait, member: &Member, id: ConversationId) -> Result<conversation::Model> {
+    scoped::find_among(db, shown_to(member), id).await
+}
+
+fn named(member: &Member, query: &PageQuery) -> Result<Condition> {
+    let agent_name = paging::matching(query, &[agent::Column::Name])?;
+    if agent_name.is_empty() {
+        return Ok(Condition::all());
+    }
+    let agents = agent::Entity::find().filter(agent::Column::TeamId.eq(member.team())).filter(agent_name);
+    let partners = member.rows::<partner::Entity>().filter(paging::matching(query, &[partner::Column::Name])?);
+    Ok(Condition::any()
+        .add(Column::AgentId.in_subquery(agents.select_only().column(agent::Column::Id).into_query()))
+        .add(Column::CallerId.in_subquery(partners.select_only().column(partner::Column::Id).into_query())))
+}
+
+/// A condition on a conversation.
+fn has_task(such_that: Expr) -> Expr {
+    let own = task::Column::ConversationId.into_expr().equals(Column::Id.as_column_ref());
+    Expr::exists(task::Entity::find().filter(own).filter(such_that).select_only().column(task::Column::Id).into_query())
+}
+
+async fn describe(db: &impl ConnectionTrait, row: conversation::Model) -> Result<Conversation> {
+    Ok(views(db, vec![row]).await?.swap_remove(0))
+}
+
+/// What the audit calls it.
+fn title(conversation: &Conversation) -> String {
+    format!("{} with {}", conversation.partner_name.as_deref().unwrap_or("Own chat"), conversation.agent_name)
+}
+
+async fn views(db: &impl ConnectionTrait, rows: Vec<conversation::Model>) -> Result<Vec<Conversation>> {
+    let names = Names::of(db, rows.iter().map(|row| (row.caller_id, row.agent_id.0))).await?;
+    let views = rows.into_iter().map(|row| Conversation {
+        id: row.id,
+        kind: row.kind,
+        agent: row.agent_id,
+        agent_name: names.get(row.agent_id.0).unwrap_or_default().into(),
+        partner: (row.kind == ConversationKind::Partner).then_some(PartnerId(row.caller_id)),
+        partner_name: names.get(row.caller_id).map(Into::into),
+        tasks: row.tasks,
+        created_at: row.created_at,
+        last_active_at: row.last_active_at,
+    });
+    Ok(views.collect())
+}

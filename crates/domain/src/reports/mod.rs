@@ -1,0 +1,14 @@
+//! What a team reads about its tasks: conversations, usage and the overview. This floor has no state of its own.
+
+pub mod conversations;
+mod names;
+pub mod overview;
+pub mod usage;
+
+use std::time::Duration;
+
+use crate::tasks::Tasks;
+
+pub(crate) fn start_jobs(app: &Tasks) {
+    app.jobs.once_every("retention", Duration::from_secs(60), app, conversations::retention::enforce);
+}

@@ -1,0 +1,123 @@
+//! The one way to change settings.
+//!
+//! ```text
+//! let change = member.begin_change(app).await?;
+//! let agent = member.find(change.db(), id).await?;
+//! …write through change.db()…
+//! change.commit(AuditEntry::new("agent.updated", agent.id.0, &agent.name)).await
+//! ```
+//!
+//! The audit entry and the rise of the generation counter commit with the change or not at all. The counter's row is
+//! locked first, so changes run one at a time and what a change reads stays true until it commits. Dropping a change
+//! undoes it. Keep slow work (hashing a password, calling out) outside of one.
+//!
+//! An entry's subject must be the row that changed (agent, skill, account, connection …), or else the team: the card
+//! history finds the cards to look at from it.
+
+use parking_lot::Mutex;
+use sea_orm::{
+    ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel,
+    sea_query::{Expr, ExprTrait},
+};
+use types::{AuditId, TeamId, Timestamp, UserId, audit::Via};
+use uuid::Uuid;
+
+use crate::{
+    Result,
+    store::{
+        db::{ChangeHook, Db},
+        rows::{audit, installation},
+    },
+};
+
+/// Who is changing things, and in which team's audit that is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Actor {
+    pub team: TeamId,
+    pub user: Option<UserId>,
+    pub name: String,
+    pub via: Via,
+}
+
+impl Actor {
+    /// Someone who becomes a member by this very change.
+    pub(crate) fn in_cabinet(team: TeamId, user: UserId, email: &str) -> Self {
+        Self { team, user: Some(user), name: email.into(), via: Via::Cabinet }
+    }
+
+    /// Someone at the server's command entry, or a background job.
+    pub fn without_account(team: TeamId, via: Via) -> Self {
+        let name = if via == Via::Cli { "command entry" } else { "Doorplate" };
+        Self { team, user: None, name: name.into(), via }
+    }
+}
+
+/// What was done to which thing. It must hold no secret.
+pub(crate) struct AuditEntry {
+    action: &'static str,
+    subject_id: Uuid,
+    subject: String,
+    detail: String,
+}
+
+impl AuditEntry {
+    /// `action` reads `thing.verb`, such as `link.revoked`.
+    pub fn new(action: &'static str, subject_id: Uuid, subject: &str) -> Self {
+        Self { action, subject_id, subject: subject.into(), detail: String::new() }
+    }
+
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+}
+
+pub(crate) struct Change {
+    transaction: DatabaseTransaction,
+    hook: ChangeHook,
+    actor: Actor,
+    entries: Mutex<Vec<audit::Model>>,
+}
+
+/// A transaction that has raised the counter and holds its lock. Used alone by a server at its start, which has no audit.
+pub(crate) async fn next_generation(db: &Db) -> Result<DatabaseTransaction> {
+    let transaction = db.begin_write().await?;
+    let counter = installation::Column::Generation;
+    installation::Entity::update_many().col_expr(counter, Expr::col(counter).add(1)).exec(&transaction).await?;
+    Ok(transaction)
+}
+
+impl Change {
+    /// It checks no permission. A member begins a change with `Member::begin_change`.
+    pub async fn begin_as(db: &Db, actor: Actor) -> Result<Self> {
+        Ok(Self { transaction: next_generation(db).await?, hook: db.change_hook, actor, entries: Mutex::default() })
+    }
+
+    pub fn db(&self) -> &DatabaseTransaction {
+        &self.transaction
+    }
+
+    /// A further entry, for a change that touches several things or several teams.
+    pub async fn record(&self, team: TeamId, entry: AuditEntry) -> Result<()> {
+        let row = audit::Model {
+            id: AuditId::generate(),
+            team_id: team,
+            at: Timestamp::now(),
+            actor_id: self.actor.user,
+            actor: self.actor.name.clone(),
+            via: self.actor.via,
+            action: entry.action.into(),
+            subject_id: entry.subject_id,
+            subject: entry.subject,
+            detail: entry.detail,
+        };
+        let row = row.into_active_model().insert(self.db()).await?;
+        self.entries.lock().push(row);
+        Ok(())
+    }
+
+    pub async fn commit(self, entry: AuditEntry) -> Result<()> {
+        self.record(self.actor.team, entry).await?;
+        (self.hook)(&self.transaction, &self.entries.into_inner()).await?;
+        Ok(self.transaction.commit().await?)
+    }
+}

@@ -1,0 +1,62 @@
+use std::time::Duration;
+
+use a2a::Task;
+use types::{Timestamp, tasks::TaskState};
+
+use super::{
+    ConversationKey, TaskError, TaskRecord,
+    live::{Progress, StopReason},
+    read,
+    storage::writer::{Write, WriteKind},
+};
+use crate::{
+    Result,
+    engines::AgentRuntime,
+    publishing::{access::Partner, cache},
+    tasks::Tasks,
+};
+
+/// How long the reply to a cancellation waits for the turn's last text. The cancellation holds either way.
+const WIND_DOWN: Duration = Duration::from_secs(2);
+
+pub async fn cancel(app: &Tasks, partner: &Partner, id: &str) -> Result<Task, TaskError> {
+    let conversation = ConversationKey::of(partner);
+    let canceled = async { cancel_in(app, conversation, read::stored(app, &conversation, id).await?).await }.await;
+    // Polling must never keep a partner from stopping a task, so only a miss draws on its reads.
+    if canceled.is_err() {
+        read::admit(app, partner)?;
+    }
+    Ok(canceled?.task())
+}
+
+/// Cancels a task of `conversation`. The stored state decides; a turn on another replica notices it there.
+pub(crate) async fn cancel_in(
+    app: &Tasks,
+    conversation: ConversationKey,
+    stored: TaskRecord,
+) -> Result<TaskRecord, TaskError> {
+    let was = stored.state;
+    let canceled = TaskRecord { state: TaskState::Canceled, updated_at: Timestamp::now(), notice: None, ..stored };
+    let write = Write::free(WriteKind::Cancel, canceled.row(None, None)?, conversation);
+    if was.has_ended() || !app.writer.ask(write).await? {
+        return Err(TaskError::NotCancelable);
+    }
+    if let Some(live) = app.running_here(canceled.id) {
+        live.stop(StopReason::Canceled);
+        drop(tokio::time::timeout(WIND_DOWN, live.until(Progress::is_over)).await);
+        let record = live.progress().record.clone();
+        return Ok(if record.state == TaskState::Canceled { record } else { canceled });
+    }
+    if let (TaskState::InputRequired, Some(state)) = (was, canceled.engine_state.clone()) {
+        app.turns.spawn(abandon(app.clone(), conversation, state));
+    }
+    Ok(canceled)
+}
+
+/// Tells the engine that a waiting task was cancelled. For a running task, its turn does that.
+async fn abandon(app: Tasks, conversation: ConversationKey, state: String) -> Result<()> {
+    if let Some(snapshot) = cache::agent(&app, conversation.agent).await? {
+        AgentRuntime::of(&app, &snapshot).await?.engine.abandon(&state).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! A member's own talk with an agent, and the rehearsal of a partner's. Each member sees only their own.
+
+use a2a::{Message, Part, Role};
+use futures::{Stream, StreamExt, stream};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use types::{
+    AgentId, TaskId,
+    chat::{ChatEvent, ChatMessage, ChatThread, ChatTurn},
+    tasks::{ConversationKind, TaskState},
+};
+use uuid::Uuid;
+
+use super::{
+    ConversationKey, Follower, TaskRecord, Tasks, Update, cancel,
+    message::{self, Sender},
+    read, scan,
+};
+use crate::{
+    Error, Result,
+    base::text,
+    people::Member,
+    publishing::cache,
+    store::{
+        rows::{agent, task},
+        scoped::{self, Scoped},
+    },
+};
+
+const RECENT_TURNS: u64 = 50;
+const MAX_CHARACTERS: usize = 100_000;
+
+/// A turn under way. It runs to its end whether or not anybody listens.
+pub struct Answering {
+    follower: Follower,
+    with_remarks: bool,
+}
+
+/// The member's own turn, or with `as_partner` one under the door's rules. It needs no open door and has no limits.
+/// If the thread's last task waits for input, the text is its reply.
+pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessage) -> Result<Answering> {
+    let snapshot = cache::own_agent(app, member, agent).await?;
+    member.require_write()?;
+    let Side { conversation, with_remarks } = Side::of(member, &snapshot.agent, typed.as_partner);
+    let text = text::paragraphs("text", &typed.text, MAX_CHARACTERS)?;
+    if text.is_empty() {
+        return Err(Error::invalid("text", "Write a message first."));
+    }
+    let mut message = Message::new(Uuid::now_v7().to_string(), Role::User, vec![Part::text(text)]);
+    if let Some(thread) = typed.thread {
+        let thread = text::name("thread", &thread, 64)?;
+        let last = scan::thread(conversation.id, &thread).one(&app.db.read).await?;
+        message.task_id = last.filter(|task| task.state == TaskState::InputRequired).map(|task| task.id.to_string());
+        message.context_id = Some(thread);
+    }
+    let sender = Sender::member(app, member, &snapshot, conversation).await?;
+    Ok(Answering { follower: message::send_as(&sender, message).await?, with_remarks })
+}
+
+/// Takes up one of the member's turns from its start, after a reload for instance.
+pub async fn follow(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<Answering> {
+    let (side, record) = own_task(app, member, agent, task).await?;
+    Ok(Answering { follower: super::follow(app, record)?, with_remarks: side.with_remarks })
+}
+
+pub async fn stop(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<ChatTurn> {
+    member.require_write()?;
+    let (side, record) = own_task(app, member, agent, task).await?;
+    Ok(view(cancel::cancel_in(app, side.conversation, record).await?, side.with_remarks))
+}
+
+pub async fn recent(app: &Tasks, member: &Member, agent: AgentId, as_partner: bool) -> Result<ChatThread> {
+    let Side { conversation, with_remarks } = Side::of(member, &member.find(&app.db.read, agent).await?, as_partner);
+    let tasks = task::Entity::owned_by(conversation.id);
+    let latest = tasks.order_by_desc(task::Column::UpdatedAt).order_by_desc(task::Column::Id);
+    let thread = latest.select_only().column(task::Column::ContextId).into_tuple::<String>().one(&app.db.read).await?;
+    let Some(thread) = thread else { return Ok(ChatThread::default()) };
+    let rows = scan::thread(conversation.id, &thread).limit(RECENT_TURNS).all(&app.db.read).await?;
+    let turns = rows.into_iter().rev().map(|row| Ok(view(read::current(app, row.try_into()?), with_remarks)));
+    Ok(ChatThread { thread: Some(thread), turns: turns.collect::<Result<_>>()? })
+}
+
+impl Answering {
+    pub async fn finished(self) -> Result<ChatTurn> {
+        self.follower.finished(|record| view(record.clone(), self.with_remarks)).await
+    }
+
+    pub fn events(mut self) -> impl Stream<Item = ChatEvent> + Send + 'static {
+        let started =
+            self.follower.record(|record| ChatEvent::Started { task: record.id, thread: record.context_id.clone() });
+        // Only a task that goes on after a question has text from before this reader came.
+        let earlier = self.follower.opening().artifacts.into_iter().flat_map(|artifact| artifact.parts);
+        let earlier = earlier.filter_map(|part| Some(ChatEvent::Piece { text: part.as_text()?.into() }));
+        let rest = stream::unfold(Some(self), |answering| async {
+            let mut answering = answering?;
+            answering.follower.changed().await;
+            let (events, is_over) = answering.ready_events();
+            Some((stream::iter(events), (!is_over).then_some(answering)))
+        });
+        stream::iter([started].into_iter().chain(earlier).collect::<Vec<_>>()).chain(rest.flatten())
+    }
+
+    fn ready_events(&mut self) -> (Vec<ChatEvent>, bool) {
+        let mut events = Vec::new();
+        let is_over = self.follower.read(self.with_remarks, |update| {
+            events.push(match update {
+                Update::Piece(text) => ChatEvent::Piece { text: text.into() },
+                Update::Data(_, data) => ChatEvent::Data { data: data.clone() },
+                Update::Remark(remark) => ChatEvent::Remark(remark),
+                Update::Ended(record) => ChatEvent::Ended(Box::new(view(record.clone(), self.with_remarks))),
+            });
+        });
+        let is_over = is_over.unwrap_or_else(|error| {
+            events.push(ChatEvent::Lost { message: error.message });
+            true
+        });
+        (events, is_over)
+    }
+}
+
+/// One of a member's two conversations with an agent.
+struct Side {
+    conversation: ConversationKey,
+    with_remarks: bool,
+}
+
+impl Side {
+    fn of(member: &Member, agent: &agent::Model, as_partner: bool) -> Self {
+        let kind = if as_partner { ConversationKind::Rehearsal } else { ConversationKind::Owner };
+        Self {
+            conversation: ConversationKey::new(kind, member.user().0, agent),
+            with_remarks: !as_partner || agent.visibility,
+        }
+    }
+}
+
+async fn own_task(app: &Tasks, member: &Member, agent: AgentId, id: TaskId) -> Result<(Side, TaskRecord)> {
+    let agent = member.find(&app.db.read, agent).await?;
+    let [own, rehearsal] = [false, true].map(|as_partner| Side::of(member, &agent, as_partner));
+    let in_either = task::Column::ConversationId.is_in([own.conversation.id, rehearsal.conversation.id]);
+    let row = scoped::find_among(&app.db.read, task::Entity::find().filter(in_either), id).await?;
+    Ok((if row.conversation_id == own.conversation.id { own } else { rehearsal }, row.try_into()?))
+}
+
+fn view(mut record: TaskRecord, with_remarks: bool) -> ChatTurn {
+    if !with_remarks {
+        record.remarks.clear();
+    }
+    ChatTurn { task: record.id, asked: record.asked(), view: record.into_view() }
+}

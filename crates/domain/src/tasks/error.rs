@@ -1,0 +1,33 @@
+use std::time::Duration;
+
+use crate::{Error, ErrorKind};
+
+/// Why a request about a task was not carried out.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum TaskError {
+    #[error("There is no such task.")]
+    NotFound,
+    #[error("The task has already ended, so it cannot be canceled.")]
+    NotCancelable,
+    #[error("{0}")]
+    WrongState(&'static str),
+    #[error("{0}")]
+    Invalid(&'static str),
+    #[error("{limit}. Try again in {} s.", wait.as_secs())]
+    Limited { limit: String, wait: Duration },
+    #[error(transparent)]
+    Failed(#[from] Error),
+}
+
+impl From<TaskError> for Error {
+    fn from(refusal: TaskError) -> Self {
+        let kind = match refusal {
+            TaskError::NotFound => ErrorKind::NotFound,
+            TaskError::NotCancelable | TaskError::WrongState(_) => ErrorKind::Conflict,
+            TaskError::Invalid(_) => ErrorKind::Invalid,
+            TaskError::Limited { .. } => ErrorKind::Throttled,
+            TaskError::Failed(error) => return error,
+        };
+        Self::new(kind, refusal.to_string())
+    }
+}

@@ -1,0 +1,59 @@
+//! Following a task as it grows, on whichever replica it runs.
+
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use types::tasks::TaskState;
+
+use super::{ConversationKey, Follower, TaskError, TaskRecord, Tasks, live::LiveTask, read, storage::loader::Wanted};
+use crate::{Error, publishing::access::Partner};
+
+const POLL_EVERY: Duration = Duration::from_millis(200);
+
+pub async fn subscribe(app: &Tasks, partner: &Partner, id: &str) -> Result<Follower, TaskError> {
+    read::admit(app, partner)?;
+    let record = read::stored(app, &ConversationKey::of(partner), id).await?;
+    if record.state.has_ended() {
+        return Err(TaskError::WrongState("The task has already ended. Read it with GetTask (tasks/get in 0.3)."));
+    }
+    let permit = app.subscribers.permit(record.id)?;
+    Ok(Follower::from_now(live(app, record), Some(permit)))
+}
+
+/// Follows a stored task from its start: what it holds is replayed, and the rest comes as it is written.
+pub(crate) fn follow(app: &Tasks, stored: TaskRecord) -> Result<Follower, TaskError> {
+    let permit = (stored.state == TaskState::Working).then(|| app.subscribers.permit(stored.id)).transpose()?;
+    // A turn that answers a reply can replay only its own part of the text.
+    let is_resumed = stored.history.len() > 1 && stored.state == TaskState::Working;
+    let live = live(app, stored);
+    Ok(if is_resumed { Follower::from_now(live, permit) } else { Follower::from_start(live, permit) })
+}
+
+fn live(app: &Tasks, stored: TaskRecord) -> Arc<LiveTask> {
+    read::running_here(app, &stored).unwrap_or_else(|| {
+        let (wanted, is_working) = (Wanted::Id(stored.conversation, stored.id), stored.state == TaskState::Working);
+        let live = Arc::new(LiveTask::replaying(stored));
+        if is_working {
+            tokio::spawn(poll_checkpoints(app.clone(), wanted, Arc::downgrade(&live)));
+        }
+        live
+    })
+}
+
+/// Feeds `live` from the checkpoints of another replica's turn, for as long as someone follows it.
+async fn poll_checkpoints(app: Tasks, task: Wanted, live: Weak<LiveTask>) {
+    loop {
+        tokio::time::sleep(POLL_EVERY).await;
+        let row = app.loader.ask(task.clone()).await;
+        let Some(live) = live.upgrade() else { return };
+        match row.and_then(|row| row.ok_or_else(|| Error::not_found("task"))?.try_into()) {
+            Ok(stored) => live.catch_up(stored),
+            Err(error) => live.update(|progress| progress.error = Some(error)),
+        }
+        if live.progress().is_over() {
+            return;
+        }
+    }
+}

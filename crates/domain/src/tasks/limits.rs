@@ -1,0 +1,195 @@
+//! A partner's limits.
+//!
+//! Each replica decides from memory. The `meters` table adds up all replicas; a replica learns its figures with every
+//! commit that it makes for the partner, and reads them when they may be stale.
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
+
+use parking_lot::{Mutex, RwLock};
+use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseConnection, EntityTrait, QueryFilter, Statement};
+use tokio::sync::OwnedRwLockReadGuard;
+use types::{PartnerId, ReplicaId, Timestamp};
+
+use super::TaskError;
+use crate::{
+    Result,
+    base::rate::{self, Bucket, Rate},
+    store::{
+        batch::Batcher,
+        db::Db,
+        rows::{meter, partner},
+    },
+};
+
+const READS_PER_MESSAGE: i64 = 20;
+/// How old the other replicas' figures may be when a turn costs nothing.
+const SLACK: Duration = Duration::from_millis(250);
+
+pub(crate) struct Meters {
+    by_partner: RwLock<HashMap<PartnerId, Arc<Meter>>>,
+    readings: Batcher<PartnerId, Reading>,
+    shared: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Meter {
+    state: Mutex<State>,
+    /// Each [`Admission`] holds it for reading until its task is stored.
+    unstored: Arc<tokio::sync::RwLock<()>>,
+}
+
+#[derive(Default)]
+struct State {
+    messages: Bucket,
+    reads: Bucket,
+    running_here: i64,
+    running_elsewhere: i64,
+    month_tokens: Option<(Timestamp, i64)>,
+    read_at: Option<Instant>,
+}
+
+struct Reading {
+    stored: Option<meter::Model>,
+    running_elsewhere: i64,
+}
+
+/// A partner's right to start one turn. Dropping it frees its place among the partner's concurrent tasks.
+pub(super) struct Admission {
+    meter: Arc<Meter>,
+    rate: Rate,
+    is_running: bool,
+    unstored: Option<OwnedRwLockReadGuard<()>>,
+}
+
+pub(super) fn now_nanos() -> i64 {
+    rate::nanos(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}
+
+impl Meters {
+    pub fn new(db: &Db, replica: ReplicaId) -> Self {
+        let (shared, db) = (db.is_shared(), db.door.clone());
+        let readings = Batcher::start(256, move |partners| read(db.clone(), shared.then_some(replica), partners));
+        Self { by_partner: RwLock::default(), readings, shared }
+    }
+
+    pub fn of(&self, partner: PartnerId) -> Arc<Meter> {
+        let known = self.by_partner.read().get(&partner).cloned();
+        known.unwrap_or_else(|| self.by_partner.write().entry(partner).or_default().clone())
+    }
+
+    /// The meter, fit to decide on a turn. A `costly` turn is decided on the very latest figures.
+    pub async fn current(&self, partner: PartnerId, costly: bool) -> Result<Arc<Meter>> {
+        let meter = self.of(partner);
+        let read_at = meter.state.lock().read_at;
+        if read_at.is_none_or(|at| self.shared && (costly || at.elapsed() > SLACK)) {
+            let reading = self.readings.ask(partner).await?;
+            reading.stored.iter().for_each(|stored| meter.learn(stored));
+            let mut state = meter.state.lock();
+            state.running_elsewhere = reading.running_elsewhere;
+            state.read_at = Some(Instant::now());
+        }
+        Ok(meter)
+    }
+}
+
+async fn read(db: DatabaseConnection, me: Option<ReplicaId>, partners: Vec<PartnerId>) -> Result<Vec<Result<Reading>>> {
+    const RUNNING_ELSEWHERE: &str = "SELECT caller_id, count(*) FROM tasks \
+        JOIN conversations ON conversations.id = conversation_id \
+        WHERE replica_id IS NOT NULL AND replica_id <> $1 AND state = 'working' GROUP BY caller_id";
+    let stored = meter::Entity::find().filter(meter::Column::PartnerId.is_in(partners.clone())).all(&db).await?;
+    let mut running = HashMap::<PartnerId, i64>::new();
+    if let Some(me) = me {
+        let query = Statement::from_sql_and_values(db.get_database_backend(), RUNNING_ELSEWHERE, [me.into()]);
+        for row in db.query_all_raw(query).await? {
+            running.insert(row.try_get_by_index(0)?, row.try_get_by_index(1)?);
+        }
+    }
+    let readings = partners.iter().map(|partner| Reading {
+        stored: stored.iter().find(|row| row.partner_id == *partner).cloned(),
+        running_elsewhere: running.get(partner).copied().unwrap_or(0),
+    });
+    Ok(readings.map(Ok).collect())
+}
+
+impl Meter {
+    pub fn learn(&self, stored: &meter::Model) {
+        let mut state = self.state.lock();
+        state.messages.full_at = state.messages.full_at.max(stored.rate_debt_until);
+        state.month_tokens = state.month_tokens.max(Some((stored.month, stored.month_tokens)));
+    }
+
+    pub(super) async fn admit(self: Arc<Self>, limits: &partner::Model) -> Result<Admission, TaskError> {
+        let unstored = Some(self.unstored.clone().read_owned().await);
+        let rate = self.state.lock().start_turn(limits)?;
+        Ok(Admission { meter: self, rate, is_running: true, unstored })
+    }
+
+    pub fn admit_read(&self, limits: &partner::Model) -> Result<(), TaskError> {
+        let reads = limits.messages_per_minute.saturating_mul(READS_PER_MESSAGE);
+        let drawn = self.state.lock().reads.draw(Rate::per_minute(reads), now_nanos());
+        drawn.map_err(|wait| limited(format!("This key may read tasks {reads} times a minute"), wait))
+    }
+
+    /// Waits until every message that has been admitted so far is stored, or has failed to be.
+    pub async fn wait_until_stored(&self) {
+        drop(self.unstored.write().await);
+    }
+}
+
+impl State {
+    /// Counts one more turn, unless that would pass a limit. Returns the rate at which the message was drawn.
+    fn start_turn(&mut self, limits: &partner::Model) -> Result<Rate, TaskError> {
+        let now = Timestamp::now();
+        let spent = self.month_tokens.filter(|(month, _)| *month == now.month()).map_or(0, |(_, tokens)| tokens);
+        if spent >= limits.monthly_tokens {
+            let limit = format!("This key has used its {} tokens for the month", limits.monthly_tokens);
+            return Err(limited(limit, now.next_month().since(now)));
+        }
+        if self.running_here + self.running_elsewhere >= limits.concurrent_tasks {
+            let limit = format!("This key may run {} tasks at once", limits.concurrent_tasks);
+            return Err(limited(limit, Duration::ZERO));
+        }
+        let (messages, rate) = (limits.messages_per_minute, Rate::per_minute(limits.messages_per_minute));
+        let drawn = self.messages.draw(rate, now_nanos());
+        drawn.map_err(|wait| limited(format!("This key may send {messages} messages a minute"), wait))?;
+        self.running_here += 1;
+        Ok(rate)
+    }
+}
+
+fn limited(limit: String, wait: Duration) -> TaskError {
+    TaskError::Limited { limit, wait: Duration::from_secs(wait.as_secs() + 1) }
+}
+
+impl Admission {
+    /// The share of the partner's minute that the message took, in nanoseconds.
+    pub fn drawn(&self) -> i64 {
+        self.rate.cost
+    }
+
+    pub fn mark_stored(&mut self) {
+        self.unstored = None;
+    }
+
+    /// For a message that started no turn after all.
+    pub fn refund(self) {
+        self.meter.state.lock().messages.give_back(self.rate);
+    }
+
+    /// Frees its place among the partner's concurrent tasks.
+    pub fn mark_ended(&mut self) {
+        if std::mem::take(&mut self.is_running) {
+            self.meter.state.lock().running_here -= 1;
+        }
+    }
+}
+
+impl Drop for Admission {
+    fn drop(&mut self) {
+        self.mark_ended();
+    }
+}

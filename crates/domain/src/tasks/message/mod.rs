@@ -1,0 +1,121 @@
+//! The way of a message:
+//!
+//! 1. [`admit`] it within the partner's limits.
+//! 2. Find its [`earlier_copy`], if it is a retry. That is looked for only once admission or the insert refuses it,
+//!    so a new message costs no read.
+//! 3. [`store`] the task as working.
+//! 4. [`run`] the engine.
+//! 5. [`finish`]: store the ending, and then announce it.
+
+mod admit;
+mod earlier_copy;
+mod finish;
+mod history;
+mod run;
+mod store;
+mod turn;
+
+use std::sync::Arc;
+
+use a2a::Message;
+use tokio::sync::oneshot;
+pub(super) use turn::Sender;
+use uuid::Uuid;
+
+use self::turn::{Beginning, Turn};
+use super::{Follower, TaskError, TaskRecord, Tasks, live::LiveTask, read};
+use crate::{Error, Result, base::retry, engines::Tools, publishing::access::Partner};
+
+/// Starts the partner's turn, or joins the one that the same message started. Returns once the task is stored.
+pub async fn send(app: &Tasks, partner: &Partner, message: Message) -> Result<Follower, TaskError> {
+    send_as(&Sender::partner(app, partner).await?, message).await
+}
+
+pub(super) async fn send_as(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {
+    sender.app.require_accepting()?;
+    let thread = message.context_id.take();
+    match message.task_id.take() {
+        None => open_task(sender, thread, message).await,
+        Some(task) => Box::pin(reply_to_task(sender, &task, thread, message)).await,
+    }
+}
+
+async fn open_task(sender: &Sender<'_>, thread: Option<String>, message: Message) -> Result<Follower, TaskError> {
+    let retry_key = earlier_copy::retry_key(&sender.conversation, thread.as_deref(), &message)?;
+    let beginning = Beginning::NewTask { retry_key, is_new_thread: thread.is_none() };
+    let thread = thread.unwrap_or_else(|| Uuid::now_v7().to_string());
+    let mut record = TaskRecord::opening(sender.conversation.id, thread, message);
+    for _ in 0..retry::MOST_ATTEMPTS {
+        let admission = match admit::turn(sender).await {
+            Ok(admission) => admission,
+            Err(refusal) => return Box::pin(earlier_copy::follow_despite(sender, refusal, retry_key)).await,
+        };
+        let live = Arc::new(LiveTask::new(record));
+        if start(sender.turn(live.clone(), admission, beginning), sender.tools()).await? {
+            return Ok(Follower::from_start(live, None));
+        }
+        admit::read(sender)?;
+        if let Some(follower) = Box::pin(earlier_copy::follow(sender, retry_key)).await? {
+            return Ok(follower);
+        }
+        // The earlier copy was too old, or has failed meanwhile.
+        let unstored = &live.progress().record;
+        record = TaskRecord::opening(unstored.conversation, unstored.context_id.clone(), unstored.history[0].clone());
+    }
+    Err(retry::contended().into())
+}
+
+async fn reply_to_task(
+    sender: &Sender<'_>,
+    task: &str,
+    thread: Option<String>,
+    message: Message,
+) -> Result<Follower, TaskError> {
+    for attempt in 0..retry::MOST_ATTEMPTS {
+        admit::read(sender)?;
+        let mut record = read::stored(sender.app, &sender.conversation, task).await?;
+        if thread.as_ref().is_some_and(|thread| *thread != record.context_id) {
+            return Err(TaskError::Invalid("params.message.contextId is not the context of the task in taskId."));
+        }
+        if earlier_copy::is_reply_in(&record, &message) {
+            return super::follow(sender.app, record);
+        }
+        admit::reply_to(&record)?;
+        let admission = match admit::turn(sender).await {
+            // An earlier copy may have used up the limit, and not be stored yet.
+            Err(TaskError::Limited { .. }) if attempt == 0 => {
+                earlier_copy::wait_until_stored(sender).await;
+                continue;
+            }
+            admitted => admitted?,
+        };
+        let beginning = Beginning::Reply { waiting_since: record.updated_at };
+        record.resume(message.clone());
+        let live = Arc::new(LiveTask::new(record));
+        let follower = Follower::from_now(live.clone(), None);
+        if start(sender.turn(live, admission, beginning), sender.tools()).await? {
+            return Ok(follower);
+        }
+    }
+    Err(retry::contended().into())
+}
+
+/// Returns once the task is stored, with its turn under way. False if another write came first.
+async fn start(mut turn: Turn, tools: Tools) -> Result<bool> {
+    if turn.is_answered_before_storing() {
+        let result = run::pure(&turn, tools).await;
+        return store::as_ended(turn, result).await;
+    }
+    // Spawned before anything is stored, so that a caller who hangs up cannot leave a task without a turn.
+    let (report, reported) = oneshot::channel();
+    turn.app.clone().turns.spawn(async move {
+        let stored = store::as_working(&mut turn).await;
+        let is_stored = stored == Ok(true);
+        drop(report.send(stored));
+        if is_stored {
+            let result = run::until_stopped(&turn, tools).await;
+            Box::pin(finish::finish(turn, result)).await;
+        }
+    });
+    reported.await.map_err(Error::internal)?
+}

@@ -1,0 +1,83 @@
+//! What the steps of a message's way hand to each other.
+
+use std::{sync::Arc, time::Duration};
+
+use types::{Timestamp, tasks::ConversationKind};
+
+use crate::{
+    Result,
+    engines::{AgentRuntime, Ending, Engine, Failure, Tools},
+    people::Member,
+    publishing::{AgentSnapshot, access::Partner},
+    tasks::{ConversationKey, Tasks, limits::Admission, live::LiveTask, record::RetryKey},
+};
+
+/// Whose message it is, and to which agent.
+pub(crate) struct Sender<'a> {
+    pub app: &'a Tasks,
+    pub conversation: ConversationKey,
+    /// None for a member, who has no limits.
+    pub(super) partner: Option<&'a Partner>,
+    /// Set only in a member's own chat, the one place where the agent has its notes.
+    notes_for: Option<&'a Member>,
+    pub(super) runtime: Arc<AgentRuntime>,
+}
+
+impl<'a> Sender<'a> {
+    pub async fn partner(app: &'a Tasks, partner: &'a Partner) -> Result<Self> {
+        let runtime = AgentRuntime::of(app, &partner.snapshot).await?;
+        Ok(Self { app, conversation: ConversationKey::of(partner), partner: Some(partner), notes_for: None, runtime })
+    }
+
+    pub async fn member(
+        app: &'a Tasks,
+        member: &'a Member,
+        snapshot: &AgentSnapshot,
+        conversation: ConversationKey,
+    ) -> Result<Self> {
+        let notes_for = (conversation.kind == ConversationKind::Owner).then_some(member);
+        Ok(Self { app, conversation, partner: None, notes_for, runtime: AgentRuntime::of(app, snapshot).await? })
+    }
+
+    pub(super) fn tools(&self) -> Tools {
+        match self.notes_for {
+            Some(member) => self.runtime.tools_for_member(self.app, member),
+            None => self.runtime.tools_for_partner(),
+        }
+    }
+
+    pub(super) fn turn(&self, live: Arc<LiveTask>, admission: Option<Admission>, beginning: Beginning) -> Turn {
+        let (app, partner, engine) = (self.app.clone(), self.partner.cloned(), self.runtime.engine.clone());
+        Turn { app, conversation: self.conversation, partner, engine, live, admission, beginning }
+    }
+}
+
+/// The work on one message.
+pub(super) struct Turn {
+    pub app: Tasks,
+    pub conversation: ConversationKey,
+    pub partner: Option<Partner>,
+    pub engine: Arc<dyn Engine>,
+    pub live: Arc<LiveTask>,
+    pub admission: Option<Admission>,
+    pub beginning: Beginning,
+}
+
+impl Turn {
+    /// A pure engine answers first, so that its task takes one write instead of two.
+    pub fn is_answered_before_storing(&self) -> bool {
+        self.engine.is_pure() && matches!(self.beginning, Beginning::NewTask { .. })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Beginning {
+    NewTask { retry_key: RetryKey, is_new_thread: bool },
+    Reply { waiting_since: Timestamp },
+}
+
+/// What the engine made of a turn. It does not count if the turn was stopped.
+pub(super) struct TurnResult {
+    pub ending: Result<Ending, Failure>,
+    pub took: Duration,
+}

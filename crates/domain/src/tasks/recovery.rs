@@ -1,0 +1,107 @@
+//! Work across replicas: heartbeats, noticing cancellations, and failing the tasks of a replica that has died.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, sea_query::OnConflict,
+};
+use types::{ReplicaId, TaskId, Timestamp, tasks::TaskState};
+
+use super::{
+    ConversationKey, TaskRecord,
+    live::StopReason,
+    storage::{
+        Charge,
+        writer::{Write, WriteKind},
+    },
+};
+use crate::{
+    Result,
+    store::rows::{conversation, replica, task, task::Column},
+    tasks::Tasks,
+};
+
+pub(crate) const HEARTBEAT: Duration = Duration::from_secs(2);
+const DEAD_AFTER: Duration = Duration::from_secs(12);
+/// After an outage of the database every replica looks dead. Each gets this long to show that it is not.
+const ALIVE_BEFORE_JUDGING: Duration = Duration::from_secs(8);
+
+/// Since when, and until when, this replica's heartbeats have all arrived.
+#[derive(Default)]
+pub(super) struct Heartbeats(Mutex<Option<(Instant, Instant)>>);
+
+/// Uses the door's connections, so that writes which wait for a lock cannot make this replica look dead.
+pub(crate) async fn heartbeat(app: Tasks) -> Result<()> {
+    metrics::gauge!("doorplate_turns_running").set(app.running.lock().len() as f64);
+    if !app.db.is_shared() {
+        return Ok(());
+    }
+    let row = replica::ActiveModel { id: Set(app.replica), seen_at: Set(Timestamp::now()) };
+    let merge = OnConflict::column(replica::Column::Id).update_column(replica::Column::SeenAt).to_owned();
+    let stored = replica::Entity::insert(row).on_conflict(merge).exec_without_returning(&app.db.door).await;
+    let (now, since) = (Instant::now(), app.heartbeats.since());
+    *app.heartbeats.0.lock() = stored.is_ok().then_some((since.unwrap_or(now), now));
+    Ok(stored.map(drop)?)
+}
+
+impl Heartbeats {
+    fn since(&self) -> Option<Instant> {
+        self.0.lock().filter(|(_, last)| last.elapsed() < DEAD_AFTER / 2).map(|(since, _)| since)
+    }
+}
+
+/// On SQLite there is one server, so the tasks of any other are those of an earlier one.
+pub(crate) async fn fail_orphans(app: Tasks) -> Result<()> {
+    let long_ago = Timestamp::now() - DEAD_AFTER;
+    let alive = replica::Entity::find().select_only().column(replica::Column::Id);
+    if app.db.is_shared() {
+        if app.heartbeats.since().is_none_or(|since| since.elapsed() < ALIVE_BEFORE_JUDGING) {
+            return Ok(());
+        }
+        replica::Entity::delete_many().filter(replica::Column::SeenAt.lt(long_ago)).exec(&app.db.write).await?;
+    }
+    let of_dead_replicas = Condition::all()
+        .add(Column::ReplicaId.ne(app.replica))
+        .add(Column::ReplicaId.not_in_subquery(alive.into_query()));
+    // A commit that was reported as failed and yet went through leaves a task of ours without a turn.
+    let of_ours = Condition::all().add(Column::ReplicaId.eq(app.replica)).add(Column::UpdatedAt.lt(long_ago));
+    let unfinished = task::Entity::find().filter(Column::ReplicaId.is_not_null());
+    let candidates = unfinished.clone().filter(Condition::any().add(of_dead_replicas).add(of_ours));
+    let mut orphans: Vec<TaskId> = candidates.select_only().column(Column::Id).into_tuple().all(&app.db.read).await?;
+    orphans.retain(|id| app.running_here(*id).is_none());
+
+    for ids in orphans.chunks(256) {
+        let rows = unfinished.clone().filter(Column::Id.is_in(ids.iter().copied())).all(&app.db.read).await?;
+        let of_rows = conversation::Column::Id.is_in(rows.iter().map(|row| row.conversation_id));
+        let conversations = conversation::Entity::find().filter(of_rows).all(&app.db.read).await?;
+        let mut writes = Vec::new();
+        for row in rows {
+            let conversation = conversations.iter().find(|conversation| conversation.id == row.conversation_id);
+            if let (Some(conversation), Some(replica)) = (conversation, row.replica_id) {
+                writes.push(app.writer.ask(failure_of(row.try_into()?, conversation.into(), replica)?));
+            }
+        }
+        let failed = futures::future::try_join_all(writes).await?.into_iter().filter(|won| *won).count();
+        tracing::warn!(tasks = failed, "failed tasks whose turn was lost");
+    }
+    Ok(())
+}
+
+fn failure_of(mut orphan: TaskRecord, conversation: ConversationKey, replica: ReplicaId) -> Result<Write> {
+    orphan.fail("The server that ran this turn stopped before the turn ended.");
+    let charge = Charge { failed: true, ..Charge::default() };
+    Ok(Write { kind: WriteKind::Finish(replica), row: orphan.row(None, None)?, conversation, charge })
+}
+
+/// Stops the turns here whose task was cancelled through another replica.
+pub(crate) async fn notice_cancellations(app: Tasks) -> Result<()> {
+    if app.running.lock().is_empty() {
+        return Ok(());
+    }
+    let ours = task::Entity::find().filter(Column::ReplicaId.eq(app.replica));
+    let canceled = ours.filter(Column::State.eq(TaskState::Canceled)).select_only().column(Column::Id);
+    let canceled: Vec<TaskId> = canceled.into_tuple().all(&app.db.door).await?;
+    canceled.into_iter().filter_map(|id| app.running_here(id)).for_each(|live| live.stop(StopReason::Canceled));
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! The totals that a batch of task writes adds to: conversations, usage and meters.
+
+use std::collections::BTreeMap;
+
+use sea_orm::{
+    DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
+    sea_query::{Expr, ExprTrait, Iden, OnConflict},
+};
+use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp};
+use uuid::Uuid;
+
+use crate::{
+    Result,
+    engines::Usage,
+    store::rows::{conversation, meter, usage},
+    tasks::{ConversationKey, limits::now_nanos},
+};
+
+/// What one write adds to the totals.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Charge {
+    pub opened: bool,
+    /// The share of the partner's minute, in nanoseconds.
+    pub drawn: i64,
+    /// Set when a turn ended: how long it took.
+    pub turn_millis: Option<i64>,
+    pub failed: bool,
+    pub spent: Usage,
+}
+
+/// Sorted by key, so that replicas lock the rows in one order.
+pub(crate) struct Ledger {
+    now: Timestamp,
+    now_nanos: i64,
+    conversations: BTreeMap<ConversationId, conversation::Model>,
+    usage: BTreeMap<(TeamId, Uuid, AgentId), usage::Model>,
+    meters: BTreeMap<PartnerId, meter::Model>,
+}
+
+impl Ledger {
+    pub fn new() -> Self {
+        let (conversations, usage, meters) = Default::default();
+        Self { now: Timestamp::now(), now_nanos: now_nanos(), conversations, usage, meters }
+    }
+
+    pub fn add(&mut self, to: &ConversationKey, charge: &Charge) {
+        let now = self.now;
+        if charge.opened {
+            let row = self.conversations.entry(to.id).or_insert(conversation::Model {
+                id: to.id,
+                team_id: to.team,
+                agent_id: to.agent,
+                kind: to.kind,
+                caller_id: to.caller,
+                tasks: 0,
+                created_at: now,
+                last_active_at: now,
+            });
+            row.tasks += 1;
+        }
+        let tokens = charge.spent.input_tokens + charge.spent.output_tokens;
+        for (caller_id, agent_id) in [(to.caller, to.agent), (Uuid::nil(), AgentId::NIL)] {
+            let row = self.usage.entry((to.team, caller_id, agent_id)).or_insert(usage::Model {
+                team_id: to.team,
+                caller_id,
+                day: now.day(),
+                agent_id,
+                tasks: 0,
+                failures: 0,
+                input_tokens: 0,
+                output_tokens: 0,
+                estimated_tokens: 0,
+                cost: 0,
+                turns: 0,
+                turn_millis: 0,
+            });
+            row.tasks += i64::from(charge.opened);
+            row.failures += i64::from(charge.failed);
+            row.input_tokens += charge.spent.input_tokens;
+            row.output_tokens += charge.spent.output_tokens;
+            row.estimated_tokens += if charge.spent.estimated { tokens } else { 0 };
+            row.cost += charge.spent.cost;
+            row.turns += i64::from(charge.turn_millis.is_some());
+            row.turn_millis += charge.turn_millis.unwrap_or(0);
+        }
+        if let Some(partner_id) = to.partner() {
+            let row = self.meters.entry(partner_id).or_insert_with(|| meter::Model {
+                partner_id,
+                rate_debt_until: self.now_nanos,
+                month: now.month(),
+                month_tokens: 0,
+            });
+            row.rate_debt_until += charge.drawn;
+            row.month_tokens += tokens;
+        }
+    }
+
+    /// Returns the meters as they now stand.
+    pub async fn store(self, db: &DatabaseTransaction) -> Result<Vec<meter::Model>> {
+        use conversation::Column as C;
+        use meter::Column as M;
+        use usage::Column as U;
+
+        let merge = OnConflict::column(C::Id)
+            .update_column(C::LastActiveAt)
+            .values([sum("conversations", C::Tasks)])
+            .to_owned();
+        let rows = self.conversations.into_values().map(IntoActiveModel::into_active_model);
+        conversation::Entity::insert_many(rows).on_conflict(merge).exec_without_returning(db).await?;
+
+        let key = [U::TeamId, U::CallerId, U::AgentId, U::Day];
+        let sums = U::iter().skip(key.len()).map(|column| sum("usage", column));
+        let merge = OnConflict::columns(key).values(sums).to_owned();
+        let rows = self.usage.into_values().map(IntoActiveModel::into_active_model);
+        usage::Entity::insert_many(rows).on_conflict(merge).exec_without_returning(db).await?;
+
+        let later = |a: &str, b: &str| format!("CASE WHEN {a} > {b} THEN {a} ELSE {b} END");
+        let now = || Expr::val(self.now_nanos);
+        let old_debt =
+            Expr::case(Expr::cust("meters.rate_debt_until").gt(now()), Expr::cust("meters.rate_debt_until").sub(now()));
+        let tokens =
+            "excluded.month_tokens + CASE WHEN meters.month >= excluded.month THEN meters.month_tokens ELSE 0 END";
+        let merge = OnConflict::column(M::PartnerId)
+            .value(M::RateDebtUntil, Expr::cust("excluded.rate_debt_until").add(old_debt.finally(0_i64)))
+            .value(M::Month, Expr::cust(later("meters.month", "excluded.month")))
+            .value(M::MonthTokens, Expr::cust(tokens))
+            .to_owned();
+        let rows = self.meters.into_values().map(IntoActiveModel::into_active_model);
+        Ok(meter::Entity::insert_many(rows).on_conflict(merge).exec_with_returning(db).await?)
+    }
+}
+
+fn sum<Column: Iden>(table: &str, column: Column) -> (Column, Expr) {
+    let total = Expr::cust(format!("{table}.{0} + excluded.{0}", column.unquoted()));
+    (column, total)
+}

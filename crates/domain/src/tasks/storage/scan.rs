@@ -1,0 +1,87 @@
+//! Walking a conversation's tasks in steps of bounded work, however many and however large they are.
+//!
+//! A step first reads heads, which cost the same for any task, and then only as many whole tasks as fit a budget.
+
+use std::collections::HashMap;
+
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::{Expr, ExprTrait},
+};
+use types::{ConversationId, TaskId, Timestamp, tasks::TaskState};
+
+use crate::{
+    Result,
+    base::paging,
+    store::{
+        rows::{task, task::Column},
+        scoped::Scoped,
+    },
+    tasks::TaskRecord,
+};
+
+/// The content that one step reads or deletes, unless a single task is larger.
+pub(crate) const STEP_BYTES: i64 = 4 << 20;
+
+#[derive(FromQueryResult)]
+pub(crate) struct Head {
+    pub id: TaskId,
+    pub updated_at: Timestamp,
+    pub bytes: i64,
+    /// False for a task that the step passes over without reading it.
+    pub wanted: bool,
+}
+
+/// A thread's tasks, newest first.
+pub(crate) fn thread(conversation: ConversationId, thread: &str) -> Select<task::Entity> {
+    task::Entity::owned_by(conversation).filter(Column::ContextId.eq(thread)).order_by_desc(Column::Id)
+}
+
+pub(crate) fn in_state(state: TaskState) -> Expr {
+    match state {
+        TaskState::Completed => Column::State.eq(state),
+        _ => not_completed().and(Column::State.eq(state)),
+    }
+}
+
+/// Spelled out, because SQLite uses a partial index only for its very condition.
+pub(crate) fn not_completed() -> Expr {
+    Expr::cust("state <> 'completed'")
+}
+
+pub(crate) fn latest_first(tasks: Select<task::Entity>, after: Option<(Timestamp, TaskId)>) -> Select<task::Entity> {
+    paging::latest_first(tasks, (Expr::col(Column::UpdatedAt), Column::Id), after)
+}
+
+/// The heads of the next `most` of `tasks`, or of fewer if the wanted ones would exceed [`STEP_BYTES`], and whether
+/// that may have left some.
+pub(crate) async fn heads(
+    db: &impl ConnectionTrait,
+    tasks: Select<task::Entity>,
+    wanted: Option<Expr>,
+    most: usize,
+) -> Result<(Vec<Head>, bool)> {
+    // Both databases know these lengths without reading the text.
+    let bytes = "CAST(octet_length(history) + octet_length(answer) + coalesce(octet_length(answer_data), 0) \
+                 + coalesce(octet_length(remarks), 0) AS bigint)";
+    let heads = tasks.select_only().columns([Column::Id, Column::UpdatedAt]).expr_as(Expr::cust(bytes), "bytes");
+    let heads = heads.expr_as(wanted.unwrap_or_else(|| Expr::cust("TRUE")), "wanted").limit(most as u64 + 1);
+    let mut heads: Vec<Head> = heads.into_model().all(db).await?;
+    let mut spent = 0;
+    let is_affordable = |head: &&Head| {
+        let is_first = spent == 0;
+        spent += if head.wanted { head.bytes } else { 0 };
+        is_first || spent <= STEP_BYTES
+    };
+    let taken = heads.iter().take(most).take_while(is_affordable).count();
+    let has_more = taken < heads.len();
+    heads.truncate(taken);
+    Ok((heads, has_more))
+}
+
+/// In the order of `ids`, without any that was deleted meanwhile.
+pub(crate) async fn records(db: &impl ConnectionTrait, ids: &[TaskId]) -> Result<Vec<TaskRecord>> {
+    let rows = task::Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?;
+    let mut rows: HashMap<TaskId, task::Model> = rows.into_iter().map(|row| (row.id, row)).collect();
+    ids.iter().filter_map(|id| rows.remove(id)).map(TaskRecord::try_from).collect()
+}

@@ -1,0 +1,194 @@
+//! Group commit: the task writes of all turns that are waiting share one synced transaction.
+
+use std::sync::Arc;
+
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
+    UpdateMany,
+    sea_query::{Expr, ExprTrait, OnConflict},
+};
+use types::{ReplicaId, TaskId, Timestamp, tasks::TaskState};
+
+use super::ledger::{Charge, Ledger};
+use crate::{
+    Result,
+    store::{
+        batch::Batcher,
+        db::Db,
+        rows::{task, task::Column},
+    },
+    tasks::{ConversationKey, limits::Meters},
+};
+
+const MOST_AT_ONCE: usize = 256;
+/// Each row count is a prepared statement of its own, and the driver caches a hundred.
+const ROWS_PER_INSERT: usize = 32;
+
+/// Answers whether the write won: each is conditional on the state before it.
+pub(crate) type Writer = Batcher<Write, bool>;
+
+pub(crate) struct Write {
+    pub kind: WriteKind,
+    /// The task as the writer would have it.
+    pub row: task::Model,
+    pub conversation: ConversationKey,
+    /// Made only if the write wins.
+    pub charge: Charge,
+}
+
+impl Write {
+    /// A write that costs nobody anything.
+    pub fn free(kind: WriteKind, row: task::Model, conversation: ConversationKey) -> Self {
+        Self { kind, row, conversation, charge: Charge::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum WriteKind {
+    /// Inserts the task. Loses to a task with the same retry key.
+    Open,
+    ReleaseRetryKey,
+    /// Takes a task that waits for input back to work, if it has not moved since the given time.
+    Resume(Timestamp),
+    Checkpoint,
+    Cancel,
+    /// Stores the end of the given replica's turn. The text and the spend count even where a cancellation came
+    /// first; the state then stays as it is.
+    Finish(ReplicaId),
+}
+
+pub(crate) fn start(db: Db, meters: Arc<Meters>) -> Writer {
+    Batcher::start(MOST_AT_ONCE, move |writes| {
+        let (db, meters) = (db.clone(), meters.clone());
+        async move {
+            match commit(db.begin_write().await?, &meters, &writes).await {
+                Ok(won) => Ok(won.into_iter().map(Ok).collect()),
+                Err(error) if writes.len() == 1 => Err(error),
+                Err(_) => Ok(commit_each(&db, &meters, &writes).await),
+            }
+        }
+    })
+}
+
+/// Finds the bad write of a batch that failed, and lets the others through.
+async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<bool>> {
+    let mut outcomes = Vec::new();
+    for write in writes.chunks(1) {
+        match db.begin_write().await {
+            Ok(transaction) => outcomes.push(commit_again(transaction, meters, write).await),
+            Err(away) => {
+                outcomes.resize(writes.len(), Err(away.into()));
+                break;
+            }
+        }
+    }
+    outcomes
+}
+
+async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Write]) -> Result<bool> {
+    // A commit can go through and yet be reported as failed. Its task is then stored, and charged.
+    if write[0].kind == WriteKind::Open && task::Entity::find_by_id(write[0].row.id).one(&db).await?.is_some() {
+        return Ok(true);
+    }
+    Ok(commit(db, meters, write).await?[0])
+}
+
+async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> Result<Vec<bool>> {
+    let opening: Vec<_> = writes.iter().filter(|write| write.kind == WriteKind::Open).map(|write| &write.row).collect();
+    let mut duplicates = Vec::new();
+    for rows in opening.chunks(ROWS_PER_INSERT) {
+        duplicates.extend(insert(&db, rows).await?);
+    }
+    let mut ledger = Ledger::new();
+    let mut outcomes = Vec::with_capacity(writes.len());
+    for Write { kind, row, conversation, charge } in writes {
+        let mut charge = *charge;
+        let won = match *kind {
+            WriteKind::Open => !duplicates.contains(&row.id),
+            WriteKind::ReleaseRetryKey => applies(&db, set(row, &[]).col_expr(Column::RetryKey, Expr::null())).await?,
+            WriteKind::Resume(waiting_since) => {
+                let columns = [Column::State, Column::UpdatedAt, Column::Notice, Column::History, Column::ReplicaId];
+                let waiting = Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(waiting_since));
+                applies(&db, set(row, &columns).filter(waiting)).await?
+            }
+            WriteKind::Checkpoint => {
+                applies(&db, set(row, &OUTPUT).filter(Column::ReplicaId.eq(row.replica_id))).await?
+            }
+            WriteKind::Cancel => {
+                let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
+                applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
+            }
+            WriteKind::Finish(replica) => match finish(&db, row, replica).await? {
+                Finished::Won => true,
+                Finished::Overtaken => {
+                    charge.failed = false;
+                    ledger.add(conversation, &charge);
+                    false
+                }
+                Finished::Already => false,
+            },
+        };
+        if won && !matches!(kind, WriteKind::ReleaseRetryKey | WriteKind::Checkpoint | WriteKind::Cancel) {
+            ledger.add(conversation, &charge);
+        }
+        outcomes.push(won);
+    }
+    let readings = ledger.store(&db).await?;
+    db.commit().await?;
+    metrics::histogram!("doorplate_writes_per_commit").record(writes.len() as f64);
+    readings.iter().for_each(|stored| meters.of(stored.partner_id).learn(stored));
+    Ok(outcomes)
+}
+
+/// Returns the tasks that lost to another with their retry key.
+async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
+    let statement = task::Entity::insert_many(rows.iter().map(|&row| row.clone().into_active_model()));
+    let inserted = statement.on_conflict(OnConflict::new().do_nothing().to_owned()).exec_without_returning(db).await?;
+    if inserted == rows.len() as u64 {
+        return Ok(Vec::new());
+    }
+    let ids = rows.iter().map(|row| row.id);
+    let stored = task::Entity::find().select_only().column(Column::Id).filter(Column::Id.is_in(ids.clone()));
+    let stored: Vec<TaskId> = stored.into_tuple().all(db).await?;
+    Ok(ids.filter(|id| !stored.contains(id)).collect())
+}
+
+const OUTPUT: [Column; 4] = [Column::Answer, Column::AnswerData, Column::Remarks, Column::EngineState];
+const ENDING: [Column; 4] = [Column::State, Column::UpdatedAt, Column::Notice, Column::Cause];
+const SPEND: [Column; 4] = [Column::InputTokens, Column::OutputTokens, Column::Cost, Column::Estimated];
+
+enum Finished {
+    Won,
+    /// The task was cancelled or erased meanwhile.
+    Overtaken,
+    /// This turn has been finished and charged before.
+    Already,
+}
+
+async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId) -> Result<Finished> {
+    let release = |columns: &[Column]| {
+        set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
+    };
+    let mut whole = release(&[OUTPUT, SPEND, ENDING].concat()).filter(Column::State.eq(TaskState::Working));
+    if matches!(row.state, TaskState::Failed | TaskState::Canceled) {
+        // Sending the message again is then a new attempt.
+        whole = whole.col_expr(Column::RetryKey, Expr::null());
+    }
+    if applies(db, whole).await? {
+        return Ok(Finished::Won);
+    }
+    let overtaken = applies(db, release(&[OUTPUT, SPEND].concat())).await?
+        || task::Entity::find_by_id(row.id).one(db).await?.is_none();
+    Ok(if overtaken { Finished::Overtaken } else { Finished::Already })
+}
+
+/// An update of the stored task's `columns` to their values in `row`.
+fn set(row: &task::Model, columns: &[Column]) -> UpdateMany<task::Entity> {
+    let mut values = <task::ActiveModel as ActiveModelTrait>::default();
+    columns.iter().for_each(|&column| values.set(column, sea_orm::ModelTrait::get(row, column)));
+    task::Entity::update_many().set(values).filter(Column::Id.eq(row.id))
+}
+
+async fn applies(db: &DatabaseTransaction, update: UpdateMany<task::Entity>) -> Result<bool> {
+    Ok(update.exec(db).await?.rows_affected > 0)
+}

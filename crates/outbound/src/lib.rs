@@ -1,0 +1,14 @@
+//! Which addresses the server may call, and HTTP clients that keep to it.
+//!
+//! ```
+//! let policy = Policy::allowing(ranges);                   // once; clones share their connections
+//! let client = policy.trusting(&saved_by_operator).client_for(&url)?;
+//! ```
+
+mod addresses;
+mod policy;
+mod transfer;
+
+pub use addresses::permits;
+pub use policy::{Policy, Refused};
+pub use transfer::{TransferError, body_within};

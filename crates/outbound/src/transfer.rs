@@ -1,0 +1,49 @@
+//! Reading a reply within a limit, and errors that hold no address.
+
+use std::error::Error;
+
+use crate::policy::Refused;
+
+/// A request that failed below HTTP. An address can be a secret, so none is ever quoted.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum TransferError {
+    #[error(transparent)]
+    Refused(#[from] Refused),
+    #[error("no answer came in time")]
+    TimedOut,
+    #[error("the connection failed: {0}")]
+    Connection(String),
+    #[error("the reply is larger than {} MiB", .0 >> 20)]
+    TooLarge(usize),
+}
+
+impl From<reqwest::Error> for TransferError {
+    fn from(error: reqwest::Error) -> Self {
+        if let Some(refused) = Refused::behind(&error) {
+            return refused.clone().into();
+        }
+        if error.is_timeout() {
+            return Self::TimedOut;
+        }
+        let error = error.without_url();
+        let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
+        Self::Connection(causes.last().unwrap_or(&error).to_string())
+    }
+}
+
+impl From<tokio::time::error::Elapsed> for TransferError {
+    fn from(_: tokio::time::error::Elapsed) -> Self {
+        Self::TimedOut
+    }
+}
+
+pub async fn body_within(mut response: reqwest::Response, limit: usize) -> Result<Vec<u8>, TransferError> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Err(TransferError::TooLarge(limit));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}

@@ -1,0 +1,12 @@
+//! Documents cut into passages, and finding them.
+
+mod index;
+mod library;
+mod passages;
+mod sentences;
+mod words;
+
+pub use index::{Hit, Index};
+pub use library::{Found, Library, Reference, Skill};
+pub use passages::Passage;
+pub use words::{matching_words, terms};

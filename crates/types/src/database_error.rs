@@ -1,0 +1,46 @@
+//! What a database error means for whoever asked: a conflict, an outage that will pass, or a bug of ours.
+
+use sea_orm::{
+    DbErr, RuntimeErr,
+    sqlx::{self, error::DatabaseError, sqlite::SqliteError},
+};
+
+use crate::Error;
+
+impl From<DbErr> for Error {
+    fn from(cause: DbErr) -> Self {
+        if cause.sql_err().is_some() {
+            tracing::warn!(%cause, "a write broke a constraint");
+            Self::conflict("This conflicts with something that is already stored. Reload and try again.")
+        } else if is_outage(&cause) {
+            tracing::error!(%cause, "the database is unavailable");
+            Self::unavailable()
+        } else {
+            Self::internal(cause)
+        }
+    }
+}
+
+fn is_outage(error: &DbErr) -> bool {
+    use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
+    match error {
+        DbErr::ConnectionAcquire(_) | DbErr::Conn(_) => true,
+        DbErr::Exec(RuntimeErr::SqlxError(error)) | DbErr::Query(RuntimeErr::SqlxError(error)) => match &**error {
+            Database(error) => is_outage_code(&**error),
+            Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed => true,
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+fn is_outage_code(error: &dyn DatabaseError) -> bool {
+    let code = error.code().unwrap_or_default();
+    if error.try_downcast_ref::<SqliteError>().is_some() {
+        // The low byte is the primary result code: busy, locked, no memory, read-only, I/O, full, cannot open, protocol.
+        return code.parse::<i32>().is_ok_and(|code| matches!(code & 0xff, 5..=8 | 10 | 13..=15));
+    }
+    // PostgreSQL's classes: connection, authorization, no such database, rollback, resources, object state, operator
+    // and system. Then a read-only standby, and a transaction that timed out.
+    ["08", "28", "3D", "40", "53", "55", "57", "58", "25006", "25P03"].iter().any(|class| code.starts_with(class))
+}

@@ -1,0 +1,48 @@
+//! The test's own connection to a server's database. Settings written through it are not seen by the cache until the
+//! next change.
+
+use sea_orm::{ConnectionTrait, DatabaseConnection, QueryResult, Statement, TryGetableMany, Value};
+
+pub struct Sql(pub DatabaseConnection);
+
+impl Sql {
+    pub async fn run(&self, sql: &str) {
+        self.0.execute_unprepared(sql).await.unwrap();
+    }
+
+    /// `values` stand in for `$1`, `$2` and so on.
+    pub async fn run_with(&self, sql: &str, values: Vec<Value>) {
+        self.0.execute_raw(Statement::from_sql_and_values(self.0.get_database_backend(), sql, values)).await.unwrap();
+    }
+
+    pub async fn rows(&self, sql: &str, values: Vec<Value>) -> Vec<QueryResult> {
+        self.0.query_all_raw(Statement::from_sql_and_values(self.0.get_database_backend(), sql, values)).await.unwrap()
+    }
+
+    /// Each row as a value or a tuple.
+    pub async fn all<T: TryGetableMany>(&self, sql: &str) -> Vec<T> {
+        self.rows(sql, vec![]).await.iter().map(|row| row.try_get_many_by_index().unwrap()).collect()
+    }
+
+    pub async fn one<T: TryGetableMany>(&self, sql: &str) -> T {
+        let Ok([row]) = <[T; 1]>::try_from(self.all(sql).await) else { panic!("{sql} did not give one row") };
+        row
+    }
+
+    pub async fn count(&self, table: &str) -> i64 {
+        self.one(&format!("SELECT count(*) FROM {table}")).await
+    }
+
+    /// All text and all bytes in the table, for showing that a secret is not among them.
+    pub async fn text_of(&self, table: &str) -> String {
+        let rows = self.rows(&format!("SELECT * FROM {table}"), vec![]).await;
+        let cells = rows.iter().flat_map(|row| (0..row.column_names().len()).map(move |column| (row, column)));
+        let texts = cells.filter_map(|(row, column)| {
+            let bytes = row.try_get_by_index::<Vec<u8>>(column);
+            bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()).or_else(|_| row.try_get_by_index(column)).ok()
+        });
+        let text = texts.collect::<Vec<String>>().join(" ");
+        assert!(!text.is_empty(), "{table} has no text");
+        text
+    }
+}
