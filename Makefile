@@ -11,8 +11,11 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 BINARY := $(if $(DOORPLATE_BIN),,build)
 WITH_BINARY := DOORPLATE_BIN=$(abspath $(or $(DOORPLATE_BIN),$(TARGET)/debug/doorplate))
 # Expanded only by a recipe that uses it, so `make run` installs no Python.
-TOOLS = $(or $(shell scripts/venv tools),$(error the Python tools could not be installed))/bin
-NODE_PACKAGES := node_modules/.package-lock.json
+VENV = $(or $(shell tools/scripts/venv tools),$(error the Python tools could not be installed))/bin
+RUFF = cd tools && $(VENV)/ruff --config pyproject.toml
+PYTEST = cd tools && $(WITH_BINARY) $(VENV)/pytest
+PYTHON := PYTHONPATH=$(CURDIR)/tools python3
+NODE_PACKAGES := tools/node_modules/.package-lock.json
 BROWSER_PACKAGES := end2end/node_modules/.package-lock.json
 
 .PHONY: run build release test test-tools lint lint-rust lint-js lint-python lint-shell format lock \
@@ -22,90 +25,90 @@ run: build
 	@$(TARGET)/debug/doorplate serve $(ARGS)
 
 build:
-	@scripts/require rust wasm
+	@tools/scripts/require rust wasm
 	cargo build --locked
 
 release:
-	@scripts/require rust wasm
+	@tools/scripts/require rust wasm
 	cargo build --locked --release
 
 test: test-tools lint test-sqlite test-postgres test-interop test-browser
 
 # All at once and first, so that whoever cannot install them hears of it before the long builds.
 test-tools:
-	@scripts/require rust wasm rustfmt clippy node python shellcheck postgres curl jq nginx openssl chromium
+	@tools/scripts/require rust wasm rustfmt clippy node python shellcheck postgres curl jq nginx openssl chromium
 
 lint: lint-shell lint-python lint-js lint-rust
 
 lint-rust:
-	@scripts/require rust wasm rustfmt clippy
+	@tools/scripts/require rust wasm rustfmt clippy
 	cargo fmt --all --check
-	cargo fmt --check --manifest-path bench/peers/rust/Cargo.toml
+	cargo fmt --check --manifest-path tools/bench/peers/rust/Cargo.toml
 	cargo clippy --locked --workspace --exclude frontend --all-targets -- -D warnings
 	cargo clippy --locked --package frontend --target wasm32-unknown-unknown -- -D warnings
-	cargo clippy --locked --examples --manifest-path bench/peers/rust/Cargo.toml --target-dir $(TARGET)/peers -- -D warnings
+	cargo clippy --locked --examples --manifest-path tools/bench/peers/rust/Cargo.toml --target-dir $(TARGET)/peers -- -D warnings
 
 lint-js: $(NODE_PACKAGES) $(BROWSER_PACKAGES)
-	npm run --silent lint
+	npm run --silent --prefix tools lint
 	npm run --silent --prefix end2end lint
 
 lint-python:
-	$(TOOLS)/ruff format --check
-	$(TOOLS)/ruff check
-	scripts/check-python-types
+	$(RUFF) format --check ..
+	$(RUFF) check ..
+	tools/scripts/check-python-types
 
 lint-shell:
-	@scripts/require shellcheck
-	shellcheck .ci/run scripts/* interop/real_model/serve
+	@tools/scripts/require shellcheck
+	shellcheck .ci/run tools/scripts/* tools/interop/real_model/serve
 
 format: $(NODE_PACKAGES)
-	@scripts/require rust rustfmt
+	@tools/scripts/require rust rustfmt
 	cargo fmt --all
-	$(TOOLS)/ruff format
-	npm run --silent format
+	$(RUFF) format ..
+	npm run --silent --prefix tools format
 
 lock:
-	scripts/lock
+	tools/scripts/lock
 
 test-sqlite:
-	@scripts/require rust wasm
+	@tools/scripts/require rust wasm
 	env -u DOORPLATE_TEST_POSTGRES cargo test --locked $(ARGS)
 
 test-postgres:
-	@scripts/require rust wasm python postgres
-	python3 -m rig.postgres cargo test --locked $(ARGS)
+	@tools/scripts/require rust wasm python postgres
+	$(PYTHON) -m rig.postgres cargo test --locked $(ARGS)
 
 test-interop: $(BINARY) $(NODE_PACKAGES)
-	@scripts/require curl jq nginx openssl
-	$(WITH_BINARY) $(TOOLS)/pytest $(ARGS)
+	@tools/scripts/require curl jq nginx openssl
+	$(PYTEST) $(ARGS)
 
 test-browser: $(BINARY) $(BROWSER_PACKAGES)
-	@scripts/require chromium
+	@tools/scripts/require chromium
 	$(WITH_BINARY) npm test --prefix end2end -- $(ARGS)
 
 real-model: $(BINARY) $(NODE_PACKAGES)
-	$(WITH_BINARY) $(TOOLS)/pytest interop/real_model --capture=no $(ARGS)
+	$(PYTEST) interop/real_model --capture=no $(ARGS)
 
 faults: $(BINARY)
-	@scripts/require python postgres
-	$(WITH_BINARY) python3 -m faults $(ARGS)
+	@tools/scripts/require python postgres
+	$(WITH_BINARY) $(PYTHON) -m faults $(ARGS)
 
 fuzz:
-	@scripts/require rust
-	scripts/fuzz $(ARGS)
+	@tools/scripts/require rust
+	tools/scripts/fuzz $(ARGS)
 
 bench:
-	@scripts/require python
-	python3 -m bench $(ARGS)
+	@tools/scripts/require python
+	$(PYTHON) -m bench $(ARGS)
 
 dist: release
-	scripts/dist $(TARGET)/release/doorplate
+	tools/scripts/dist $(TARGET)/release/doorplate
 
 check-dist: dist
-	scripts/check-dist $(ARGS)
+	tools/scripts/check-dist $(ARGS)
 
-$(NODE_PACKAGES): package-lock.json
+$(NODE_PACKAGES): tools/package-lock.json
 $(BROWSER_PACKAGES): end2end/package-lock.json
 $(NODE_PACKAGES) $(BROWSER_PACKAGES):
-	@scripts/require node
+	@tools/scripts/require node
 	npm ci --ignore-scripts --prefix $(dir $(@D))

@@ -5,7 +5,7 @@ import pytest
 
 from rig.door import Door
 from rig.owner import Owner
-from rig.places import ROOT, python_of
+from rig.places import ROOT, TOOLS, python_of
 from rig.process import output_of
 
 SNIPPETS = ROOT / "app/snippets"
@@ -25,7 +25,7 @@ def depot(owner: Owner) -> Door:
 
 def printed_by(name: str, code: str, folder: Path, env: dict[str, str] | None = None) -> str:
     (folder / name).write_text(code)
-    (folder / "node_modules").symlink_to(ROOT / "node_modules")
+    (folder / "node_modules").symlink_to(TOOLS / "node_modules")
     return output_of([INTERPRETERS.get(name) or python_of(ENVIRONMENTS[name]), folder / name], env=env)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from rig import web
-from rig.places import ROOT
+from rig.places import TOOLS
 
 Command = Sequence[str | int | Path]
 
@@ -52,7 +52,7 @@ def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**inherited, **(extra or {})}
 
 
-def output_of(command: Command, stdin: str = "", env: Mapping[str, str] | None = None, cwd: Path = ROOT) -> str:
+def output_of(command: Command, stdin: str = "", env: Mapping[str, str] | None = None, cwd: Path = TOOLS) -> str:
     """Runs a command to its end. If it fails, the error holds what it printed."""
     words = [str(word) for word in command]
     done = subprocess.run(
@@ -79,7 +79,7 @@ class Process:
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (closed on exit)
         words = [str(word) for word in (command if cpu is None else ["taskset", "-c", cpu, *command])]
         self._child = subprocess.Popen(
-            words, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log, env=environment(env), cwd=ROOT
+            words, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log, env=environment(env), cwd=TOOLS
         )
 
     def __enter__(self) -> Self:

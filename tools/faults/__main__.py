@@ -15,7 +15,7 @@ TRIALS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python3 -m faults", description="Exits with 1 if a promise was broken.")
+    parser = argparse.ArgumentParser(prog="faults", description="Exits with 1 if a promise was broken.")
     parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"any of {', '.join(TRIALS)}; all by default")
     parser.add_argument("--kills", type=int, default=100, help="of a server, on each database (default: 100)")
     parser.add_argument("--restarts", type=int, default=3, help="of PostgreSQL (default: 3)")

@@ -56,5 +56,5 @@ def peer_command(name: str, port: int, database: Path) -> Command:
         output_of([migrator, "upgrade", "--store", "tasks", "--url", f"sqlite:{database}"])
         return ["node", PEERS / "node/server.js", port, database]
     if name == "python":
-        return [places.python_of("sdk-v1"), places.ROOT / "bench/peers/python/server.py", port, database]
+        return [places.python_of("sdk-v1"), places.TOOLS / "bench/peers/python/server.py", port, database]
     return [PEERS / "target/release/examples" / {"axum": "floor", "rust": "peer"}[name], port]

@@ -3,14 +3,14 @@
 import json
 
 from rig.owner import Owner
-from rig.places import ROOT
+from rig.places import TOOLS
 from rig.provider import ANSWER
 
 QUESTION = "What is the answer about my order status?"
 
 
 def create(owner: Owner) -> str:
-    card = json.loads((ROOT / "bench/peers/card.json").read_text())
+    card = json.loads((TOOLS / "bench/peers/card.json").read_text())
     agent = owner.create_agent(card["name"], description=card["description"])
     first, *others = card["skills"]
     owner.teach(agent, first["name"], first["description"], ANSWER)

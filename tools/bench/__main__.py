@@ -29,7 +29,7 @@ WITH_PEERS = {"loads", "open-streams"}
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="python3 -m bench",
+        prog="bench",
         description=f"Measures the release binary, which it builds unless {places.BINARY_VARIABLE} names one.",
         epilog="parts:\n" + "\n".join(f"  {name:14}{part.__doc__}" for name, part in PARTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -53,12 +53,12 @@ def build(parts: list[str], servers: list[str]) -> None:
         if status := subprocess.call(command, cwd=places.ROOT):
             raise SystemExit(status)
 
-    call("scripts/require", "wrk", *(["postgres"] if "postgres" in parts else []))
+    call("tools/scripts/require", "wrk", *(["postgres"] if "postgres" in parts else []))
     if not os.environ.get(places.BINARY_VARIABLE):
         call("make", "--no-print-directory", "release")
         os.environ[places.BINARY_VARIABLE] = str(places.TARGET / "release/doorplate")
     if WITH_PEERS.intersection(parts) and servers != [DOORPLATE]:
-        call("scripts/build-peers")
+        call("tools/scripts/build-peers")
 
 
 def main() -> None:

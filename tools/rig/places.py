@@ -6,7 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+TOOLS = Path(__file__).resolve().parent.parent
+ROOT = TOOLS.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "doorplate"
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 BINARY_VARIABLE = "DOORPLATE_BIN"
@@ -27,5 +28,5 @@ def scratch() -> tempfile.TemporaryDirectory[str]:
 @functools.cache
 def python_of(environment: str) -> Path:
     """The interpreter of one of the environments in requirements/, which is installed on first use."""
-    folder = subprocess.check_output([ROOT / "scripts/venv", environment], text=True)
+    folder = subprocess.check_output([TOOLS / "scripts/venv", environment], text=True)
     return Path(folder.strip()) / "bin/python"

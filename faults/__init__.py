@@ -1,1 +1,0 @@
-"""Breaks things under a running Doorplate, and checks what partners were promised. See `python3 -m faults --help`."""
