@@ -11,8 +11,10 @@ class Cabinet:
         self.origin = origin
         form = urlencode({"email": EMAIL, "password": PASSWORD}).encode()
         headers = {"Content-Type": "application/x-www-form-urlencoded", "Origin": origin}
-        signed_in = web.request("POST", f"{origin}/cabinet/do/lobby/sign-in", form, headers).ok()
+        signed_in = web.request("POST", f"{origin}/cabinet/do/auth/sign-in", form, headers).ok()
         self.headers = {"Cookie": signed_in.headers["Set-Cookie"].partition(";")[0]}
+        # The path that the team's pages are beneath.
+        self.team = web.request("GET", f"{origin}/cabinet", headers=self.headers).headers["Location"]
 
     def page(self, path: str) -> str:
         return web.request("GET", self.origin + path, headers=self.headers).ok().body.decode()

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use hydration_context::SsrSharedContext;
 use leptos::{nonce::Nonce, prelude::*};
-use types::team::Me;
+use types::TeamId;
 
 use crate::{
-    frame::{Frame, Lobby},
+    frame::{Frame, Sidebar, Standalone},
     islands::Toasts,
+    request::RequestContext,
     screen::Screen,
-    ui::{FieldCount, raw_text},
-    visit::Arrival,
+    ui::{FieldCount, TeamOnScreen, raw_text},
 };
 
 /// The addresses of the files that a page needs.
@@ -25,21 +25,27 @@ pub struct Assets {
     pub reload: Option<LeptosOptions>,
 }
 
-/// With `me` the screen stands beside the sidebar, and otherwise on its own.
-pub fn html(screen: Screen, arrival: &Arrival, me: Option<Me>, assets: &Assets, nonce: Nonce) -> String {
+/// Only a page of a team has a sidebar.
+pub fn html(
+    screen: Screen,
+    context: &RequestContext,
+    sidebar: Option<Sidebar>,
+    assets: &Assets,
+    nonce: Nonce,
+) -> String {
     let Assets { style, icon, script, wasm, reload } = assets.clone();
     let title = raw_text(&format!("{} · Doorplate", screen.title));
     let start = format!(
         "import init, * as cabinet from {script:?}; await init({{ module_or_path: {wasm:?} }}); \
          cabinet.hydrate(cabinet);"
     );
-    let arrival = arrival.clone();
-    render(move || {
+    let context = context.clone();
+    render(sidebar.as_ref().map(|sidebar| sidebar.me.team.id), move || {
         provide_context(nonce.clone());
         let (content, logo) = ((screen.view)(), icon.clone());
-        let page = match me {
-            Some(me) => view! { <Frame arrival me logo content /> }.into_any(),
-            None => view! { <Lobby arrival logo content /> }.into_any(),
+        let page = match sidebar {
+            Some(sidebar) => view! { <Frame context sidebar logo content /> }.into_any(),
+            None => view! { <Standalone context logo content /> }.into_any(),
         };
         view! {
             <!DOCTYPE html>
@@ -66,10 +72,12 @@ pub fn html(screen: Screen, arrival: &Arrival, me: Option<Me>, assets: &Assets, 
     })
 }
 
-pub(crate) fn render(view: impl FnOnce() -> AnyView) -> String {
+/// Every form in the view posts to `team`.
+pub(crate) fn render(team: Option<TeamId>, view: impl FnOnce() -> AnyView) -> String {
     let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
     let html = owner.with(|| {
         provide_context(FieldCount::default());
+        provide_context(TeamOnScreen(team));
         view().to_html()
     });
     owner.unset_with_forced_cleanup();

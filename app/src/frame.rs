@@ -1,35 +1,41 @@
-//! What stands around a screen.
+//! The layout around a screen.
 
 use leptos::{prelude::*, server_fn::ServerFn};
-use types::team::Me;
+use types::{cabinet::TeamPage, team::Me};
 
-use crate::{pages::lobby::sign_in::SignOut, ui::*, visit::Arrival};
+use crate::{href::href, pages::auth::sign_in::SignOut, request::RequestContext, ui::*};
 
-/// A label, what follows `/cabinet` in its address, and a picture.
-type Entry = (&'static str, &'static str, Glyph);
+pub struct Sidebar {
+    pub me: Me,
+    /// None if the address is beneath the team but names no page.
+    pub page: Option<TeamPage>,
+}
 
-const WORK: [Entry; 6] = [
-    ("Overview", "", Glyph::Overview),
-    ("Agents", "/agents", Glyph::Agent),
-    ("Skills", "/skills", Glyph::Skill),
-    ("Partners", "/partners", Glyph::Key),
-    ("Conversations", "/conversations", Glyph::Conversation),
-    ("Directory", "/directory", Glyph::Directory),
+type MenuItem = (&'static str, TeamPage, Glyph);
+
+const WORK: [MenuItem; 6] = [
+    ("Overview", TeamPage::Overview, Glyph::Overview),
+    ("Agents", TeamPage::Agents, Glyph::Agent),
+    ("Skills", TeamPage::Skills, Glyph::Skill),
+    ("Partners", TeamPage::Partners, Glyph::Key),
+    ("Conversations", TeamPage::Conversations, Glyph::Conversation),
+    ("Directory", TeamPage::Directory, Glyph::Directory),
 ];
-const SETTINGS: [Entry; 4] = [
-    ("Team", "/team", Glyph::Team),
-    ("Models", "/models", Glyph::Model),
-    ("API tokens", "/tokens", Glyph::Token),
-    ("Audit", "/audit", Glyph::Audit),
+const SETTINGS: [MenuItem; 4] = [
+    ("Team", TeamPage::Settings, Glyph::Team),
+    ("Models", TeamPage::Models, Glyph::Model),
+    ("API tokens", TeamPage::Tokens, Glyph::Token),
+    ("Audit", TeamPage::Audit, Glyph::Audit),
 ];
-const SERVER: Entry = ("Server", "/server", Glyph::Shield);
+const SERVER: MenuItem = ("Server", TeamPage::Server, Glyph::Shield);
 
 #[component]
-pub fn Frame(arrival: Arrival, me: Me, logo: String, content: AnyView) -> impl IntoView {
-    let section = arrival.path.split('/').nth(2).unwrap_or_default();
-    let here = |rest: &str| (rest.trim_start_matches('/') == section).then_some("page");
-    let entry = |(label, rest, glyph): Entry| {
-        let (address, here) = (format!("/cabinet{rest}"), here(rest));
+pub(crate) fn Frame(context: RequestContext, sidebar: Sidebar, logo: String, content: AnyView) -> impl IntoView {
+    let Sidebar { me, page } = sidebar;
+    let (team, team_name) = (me.team.id, me.team.name.clone());
+    let here = |section| page.is_some_and(|page| page.is_within(section)).then_some("page");
+    let item = |(label, section, glyph): MenuItem| {
+        let (address, here) = (href(team, section), here(section));
         view! {
             <li>
                 <a href=address aria-current=here>
@@ -39,13 +45,13 @@ pub fn Frame(arrival: Arrival, me: Me, logo: String, content: AnyView) -> impl I
             </li>
         }
     };
-    let work = WORK.into_iter().map(entry).collect_view();
-    let settings = SETTINGS.into_iter().chain(me.is_operator.then_some(SERVER)).map(entry).collect_view();
-    let (at_account, notice) = (here("/account"), wrong_host(&arrival));
+    let work = WORK.into_iter().map(item).collect_view();
+    let settings = SETTINGS.into_iter().chain(me.is_operator.then_some(SERVER)).map(item).collect_view();
+    let (at_account, notice) = (here(TeamPage::Account), wrong_host(&context));
     let brand = view! {
-        <a class="brand" href="/cabinet">
+        <a class="brand" href=href(team, TeamPage::Overview)>
             <img src=logo.clone() alt="" width="24" height="24" />
-            "Doorplate"
+            <bdi class="clip">{team_name}</bdi>
         </a>
     };
     view! {
@@ -61,7 +67,7 @@ pub fn Frame(arrival: Arrival, me: Me, logo: String, content: AnyView) -> impl I
                     </button>
                 </div>
                 <nav class="menu" id="menu" popover="auto" aria-label="Cabinet">
-                    <a class="team" href="/cabinet/account#teams" title="Switch team">
+                    <a class="team" href=href(team, TeamPage::Account).at("teams") title="Switch team">
                         <img src=logo alt="" width="28" height="28" />
                         <span class="clip">
                             <strong>"Doorplate"</strong>
@@ -74,7 +80,7 @@ pub fn Frame(arrival: Arrival, me: Me, logo: String, content: AnyView) -> impl I
                         <ul>{settings}</ul>
                     </div>
                     <div class="account">
-                        <a href="/cabinet/account" aria-current=at_account title="Your account">
+                        <a href=href(team, TeamPage::Account) aria-current=at_account title="Your account">
                             <Icon glyph=Glyph::Account />
                             <span class="clip">{me.email}</span>
                         </a>
@@ -90,22 +96,22 @@ pub fn Frame(arrival: Arrival, me: Me, logo: String, content: AnyView) -> impl I
     }
 }
 
-/// For those who are not in yet.
+/// The layout of a page that belongs to no team.
 #[component]
-pub fn Lobby(arrival: Arrival, logo: String, content: AnyView) -> impl IntoView {
+pub(crate) fn Standalone(context: RequestContext, logo: String, content: AnyView) -> impl IntoView {
     view! {
-        <main class="lobby" tabindex="-1">
+        <main class="standalone" tabindex="-1">
             <p class="brand">
                 <img src=logo alt="" width="32" height="32" />
                 "Doorplate"
             </p>
-            {wrong_host(&arrival)}
+            {wrong_host(&context)}
             {content}
         </main>
     }
 }
 
-fn wrong_host(arrival: &Arrival) -> Option<AnyView> {
-    let text = arrival.wrong_host_notice(arrival.wrong_host.as_ref()?);
+fn wrong_host(context: &RequestContext) -> Option<AnyView> {
+    let text = context.wrong_host_notice(context.wrong_host.as_ref()?);
     Some(view! { <Notice tone=Tone::Warn>{text}</Notice> }.into_any())
 }

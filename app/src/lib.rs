@@ -9,23 +9,25 @@
 
 pub mod browser;
 pub mod islands;
-pub mod outcome;
+pub mod page_update;
 
 #[cfg(feature = "ssr")]
 pub mod action;
 #[cfg(feature = "ssr")]
 pub mod document;
 #[cfg(feature = "ssr")]
-mod frame;
+pub mod frame;
+#[cfg(feature = "ssr")]
+pub mod href;
 #[cfg(feature = "ssr")]
 pub mod pages;
 #[cfg(feature = "ssr")]
 pub mod query;
+#[cfg(feature = "ssr")]
+pub mod request;
 #[cfg(feature = "ssr")]
 pub mod screen;
 #[cfg(feature = "ssr")]
 mod typed;
 #[cfg(feature = "ssr")]
 mod ui;
-#[cfg(feature = "ssr")]
-pub mod visit;

@@ -1,5 +1,7 @@
 //! The query of a page's address: its search, filters and place in a list.
 
+use std::fmt;
+
 use serde::de::DeserializeOwned;
 use types::{Error, PageQuery, Result};
 use url::form_urlencoded;
@@ -42,11 +44,18 @@ impl Query {
         }
     }
 
-    /// This query with one value replaced or removed, beginning with `?`.
-    pub fn with(&self, name: &str, value: Option<&str>) -> String {
+    /// This query with one value replaced or removed.
+    pub fn with(&self, name: &str, value: Option<&str>) -> Self {
         let others = self.0.iter().filter(|(key, _)| key != name).map(|(key, value)| (key.as_str(), value.as_str()));
         let pairs = others.chain(value.map(|value| (name, value)));
-        format!("?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+        Self(pairs.map(|(key, value)| (key.into(), value.into())).collect())
+    }
+}
+
+/// Begins with `?`, so alone it is a link to the same page.
+impl fmt::Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish())
     }
 }
 

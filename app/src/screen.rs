@@ -1,11 +1,14 @@
-//! What a page answers with.
+//! What a page function returns.
 
 use axum::{body::Bytes, response::Response};
 use futures::{Stream, StreamExt, stream::BoxStream};
 use leptos::prelude::*;
-use types::{Error, ErrorKind};
+use types::{Error, ErrorKind, cabinet::EntryPage};
 
-use crate::ui::{Heading, Notice, Tone};
+use crate::{
+    href::Href,
+    ui::{Heading, Notice, Tone},
+};
 
 pub struct Screen {
     pub(crate) title: String,
@@ -21,7 +24,7 @@ impl Screen {
         Self { title: title.into(), view: Box::new(|| view().into_any()) }
     }
 
-    pub fn refusal(error: Error) -> Self {
+    pub fn error(error: Error) -> Self {
         let (title, tone) = match error.kind {
             ErrorKind::NotFound => ("Not found", Tone::Plain),
             ErrorKind::Forbidden | ErrorKind::Unauthenticated => ("Not allowed", Tone::Warn),
@@ -31,24 +34,20 @@ impl Screen {
         Self::new(title, move || {
             view! {
                 <Heading title />
-                <Notice tone>{error.message}" "<a href="/cabinet">"Go to the start"</a></Notice>
+                <Notice tone>{error.message}" "<a href=Href::from(EntryPage::Start)>"Go to the start"</a></Notice>
             }
         })
     }
 }
 
-pub enum Answer {
+pub enum PageResponse {
     Screen(Screen),
-    File {
-        name: String,
-        media_type: &'static str,
-        pieces: BoxStream<'static, types::Result<Bytes>>,
-    },
-    /// An event stream or a redirect.
-    Other(Response),
+    File { name: String, media_type: &'static str, pieces: BoxStream<'static, types::Result<Bytes>> },
+    Redirect(Href),
+    EventStream(Response),
 }
 
-impl Answer {
+impl PageResponse {
     pub(crate) fn file(
         name: String,
         media_type: &'static str,
@@ -58,14 +57,8 @@ impl Answer {
     }
 }
 
-impl From<Screen> for Answer {
+impl From<Screen> for PageResponse {
     fn from(screen: Screen) -> Self {
         Self::Screen(screen)
-    }
-}
-
-impl From<Response> for Answer {
-    fn from(response: Response) -> Self {
-        Self::Other(response)
     }
 }

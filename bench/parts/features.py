@@ -35,10 +35,11 @@ class Stage:
         return self.owner.create_model_agent("Writer", self.provider.base_url)
 
     def reads(self, *paths: str, **ids: str) -> Calls:
-        """Of the cabinet or the management API."""
+        """Of the management API, or of the cabinet with the team left out of the path."""
         for path in paths:
-            url = self.owner.origin + path.format(**ids)
-            headers = self.cabinet.headers if path.startswith("/cabinet") else self.owner.headers
+            url, headers = self.owner.origin + path.format(**ids), self.owner.headers
+            if path.startswith("/cabinet"):
+                url, headers = url.replace("/cabinet", self.cabinet.team, 1), self.cabinet.headers
             yield f"`GET {path}`", partial(fetch, url, headers)
 
 

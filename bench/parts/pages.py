@@ -48,8 +48,8 @@ def crowd_in(run: Run, store: Store) -> dict[str, str]:
 
 def cabinet_pages(cabinet: Cabinet, ids: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """One address for each shape of address that links lead to, beginning with the heaviest."""
-    heaviest = [f"/cabinet/{kind}/{ids[kind]}" for kind in ("agents", "partners", "conversations")]
-    waiting, seen = [*heaviest, "/cabinet"], set()
+    heaviest = [f"{cabinet.team}/{kind}/{ids[kind]}" for kind in ("agents", "partners", "conversations")]
+    waiting, seen = [*heaviest, cabinet.team], set()
     while waiting:
         path = waiting.pop(0).removesuffix("?")
         shape = re.sub(r"=[^&]*", "=…", UUID.sub("{id}", path))

@@ -1,7 +1,7 @@
 import { type Locator, type Page, expect } from "@playwright/test";
 import { PASSWORD } from "./server";
 
-/** One person's browser. */
+/** One tab of a person's browser. */
 export class Cabinet {
   /** Whatever reached the console as an error or a warning. A test fails unless it ends empty. */
   readonly complaints: string[] = [];
@@ -30,6 +30,18 @@ export class Cabinet {
     await this.hydrated();
   }
 
+  /** The path of a page of the team on screen. */
+  teamAddress(page?: string): string {
+    const team = /^\/cabinet\/teams\/[^/]+/.exec(new URL(this.page.url()).pathname)?.[0];
+    if (!team) throw new Error(`${this.page.url()} is not a page of a team`);
+    return page ? `${team}/${page}` : team;
+  }
+
+  /** The door of the agent whose General tab is on screen. */
+  door(): string {
+    return this.page.url().replace(this.teamAddress(), "/a2a/v1");
+  }
+
   async hydrated(): Promise<void> {
     await this.page.locator("html[data-hydrated]").waitFor();
   }
@@ -41,9 +53,13 @@ export class Cabinet {
     await this.hydrated();
   }
 
+  get sidebar(): Locator {
+    return this.page.getByRole("navigation", { name: "Cabinet" });
+  }
+
   /** Goes to a page by the sidebar. */
   goTo(section: string): Promise<void> {
-    return this.follow(section, this.page.getByRole("navigation", { name: "Cabinet" }));
+    return this.follow(section, this.sidebar);
   }
 
   /** The open dialog, or else the page. */

@@ -9,8 +9,8 @@ export { expect };
 interface Fixtures {
   /** A fresh server, with no account unless the test also asks for `api` or `owner`. */
   server: Server;
-  /** Opens a browser that nobody is signed in to. */
-  newCabinet: () => Promise<Cabinet>;
+  /** Opens a browser that nobody is signed in to, or another tab in the browser of `beside`. */
+  newCabinet: (beside?: Cabinet) => Promise<Cabinet>;
   api: Api;
   /** The operator, signed in. */
   owner: Cabinet;
@@ -25,13 +25,14 @@ export const test = base.extend<Fixtures>({
   },
   newCabinet: async ({ browser, server }, use) => {
     const opened: Cabinet[] = [];
-    await use(async () => {
-      const cabinet = new Cabinet(await browser.newPage(), server.origin);
+    await use(async (beside) => {
+      const context = beside?.page.context() ?? (await browser.newContext());
+      const cabinet = new Cabinet(await context.newPage(), server.origin);
       opened.push(cabinet);
       return cabinet;
     });
     const complaints = opened.flatMap((cabinet) => cabinet.complaints);
-    for (const cabinet of opened) await cabinet.page.close();
+    for (const cabinet of opened) await cabinet.page.context().close();
     expect(complaints, "the browser's console").toEqual([]);
   },
   api: async ({ server }, use) => {

@@ -79,7 +79,8 @@ export async function furnish(
   await api.call("POST", `/agents/${desk.id}/chat`, { text: dress("How long do parcels take?") });
   await api.call("POST", "/tokens", { name: dress("Monthly report"), read_only: true });
   const invitation = await api.call<{ url: string }>("POST", "/invitations", {});
-  const me = await api.call("GET", "/me");
+  const me = await api.call<{ id: string; team: { id: string } }>("GET", "/me");
+  const team = `/cabinet/teams/${me.team.id}`;
 
   const [agent, partner, known] = [`agents/${desk.id}`, `partners/${northwind.id}`, `directory/${counterparty}`];
   const tabs = (name: string, base: string, ...rest: string[]) =>
@@ -90,7 +91,6 @@ export async function furnish(
     "partners",
     "conversations",
     "directory",
-    "team",
     "models",
     "tokens",
     "audit",
@@ -99,6 +99,7 @@ export async function furnish(
   ];
   const pages = [
     ...plain.map((name) => [name, name] as const),
+    ["team", "settings"],
     ["agent", agent],
     ...tabs("agent", agent, "skills", "engine", "chat", "notes", "partners", "usage", "versions", "readers"),
     ["detach", `${agent}/skills/${desk.skills[0] ?? ""}`],
@@ -114,12 +115,12 @@ export async function furnish(
     ["intent", "directory/search?search=opening+hours"],
     ["counterparty", known],
     ...tabs("counterparty", known, "try", "history", "settings"),
-    ["leave", `team/members/${me.id}`],
+    ["leave", `settings/members/${me.id}`],
     ["model", `models/${connection}`],
   ] as const;
   return {
-    overview: "/cabinet",
-    ...Object.fromEntries(pages.map(([name, path]) => [name, `/cabinet/${path}`])),
+    overview: team,
+    ...Object.fromEntries(pages.map(([name, path]) => [name, `${team}/${path}`])),
     join: invitation.url,
   };
 }

@@ -127,7 +127,7 @@ test("a key is shown once with code that works, and remarks reach it only while 
   const owner = await newCabinet();
   await setUp(owner, server);
   const general = owner.page.url();
-  const door = general.replace("/cabinet/", "/a2a/v1/");
+  const door = owner.door();
   await turn(owner, "Publish on A2A", true);
   await owner.follow("Partners");
   await owner.follow("New partner");

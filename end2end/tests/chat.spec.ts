@@ -15,7 +15,7 @@ test("a model is connected, streams its answer into the chat, and is told notes 
   await expect(owner.panel("Test")).toContainText("mock-small");
   expect(await owner.page.content()).not.toContain("sk-kept-secret");
 
-  await owner.open(`/cabinet/agents/${agent}/engine`);
+  await owner.open(owner.teamAddress(`agents/${agent}/engine`));
   await owner.page.getByRole("radio", { name: /^A model/ }).check();
   await owner.fill({ "Model name": "mock-small" });
   await owner.press("Save engine");
@@ -60,7 +60,7 @@ test("a partner's running task updates live, and can be cancelled", async ({ ser
   const { key } = await api.partner("Northwind", [agent.id]);
   const start = async () => {
     const task = await ask(`${server.origin}/a2a/v1/agents/${agent.id}`, key, "How long?", { returnImmediately: true });
-    await owner.open(`/cabinet/conversations/tasks/${task.id}`);
+    await owner.open(owner.teamAddress(`conversations/tasks/${task.id}`));
     await expect(owner.panel("Exchange")).toContainText("Parcels take two days");
   };
   const state = owner.page.locator(".heading .badge");

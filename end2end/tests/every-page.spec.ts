@@ -5,7 +5,7 @@ import { furnish } from "../support/furnish";
 
 const AWKWARD = `</textarea></title></script><img data-planted src=x> "q" 'a' &amp; %5B 😀 שלום`;
 
-async function faults(cabinet: Cabinet): Promise<string[]> {
+async function seriousViolations(cabinet: Cabinet): Promise<string[]> {
   const { violations } = await new AxeBuilder({ page: cabinet.page }).setLegacyMode().analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
@@ -23,15 +23,15 @@ for (const colorScheme of ["light", "dark"] as const) {
     const pages = await furnish(api, server.origin, model);
     for (const [name, address] of Object.entries(pages)) {
       await owner.open(address);
-      expect.soft(await faults(owner), name).toEqual([]);
+      expect.soft(await seriousViolations(owner), name).toEqual([]);
     }
 
-    await owner.open("/cabinet/tokens");
+    await owner.open(pages.tokens ?? "");
     await owner.press("New token");
-    expect.soft(await faults(owner), "a dialog").toEqual([]);
+    expect.soft(await seriousViolations(owner), "a dialog").toEqual([]);
     await owner.fill({ Name: "Deploys" });
     await owner.press("Create token");
-    expect.soft(await faults(owner), "a secret on show").toEqual([]);
+    expect.soft(await seriousViolations(owner), "a secret on show").toEqual([]);
   });
 
   test(`axe-core finds nothing serious on the way in, in the ${colorScheme} theme`, async ({ server, newCabinet }) => {
@@ -41,13 +41,13 @@ for (const colorScheme of ["light", "dark"] as const) {
     stranger.expectRefusal(422);
     for (const address of ["/cabinet/sign-in", "/cabinet/nowhere", server.setupAddress]) {
       await stranger.open(address);
-      expect.soft(await faults(stranger), address).toEqual([]);
+      expect.soft(await seriousViolations(stranger), address).toEqual([]);
     }
     await stranger.press("Create account");
-    expect.soft(await faults(stranger), "a refused field").toEqual([]);
+    expect.soft(await seriousViolations(stranger), "a refused field").toEqual([]);
     server.createOwner("Logistics");
     await stranger.open("/cabinet/sign-in");
-    expect.soft(await faults(stranger), "the sign-in form").toEqual([]);
+    expect.soft(await seriousViolations(stranger), "the sign-in form").toEqual([]);
   });
 }
 
@@ -82,7 +82,7 @@ test("markup, quotes, emoji and right-to-left text stay text on every page, whic
   await owner.fill({ Body: typed });
   await owner.press("Save changes");
   await expect(owner.field("Body")).toHaveValue(typed);
-  expect(await api.call("GET", (pages.skill ?? "").replace("/cabinet", ""))).toMatchObject({ body: typed });
+  expect(await api.call("GET", (pages.skill ?? "").replace(owner.teamAddress(), ""))).toMatchObject({ body: typed });
   await expect(page.locator("[data-planted]")).toHaveCount(0);
 
   await owner.press("Menu");

@@ -3,7 +3,7 @@ import { OWNER, PASSWORD } from "../support/server";
 
 test("a refusal appears beside its field, and what was typed stays", async ({ owner }) => {
   owner.expectRefusal(422);
-  await owner.open("/cabinet/partners/new");
+  await owner.open(owner.teamAddress("partners/new"));
   await owner.fill({ Name: "Northwind", "Tasks at once": "many" });
   await owner.press("Issue key");
 
@@ -19,7 +19,7 @@ test("a shown-once button is disabled until the page has hydrated", async ({ ser
       resolve(() => route.continue());
     });
   });
-  await owner.page.goto(`${server.origin}/cabinet/agents/${agent}`, { waitUntil: "commit" });
+  await owner.page.goto(server.origin + owner.teamAddress(`agents/${agent}`), { waitUntil: "commit" });
   const button = owner.page.getByRole("button", { name: "Get a link" });
 
   const release = await held;
@@ -29,7 +29,9 @@ test("a shown-once button is disabled until the page has hydrated", async ({ ser
 });
 
 test("a switch works from the keyboard, and keeps the focus", async ({ api, owner }) => {
-  await owner.open(`/cabinet/agents/${await api.create("/agents", { name: "Order desk", description: "Answers." })}`);
+  await owner.open(
+    owner.teamAddress(`agents/${await api.create("/agents", { name: "Order desk", description: "Answers." })}`),
+  );
   const publish = owner.page.getByRole("switch", { name: "Publish on A2A" });
   await publish.press("Space");
 
@@ -67,7 +69,7 @@ test("a new password ends the other sign-ins, and signing in leads back to the p
 }) => {
   const laptop = await newCabinet();
   await laptop.signIn(OWNER);
-  await owner.open("/cabinet/account");
+  await owner.open(owner.teamAddress("account"));
   await owner.fill({ "Current password": PASSWORD, "New password": "another long phrase" });
   await owner.press("Change password");
 
@@ -83,7 +85,7 @@ test("a new password ends the other sign-ins, and signing in leads back to the p
   await owner.press("New team");
   await owner.fill({ Name: "Purchasing" });
   await owner.press("Create team");
-  await expect(owner.page.getByRole("navigation", { name: "Cabinet" })).toContainText("Purchasing");
+  await expect(owner.sidebar).toContainText("Purchasing");
   await owner.press("Sign out");
   await owner.heading("Sign in");
 });

@@ -16,7 +16,7 @@ test("an imported skill is attached, and detaching it shows who would notice and
   await owner.press("Import skills");
   await expect(owner.page.locator(".notice")).toContainText("Imported 1 skill");
 
-  await owner.open(`/cabinet/agents/${id}/skills`);
+  await owner.open(owner.teamAddress(`agents/${id}/skills`));
   await owner.press("Attach");
   await fetch((await api.call<{ url: string }>("POST", `/agents/${id}/card-link`)).url);
   await owner.follow("Detach…");
@@ -39,7 +39,7 @@ test("a public card becomes the server's own, and stops being so when it turns p
   api,
   owner,
 }) => {
-  const general = `/cabinet/agents/${(await api.openAgent(AGENT)).id}`;
+  const general = owner.teamAddress(`agents/${(await api.openAgent(AGENT)).id}`);
   const status = async () => (await fetch(`${server.origin}/.well-known/agent-card.json`)).status;
   await owner.open(general);
   await owner.flip("Anyone may read this card");
@@ -71,7 +71,7 @@ test("a counterparty is added, found, tried, blocked at a swapped key and approv
   expect(await owner.page.content()).not.toContain(url.split(".").at(-1));
   const card = owner.page.url();
 
-  await owner.open("/cabinet/directory/search");
+  await owner.open(owner.teamAddress("directory/search"));
   await owner.fill({ "What do you need done?": "return some goods" });
   await owner.follow("Order desk", owner.panel("Ranked"));
   await owner.follow("Try it");

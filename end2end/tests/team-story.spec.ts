@@ -13,11 +13,11 @@ async function publishAgent(cabinet: Cabinet, name: string): Promise<string> {
   await cabinet.fill({ Name: name, Description: `Answers for the ${name}.` });
   await cabinet.press("Create agent");
   await cabinet.flip("Publish on A2A");
-  return cabinet.page.url().replace("/cabinet/", "/a2a/v1/");
+  return cabinet.door();
 }
 
 async function issueKey(cabinet: Cabinet, name: string, agents: string[], limits = {}): Promise<string> {
-  await cabinet.open("/cabinet/partners/new");
+  await cabinet.open(cabinet.teamAddress("partners/new"));
   await cabinet.fill({ Name: name, ...limits });
   for (const agent of agents) await cabinet.field(agent).check();
   await cabinet.press("Issue key");

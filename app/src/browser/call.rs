@@ -7,9 +7,9 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{FormData, HtmlFormElement, HtmlInputElement, RequestInit, Response, UrlSearchParams};
 
 use super::find;
-use crate::outcome::Outcome;
+use crate::page_update::PageUpdate;
 
-pub async fn send(form: &HtmlFormElement, action: &str) -> Result<Outcome, Error> {
+pub async fn send(form: &HtmlFormElement, action: &str) -> Result<PageUpdate, Error> {
     let failed = |message| Error::new(ErrorKind::Unavailable, message);
     let (status, text) =
         post(form, action).await.map_err(|_| failed("The server cannot be reached. Try again.".into()))?;

@@ -1,4 +1,4 @@
-//! Puts a refusal beside the field that it names.
+//! Puts an error message beside the field that it names.
 
 use types::Error;
 use web_sys::{Element, HtmlElement};

@@ -7,9 +7,9 @@ use web_sys::{Element, Node};
 
 use super::find;
 
-/// Two elements stand for the same thing if they agree in their tag and in these.
+/// A shown element and a fresh one are matched if they agree in their tag and in these.
 const IDENTITY: [&str; 5] = ["class", "name", "data-key", "data-component", "data-props"];
-/// The person in front of the page decides these.
+/// Attributes that are set in the browser, and that a fresh rendering must not reset.
 const LOCAL: [&str; 2] = ["open", "aria-invalid"];
 
 pub fn merge(shown: &Element, fresh: &Element) -> Result<(), JsValue> {
@@ -17,7 +17,7 @@ pub fn merge(shown: &Element, fresh: &Element) -> Result<(), JsValue> {
         return Ok(());
     }
     if shown.local_name() == "leptos-island" {
-        // An island draws itself from its props, which are the same. Only its children are the server's.
+        // An island renders itself from its props, which are the same. Only its children are the server's.
         return match (find(shown, "leptos-children"), find(fresh, "leptos-children")) {
             (Some(shown), Some(fresh)) => merge_children(&shown, &fresh),
             _ => Ok(()),
@@ -50,9 +50,9 @@ pub fn merge_children(shown: &Element, fresh: &Element) -> Result<(), JsValue> {
 
     let mut wanted = Vec::new();
     for node in children(fresh) {
-        let twins =
+        let matched =
             node.dyn_ref::<Element>().and_then(|new| Some((unclaimed.get_mut(&identity(new))?.pop_front()?, new)));
-        wanted.push(match twins {
+        wanted.push(match matched {
             Some((old, new)) => merge(&old, new).map(|()| old.into())?,
             None => node,
         });

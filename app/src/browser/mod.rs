@@ -1,18 +1,18 @@
-//! What islands do to the document. None of it runs on the server.
+//! The DOM operations that islands use. None of it runs on the server.
 
 pub(crate) mod call;
 pub(crate) mod field_errors;
+mod hydrate;
 pub(crate) mod merge;
 pub(crate) mod page;
-mod wake;
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
 pub fn start(islands: js_sys::Object) {
-    wake::remember(islands);
-    wake::sleeping_islands();
+    hydrate::remember(islands);
+    hydrate::new_islands();
     // Entries that `page::go_to` added share this document, so the browser would not load them by itself.
     window_event_listener(ev::popstate, |_| page::reload_if_moved());
     window_event_listener(ev::pageshow, |shown| {

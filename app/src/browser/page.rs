@@ -7,8 +7,8 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Document, DomParser, Element, HtmlElement, Response, SupportedType};
 
-use super::{call::text_of, find, merge::merge, wake};
-use crate::{islands::toast, outcome::Insert};
+use super::{call::text_of, find, hydrate, merge::merge};
+use crate::{islands::toast, page_update::Insert};
 
 thread_local! {
     /// Renderings are numbered as they are asked for, so that a slow one never replaces a later one.
@@ -20,7 +20,7 @@ thread_local! {
 struct Rendering {
     address: String,
     document: Document,
-    /// A redirect or a refusal came in place of the page.
+    /// A redirect or an error came in place of the page.
     diverted: bool,
 }
 
@@ -28,7 +28,7 @@ pub async fn refresh() {
     report(update(false).await);
 }
 
-/// Nobody asked for it, so it neither complains nor replaces what is being typed with a sign-in or error page.
+/// The user did not ask for it, so it reports no failure and never shows a sign-in or error page over typed text.
 pub async fn refresh_in_background() {
     drop(update(true).await);
 }
@@ -53,10 +53,10 @@ pub fn insert(insert: &Insert) {
         slot.set_inner_html(&insert.html);
         drop(slot.focus());
     } else if let Some(main) = find::<Element>(&root, "main") {
-        // The page with the slot could not be loaded, and a secret will not come a second time.
+        // The page with the slot could not be loaded, and a secret is sent only once.
         drop(main.insert_adjacent_html("afterbegin", &insert.html));
     }
-    wake::sleeping_islands();
+    hydrate::new_islands();
 }
 
 pub fn reload() {
@@ -67,7 +67,7 @@ pub(super) fn note_address() {
     ADDRESS.set(address());
 }
 
-/// A jump to an anchor is not a move.
+/// A change of the anchor alone reloads nothing.
 pub(super) fn reload_if_moved() {
     if ADDRESS.with_borrow(|noted| *noted != address()) {
         reload();
@@ -99,7 +99,7 @@ async fn update(in_background: bool) -> Result<(), JsValue> {
     let switch = document().active_element().and_then(|focused| focused.get_attribute("data-switch"));
     merge(&page, &root(&rendering.document)?)?;
     document().set_title(&rendering.document.title());
-    wake::sleeping_islands();
+    hydrate::new_islands();
     // A switch that was flipped has new props, and so is a new element.
     let switch = switch.and_then(|action| find::<Element>(&page, &format!("[data-switch='{action}']")));
     if let Some(switch) = switch {
@@ -117,7 +117,7 @@ fn show(rendering: Rendering) -> Result<(), JsValue> {
         window().history()?.push_state_with_url(&JsValue::NULL, "", Some(&rendering.address))?;
     }
     note_address();
-    wake::sleeping_islands();
+    hydrate::new_islands();
     find::<HtmlElement>(&page, "main").map(|main| main.focus()).transpose()?;
     window().scroll_to_with_x_and_y(0.0, 0.0);
     find::<HtmlElement>(&page, "[autofocus]").map(|field| field.focus()).transpose()?;

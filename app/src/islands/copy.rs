@@ -4,7 +4,7 @@ use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Element;
 
-use super::{asleep, toast};
+use super::{not_hydrated, toast};
 use crate::browser::{closest, find};
 
 /// Copies the `<code>` of the `.copyable` around it.
@@ -25,7 +25,7 @@ pub fn CopyButton(#[prop(into)] what: String) -> impl IntoView {
         });
     };
     view! {
-        <button type="button" class="button copy" disabled=asleep() on:click=copy aria-live="polite">
+        <button type="button" class="button copy" disabled=not_hydrated() on:click=copy aria-live="polite">
             {move || if copied.get() { "Copied" } else { "Copy" }}
             <span class="unseen">{format!(" {what}")}</span>
         </button>

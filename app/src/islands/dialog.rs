@@ -1,6 +1,6 @@
 use leptos::{html, prelude::*};
 
-use super::{Look, asleep};
+use super::{Look, not_hydrated};
 
 /// A button that opens its children in a modal dialog.
 #[island]
@@ -13,7 +13,7 @@ pub fn Dialog(
     let dialog = NodeRef::<html::Dialog>::new();
     let open = move |_| drop(dialog.get_untracked().map(|dialog| dialog.show_modal()));
     view! {
-        <button type="button" class=look.class() aria-haspopup="dialog" disabled=asleep() on:click=open>
+        <button type="button" class=look.class() aria-haspopup="dialog" disabled=not_hydrated() on:click=open>
             {button}
         </button>
         <dialog node_ref=dialog aria-label=title.clone()>

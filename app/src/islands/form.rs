@@ -2,10 +2,10 @@ use leptos::{ev, prelude::*, task::spawn_local};
 use serde::{Deserialize, Serialize};
 use web_sys::{HtmlDialogElement, HtmlFormElement};
 
-use super::{asleep, toast};
+use super::{not_hydrated, toast};
 use crate::{
     browser::{call, closest, field_errors, page},
-    outcome::Outcome,
+    page_update::PageUpdate,
 };
 
 /// How a button looks.
@@ -15,7 +15,7 @@ pub enum Look {
     Plain,
     /// Without a frame, for a row of a table.
     Quiet,
-    /// Opens the question before something destructive.
+    /// Opens the confirmation of something destructive.
     Wary,
     Danger,
     SwitchOn,
@@ -35,10 +35,10 @@ impl Look {
     }
 }
 
-/// Sends its fields to a server function. A refusal appears beside its field and keeps what was typed.
+/// Sends its fields to a server function. An error appears beside its field and keeps what was typed.
 #[island]
 pub fn ServerForm(
-    /// The `PATH` of the server function.
+    /// The address of the server function.
     #[prop(into)]
     action: String,
     #[prop(into)] submit: String,
@@ -47,9 +47,9 @@ pub fn ServerForm(
     cancel: bool,
     children: Children,
 ) -> impl IntoView {
-    let asleep = asleep();
+    let not_hydrated = not_hydrated();
     let waiting = RwSignal::new(false);
-    let refusal = RwSignal::new(None::<String>);
+    let form_error = RwSignal::new(None::<String>);
 
     let endpoint = action.clone();
     let send = move |event: ev::SubmitEvent| {
@@ -59,13 +59,13 @@ pub fn ServerForm(
         }
         let (form, endpoint) = (event_target::<HtmlFormElement>(&event), endpoint.clone());
         waiting.set(true);
-        refusal.set(None);
+        form_error.set(None);
         field_errors::clear(&form);
         spawn_local(async move {
             match call::send(&form, &endpoint).await {
-                Ok(outcome) => follow(&form, outcome).await,
+                Ok(update) => follow(&form, update).await,
                 Err(error) if field_errors::show(&form, &error).is_some() => {}
-                Err(error) => refusal.set(Some(error.message)),
+                Err(error) => form_error.set(Some(error.message)),
             }
             waiting.set(false);
         });
@@ -86,7 +86,7 @@ pub fn ServerForm(
         <form class="form" method="post" action=action.clone() novalidate on:submit=send on:keydown=send_on_enter>
             {children()}
             <p class="form-error" role="alert">
-                {move || refusal.get()}
+                {move || form_error.get()}
             </p>
             <div class="form-actions">
                 {cancel
@@ -104,7 +104,7 @@ pub fn ServerForm(
                     data-switch=is_switch.then(|| action.clone())
                     aria-checked=checked
                     aria-busy=move || waiting.get().then_some("true")
-                    disabled=asleep
+                    disabled=not_hydrated
                 >
                     <span>{submit}</span>
                 </button>
@@ -113,18 +113,18 @@ pub fn ServerForm(
     }
 }
 
-async fn follow(form: &HtmlFormElement, outcome: Outcome) {
-    match &outcome.destination {
+async fn follow(form: &HtmlFormElement, update: PageUpdate) {
+    match &update.destination {
         Some(address) => page::go_to(address).await,
         None => page::refresh().await,
     }
     // The fields' defaults are now what the server stored.
     form.reset();
     close_dialog(form);
-    if let Some(insert) = &outcome.insert {
+    if let Some(insert) = &update.insert {
         page::insert(insert);
     }
-    if let Some(text) = &outcome.toast {
+    if let Some(text) = &update.toast {
         toast(text);
     }
 }

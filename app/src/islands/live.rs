@@ -30,7 +30,7 @@ fn poll(marker: Element) {
     set_timeout(|| spawn_local(again), POLL_PAUSE);
 }
 
-/// Its children follow the renderings that `source` sends as events. When those end, so has the task.
+/// Its children follow the renderings that `source` sends as events. The stream ends when the task does.
 #[island]
 pub fn Streamed(source: String, children: Children) -> impl IntoView {
     let frame = NodeRef::<html::Div>::new();
@@ -58,7 +58,7 @@ fn listen(frame: Element, source: &str) -> Result<(), JsValue> {
         }
     });
     let stream = events.clone();
-    // The browser reports the end of a stream as an error. If it was only cut, polling sees the task out.
+    // The browser reports the end of a stream as an error. If it was only cut, polling follows the task to its end.
     let end = Closure::once_into_js(move || {
         stream.close();
         spawn_local(page::refresh_in_background());

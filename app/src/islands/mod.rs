@@ -19,8 +19,8 @@ pub use toasts::Toasts;
 pub(crate) use toasts::toast;
 
 /// True on the server and until hydration. A form sent then would drop its reply, and a shown-once secret with it.
-fn asleep() -> impl Fn() -> bool + Copy + Send + Sync {
-    let asleep = RwSignal::new(true);
-    Effect::new(move || asleep.set(false));
-    move || asleep.get()
+fn not_hydrated() -> impl Fn() -> bool + Copy + Send + Sync {
+    let not_hydrated = RwSignal::new(true);
+    Effect::new(move || not_hydrated.set(false));
+    move || not_hydrated.get()
 }

@@ -1,13 +1,13 @@
 use leptos::{ev, prelude::*};
 use web_sys::{Element, HtmlElement};
 
-use super::asleep;
+use super::not_hydrated;
 use crate::browser::{closest, find};
 
 /// Shows one of up to four children at a time, in the order of `labels`.
 #[island]
 pub fn Tabs(#[prop(into)] name: String, labels: Vec<String>, children: Children) -> impl IntoView {
-    let asleep = asleep();
+    let not_hydrated = not_hydrated();
     let chosen = RwSignal::new(0);
     let count = labels.len();
     let step = move |event: ev::KeyboardEvent| {
@@ -26,7 +26,7 @@ pub fn Tabs(#[prop(into)] name: String, labels: Vec<String>, children: Children)
             <button
                 type="button"
                 role="tab"
-                disabled=asleep
+                disabled=not_hydrated
                 aria-selected=move || (chosen.get() == index).to_string()
                 tabindex=move || if chosen.get() == index { "0" } else { "-1" }
                 on:click=move |_| chosen.set(index)

@@ -21,7 +21,7 @@ pub(crate) fn toast(text: &str) {
     set_timeout(hide, SHOWN_FOR);
 }
 
-/// Where the word of a finished action appears.
+/// Shows a short message after an action has succeeded.
 #[island]
 pub fn Toasts() -> impl IntoView {
     let latest = LATEST.with(Clone::clone);

@@ -1,9 +1,9 @@
-//! Every page of the cabinet, grouped by subject. A page's server functions stand beside it.
+//! Every page of the cabinet, grouped by subject. A page's server functions are in its file.
 
 mod agents;
+pub(crate) mod auth;
 mod conversations;
 mod directory;
-pub(crate) mod lobby;
 mod overview;
 mod partners;
 mod review;
@@ -12,80 +12,77 @@ mod skills;
 mod turn;
 mod usage;
 
-use std::sync::Arc;
-
-use futures::{FutureExt, future::BoxFuture};
-use types::Result;
-
-use crate::{
-    screen::Answer,
-    visit::{Arrival, Visit},
+use futures::{FutureExt, TryFutureExt, future::BoxFuture};
+use types::{
+    Result,
+    cabinet::{EntryPage, TeamPage},
 };
 
-type Show<Who> = Arc<dyn Fn(Who) -> BoxFuture<'static, Result<Answer>> + Send + Sync>;
+use crate::{
+    request::{MemberRequest, RequestContext},
+    screen::PageResponse,
+};
 
-#[derive(Clone)]
-pub enum Page {
-    ForAnyone(Show<Arrival>),
-    ForMembers(Show<Visit>),
+type PageFuture = BoxFuture<'static, Result<PageResponse>>;
+
+pub fn show_entry_page(page: EntryPage, context: RequestContext) -> PageFuture {
+    match page {
+        EntryPage::Start => boxed(auth::start(context)),
+        EntryPage::Setup => boxed(auth::setup::page(context)),
+        EntryPage::SignIn => boxed(auth::sign_in::page(context)),
+        EntryPage::Join => boxed(auth::join::page(context)),
+    }
 }
 
-/// Pages by the pattern of their address.
-pub fn all() -> Vec<(&'static str, Page)> {
-    vec![
-        ("/cabinet/setup", anyone(lobby::setup::page)),
-        ("/cabinet/sign-in", anyone(lobby::sign_in::page)),
-        ("/cabinet/join", anyone(lobby::join::page)),
-        ("/cabinet", members(overview::page)),
-        ("/cabinet/usage.csv", members(usage::csv)),
-        ("/cabinet/agents", members(agents::list::page)),
-        ("/cabinet/agents/{agent}", members(agents::general::page)),
-        ("/cabinet/agents/{agent}/skills", members(agents::skills::page)),
-        ("/cabinet/agents/{agent}/skills/{skill}", members(agents::skills::detach_page)),
-        ("/cabinet/agents/{agent}/engine", members(agents::engine::page)),
-        ("/cabinet/agents/{agent}/chat", members(agents::chat::page)),
-        ("/cabinet/agents/{agent}/chat/{task}", members(agents::chat::renderings)),
-        ("/cabinet/agents/{agent}/notes", members(agents::notes::page)),
-        ("/cabinet/agents/{agent}/partners", members(agents::partners::page)),
-        ("/cabinet/agents/{agent}/usage", members(agents::usage::page)),
-        ("/cabinet/agents/{agent}/versions", members(agents::versions::page)),
-        ("/cabinet/agents/{agent}/readers", members(agents::readers::page)),
-        ("/cabinet/skills", members(skills::page)),
-        ("/cabinet/skills/new", members(skills::editor::new_page)),
-        ("/cabinet/skills/export", members(skills::files::export_all)),
-        ("/cabinet/skills/{skill}", members(skills::editor::page)),
-        ("/cabinet/skills/{skill}/export", members(skills::files::export_one)),
-        ("/cabinet/partners", members(partners::list::page)),
-        ("/cabinet/partners/new", members(partners::new::page)),
-        ("/cabinet/partners/{partner}", members(partners::usage::page)),
-        ("/cabinet/partners/{partner}/connect", members(partners::connect::page)),
-        ("/cabinet/partners/{partner}/settings", members(partners::settings::page)),
-        ("/cabinet/conversations", members(conversations::page)),
-        ("/cabinet/conversations/{conversation}", members(conversations::one::tasks_page)),
-        ("/cabinet/conversations/{conversation}/threads", members(conversations::one::threads_page)),
-        ("/cabinet/conversations/{conversation}/export", members(conversations::one::export)),
-        ("/cabinet/conversations/tasks/{task}", members(conversations::task::page)),
-        ("/cabinet/directory", members(directory::page)),
-        ("/cabinet/directory/search", members(directory::search::page)),
-        ("/cabinet/directory/{counterparty}", members(directory::card::page)),
-        ("/cabinet/directory/{counterparty}/try", members(directory::trial::page)),
-        ("/cabinet/directory/{counterparty}/history", members(directory::history::page)),
-        ("/cabinet/directory/{counterparty}/settings", members(directory::settings::page)),
-        ("/cabinet/team", members(settings::team::page)),
-        ("/cabinet/team/members/{member}", members(settings::member::page)),
-        ("/cabinet/models", members(settings::models::page)),
-        ("/cabinet/models/{connection}", members(settings::models::connection_page)),
-        ("/cabinet/tokens", members(settings::tokens::page)),
-        ("/cabinet/audit", members(settings::audit::page)),
-        ("/cabinet/server", members(settings::server::page)),
-        ("/cabinet/account", members(settings::account::page)),
-    ]
+pub fn show_team_page(page: TeamPage, request: MemberRequest) -> PageFuture {
+    use TeamPage::*;
+    match page {
+        Overview => boxed(overview::page(request)),
+        UsageCsv => boxed(usage::csv(request)),
+        Agents => boxed(agents::list::page(request)),
+        Agent(id) => boxed(agents::general::page(request, id)),
+        AgentSkills(id) => boxed(agents::skills::page(request, id)),
+        DetachSkill(id, skill) => boxed(agents::skills::detach_page(request, id, skill)),
+        AgentEngine(id) => boxed(agents::engine::page(request, id)),
+        AgentChat(id) => boxed(agents::chat::page(request, id)),
+        ChatStream(id, task) => boxed(agents::chat::renderings(request, id, task)),
+        AgentNotes(id) => boxed(agents::notes::page(request, id)),
+        AgentPartners(id) => boxed(agents::partners::page(request, id)),
+        AgentUsage(id) => boxed(agents::usage::page(request, id)),
+        AgentVersions(id) => boxed(agents::versions::page(request, id)),
+        AgentReaders(id) => boxed(agents::readers::page(request, id)),
+        Skills => boxed(skills::page(request)),
+        NewSkill => boxed(skills::editor::new_page(request)),
+        LibraryExport => boxed(skills::files::export_all(request)),
+        Skill(id) => boxed(skills::editor::page(request, id)),
+        SkillExport(id) => boxed(skills::files::export_one(request, id)),
+        Partners => boxed(partners::list::page(request)),
+        NewPartner => boxed(partners::new::page(request)),
+        Partner(id) => boxed(partners::usage::page(request, id)),
+        PartnerConnect(id) => boxed(partners::connect::page(request, id)),
+        PartnerSettings(id) => boxed(partners::settings::page(request, id)),
+        Conversations => boxed(conversations::page(request)),
+        Conversation(id) => boxed(conversations::one::tasks_page(request, id)),
+        ConversationThreads(id) => boxed(conversations::one::threads_page(request, id)),
+        ConversationExport(id) => boxed(conversations::one::export(request, id)),
+        Task(id) => boxed(conversations::task::page(request, id)),
+        Directory => boxed(directory::page(request)),
+        DirectorySearch => boxed(directory::search::page(request)),
+        Counterparty(id) => boxed(directory::card::page(request, id)),
+        CounterpartyTrial(id) => boxed(directory::trial::page(request, id)),
+        CounterpartyHistory(id) => boxed(directory::history::page(request, id)),
+        CounterpartySettings(id) => boxed(directory::settings::page(request, id)),
+        Settings => boxed(settings::team::page(request)),
+        RemoveMember(id) => boxed(settings::member::page(request, id)),
+        Models => boxed(settings::models::page(request)),
+        Connection(id) => boxed(settings::models::connection_page(request, id)),
+        Tokens => boxed(settings::tokens::page(request)),
+        Audit => boxed(settings::audit::page(request)),
+        Server => boxed(settings::server::page(request)),
+        Account => boxed(settings::account::page(request)),
+    }
 }
 
-fn anyone<A: Into<Answer>, F: Future<Output = Result<A>> + Send + 'static>(page: fn(Arrival) -> F) -> Page {
-    Page::ForAnyone(Arc::new(move |arrival| page(arrival).map(|shown| shown.map(Into::into)).boxed()))
-}
-
-fn members<A: Into<Answer>, F: Future<Output = Result<A>> + Send + 'static>(page: fn(Visit) -> F) -> Page {
-    Page::ForMembers(Arc::new(move |visit| page(visit).map(|shown| shown.map(Into::into)).boxed()))
+fn boxed(page: impl Future<Output = Result<impl Into<PageResponse> + 'static>> + Send + 'static) -> PageFuture {
+    page.map_ok(Into::into).boxed()
 }

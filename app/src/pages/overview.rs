@@ -1,14 +1,20 @@
 use leptos::prelude::*;
 use types::{
-    Result, Timestamp,
+    AgentId, Result, TeamId, Timestamp,
+    cabinet::TeamPage,
     overview::{Attention, Checklist},
     usage::UsageFilter,
 };
 
-use super::{agents, partners, usage::*};
-use crate::{screen::Screen, ui::*, visit::Visit};
+use super::usage::*;
+use crate::{
+    href::{Href, href},
+    request::MemberRequest,
+    screen::Screen,
+    ui::*,
+};
 
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let period = period(&query)?;
     let overview = domain::overview::read(&app, &member, &period).await?;
     let callers = domain::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
@@ -19,45 +25,46 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             words::count(overview.agents, "agent"),
             words::count(overview.partners, "partner")
         );
-        let controls = controls(&query, "");
+        let controls = controls(team, &query, &UsageFilter::default());
         view! {
             <Heading title="Overview">{controls}</Heading>
-            {is_new.then(|| checklist(&overview.checklist))}
+            {is_new.then(|| checklist(team, &overview.checklist))}
             <dl class="figures">
                 {figure("Doors open", words::number(overview.doors_open), doors)} {headline(&overview.usage.totals)}
             </dl>
-            {attention(overview.attention, overview.more_attention)}
+            {attention(team, overview.attention, overview.more_attention)}
             {(!is_new || overview.usage.totals.tasks > 0).then(|| charts(&overview.usage))}
-            {shares("By partner", "partners", &query, callers)}
+            {shares_by_partner(team, &query, callers)}
         }
     }))
 }
 
-fn checklist(list: &Checklist) -> AnyView {
-    let agent = |rest: &str| list.agent.map_or("/cabinet/agents".into(), |agent| agents::address(agent) + rest);
-    let key = format!("/cabinet/partners/new?agent={}", list.agent.map(|agent| agent.to_string()).unwrap_or_default());
+fn checklist(team: TeamId, list: &Checklist) -> AnyView {
+    let agent = |tab: fn(AgentId) -> TeamPage| href(team, list.agent.map_or(TeamPage::Agents, tab));
+    let card = agent(TeamPage::Agent).at("agent-card");
+    let key = href(team, TeamPage::NewPartner).with_optional("agent", list.agent);
     let steps = [
-        (list.agent_created, "Create an agent", "A name and a description make its card.", "/cabinet/agents".into()),
-        (list.skill_attached, "Give it a skill", "It answers from the skill's text.", agent("/skills")),
         (
-            list.card_shared,
-            "Get a link to its card",
-            "That is how a partner's agent meets yours.",
-            agent("#agent-card"),
+            list.agent_created,
+            "Create an agent",
+            "A name and a description make its card.",
+            href(team, TeamPage::Agents),
         ),
-        (list.door_opened, "Open the door", "Publish the agent on A2A.", agent("#agent-card")),
+        (list.skill_attached, "Give it a skill", "It answers from the skill's text.", agent(TeamPage::AgentSkills)),
+        (list.card_shared, "Get a link to its card", "That is how a partner's agent meets yours.", card.clone()),
+        (list.door_opened, "Open the door", "Publish the agent on A2A.", card),
         (list.key_issued, "Issue a partner's key", "Only named partners get in.", key),
         (
             list.call_answered,
             "Make the first call",
             "Run the code on the partner's Connect tab.",
-            "/cabinet/partners".into(),
+            href(team, TeamPage::Partners),
         ),
     ];
     let next = steps.iter().position(|(done, ..)| !done);
     let progress =
         badge(Tone::Info, format!("{} of {} done", steps.iter().filter(|(done, ..)| *done).count(), steps.len()));
-    let step = |(index, (done, title, text, address)): (usize, (bool, &'static str, &'static str, String))| {
+    let step = |(index, (done, title, text, address)): (usize, (bool, &'static str, &'static str, Href))| {
         let mark = match done {
             true => view! {
                 <span class="mark good">
@@ -93,11 +100,11 @@ fn checklist(list: &Checklist) -> AnyView {
     .into_any()
 }
 
-fn attention(items: Vec<Attention>, more: i64) -> Option<AnyView> {
+fn attention(team: TeamId, items: Vec<Attention>, more: i64) -> Option<AnyView> {
     let item = |item: Attention| {
         let (mark, name, address, text) = match item {
             Attention::SilentDoor { agent, name, reason } => {
-                (badge(Tone::Bad, "Cannot answer"), name, agents::address(agent), reason.into_any())
+                (badge(Tone::Bad, "Cannot answer"), name, href(team, TeamPage::Agent(agent)), reason.into_any())
             }
             Attention::NearBudget { partner, name, used_tokens, monthly_tokens } => {
                 let mark = if used_tokens < monthly_tokens {
@@ -110,7 +117,7 @@ fn attention(items: Vec<Attention>, more: i64) -> Option<AnyView> {
                     words::compact(used_tokens),
                     words::compact(monthly_tokens)
                 );
-                (mark, name, partners::address(partner), text.into_any())
+                (mark, name, href(team, TeamPage::Partner(partner)), text.into_any())
             }
             Attention::KeyExpiring { partner, name, expires_at } => {
                 let (mark, verb) = match expires_at > Timestamp::now() {
@@ -120,7 +127,7 @@ fn attention(items: Vec<Attention>, more: i64) -> Option<AnyView> {
                 (
                     mark,
                     name,
-                    partners::address(partner) + "/settings",
+                    href(team, TeamPage::PartnerSettings(partner)),
                     view! {
                         {verb}
                         {when(expires_at)}

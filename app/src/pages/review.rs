@@ -1,19 +1,24 @@
-//! A card for people, what is wrong with it, and what changed in it: the same for our cards and for other people's.
+//! A card's summary, findings and diff, as they are shown for a team's own cards and for counterparties'.
 
 use leptos::prelude::*;
 use types::review::{CardChange, CardDiff, Finding, Layer, Severity};
 
 use crate::ui::*;
 
-pub struct PlateSkill {
+pub struct SummarySkill {
     pub name: String,
     pub description: String,
     pub deprecated: bool,
 }
 
 #[component]
-pub fn Plate(name: String, description: String, skills: Vec<PlateSkill>, endpoint: Option<String>) -> impl IntoView {
-    let skill = |skill: PlateSkill| {
+pub fn CardSummary(
+    name: String,
+    description: String,
+    skills: Vec<SummarySkill>,
+    endpoint: Option<String>,
+) -> impl IntoView {
+    let skill = |skill: SummarySkill| {
         view! {
             <li>
                 <div class="row">
@@ -28,7 +33,9 @@ pub fn Plate(name: String, description: String, skills: Vec<PlateSkill>, endpoin
     };
     let skills = match skills.is_empty() {
         true => view! { <p class="hint">"No skills."</p> }.into_any(),
-        false => view! { <ul class="plate-skills">{skills.into_iter().map(skill).collect_view()}</ul> }.into_any(),
+        false => {
+            view! { <ul class="card-summary-skills">{skills.into_iter().map(skill).collect_view()}</ul> }.into_any()
+        }
     };
     let door = match endpoint {
         Some(endpoint) => view! {
@@ -43,7 +50,7 @@ pub fn Plate(name: String, description: String, skills: Vec<PlateSkill>, endpoin
         .into_any(),
     };
     view! {
-        <div class="plate">
+        <div class="card-summary">
             <div>
                 <h3>
                     <bdi>{name}</bdi>

@@ -31,7 +31,7 @@ pub fn asked(text: String) -> AnyView {
     view! { <p class="asked words">{text}</p> }.into_any()
 }
 
-/// The work behind an answer, and then the answer.
+/// The remarks, folded, and then the answer.
 pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
     let remark = |remark: &Remark| match remark {
         Remark::Reasoning { text } => view! { <li class="words">{text.clone()}</li> }.into_any(),
@@ -61,7 +61,7 @@ pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
 }
 
 /// What the caller was told beside the answer, and for a failure what only the team is told.
-pub fn ending(notice: Option<String>, cause: Option<String>) -> AnyView {
+pub fn notice_and_cause(notice: Option<String>, cause: Option<String>) -> AnyView {
     match (notice, cause) {
         (told, Some(cause)) => view! {
             <Notice tone=Tone::Bad>

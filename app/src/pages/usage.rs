@@ -3,26 +3,37 @@
 use domain::usage;
 use leptos::prelude::*;
 use types::{
-    Page, Period, Result,
+    AgentId, Page, PartnerId, Period, Result, TeamId,
+    cabinet::TeamPage,
     usage::{UsageDay, UsageFilter, UsageReport, UsageShare, UsageTotals},
 };
 
-use crate::{islands::Filters, query::Query, screen::Answer, ui::*, visit::Visit};
+use crate::{
+    href::{Href, href},
+    islands::Filters,
+    query::Query,
+    request::MemberRequest,
+    screen::PageResponse,
+    ui::*,
+};
 
 pub fn period(query: &Query) -> Result<Period> {
     Ok(Period { days: query.number("days")? })
 }
 
-pub async fn csv(Visit { app, member, query, .. }: Visit) -> Result<Answer> {
+pub async fn csv(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<PageResponse> {
     let filter = UsageFilter { partner: query.value("partner")?, agent: query.value("agent")? };
     let lines = usage::csv(&app, &member, &filter, &period(&query)?).await?;
-    Ok(Answer::file("usage.csv".into(), "text/csv; charset=utf-8", lines))
+    Ok(PageResponse::file("usage.csv".into(), "text/csv; charset=utf-8", lines))
 }
 
-/// The choice of a period, and its figures as a file. `whose` is a query for [`csv`].
-pub fn controls(query: &Query, whose: &str) -> AnyView {
+/// The choice of a period, and its figures as a file. `whose` narrows the file.
+pub fn controls(team: TeamId, query: &Query, whose: &UsageFilter) -> AnyView {
     let periods = filter(query, "Period", "days", or_any("Last 30 days", [(7, "Last 7 days"), (90, "Last 90 days")]));
-    let file = format!("/cabinet/usage.csv{}", Query::parse(whose).with("days", query.get("days")));
+    let file = href(team, TeamPage::UsageCsv)
+        .with_optional("partner", whose.partner)
+        .with_optional("agent", whose.agent)
+        .with_optional("days", query.get("days"));
     view! {
         <div class="row">
             <Filters>{periods}</Filters>
@@ -77,10 +88,24 @@ pub fn charts(UsageReport { days, .. }: &UsageReport) -> AnyView {
     .into_any()
 }
 
-/// `section` is where the rows' own pages are.
-pub fn shares(title: &'static str, section: &str, query: &Query, page: Page<UsageShare>) -> Option<AnyView> {
-    let row = |UsageShare { id, name, totals }| {
-        let name = subject(name, Some(format!("/cabinet/{section}/{id}")), "");
+pub fn shares_by_partner(team: TeamId, query: &Query, page: Page<UsageShare>) -> Option<AnyView> {
+    shares("By partner", query, page, |share| href(team, TeamPage::Partner(PartnerId(share.id))))
+}
+
+pub fn shares_by_agent(team: TeamId, query: &Query, page: Page<UsageShare>) -> Option<AnyView> {
+    shares("By agent", query, page, |share| href(team, TeamPage::Agent(AgentId(share.id))))
+}
+
+fn shares(
+    title: &'static str,
+    query: &Query,
+    page: Page<UsageShare>,
+    address: impl Fn(&UsageShare) -> Href,
+) -> Option<AnyView> {
+    let row = |share: UsageShare| {
+        let address = address(&share);
+        let UsageShare { id, name, totals } = share;
+        let name = subject(name, Some(address), "");
         let latency = totals.mean_latency_millis.map_or("–".into(), words::millis);
         let [calls, failures, tokens] = [totals.tasks, totals.failures, totals.tokens()].map(words::number);
         let figures = [calls, failures, tokens, words::dollars(totals.cost), latency].map(IntoAny::into_any);

@@ -1,11 +1,17 @@
-//! Forms in their usual guises.
+//! Forms: plain, in a dialog, as a confirmation and as a switch.
 
 use leptos::prelude::*;
+use types::{TeamId, cabinet::Address};
 
 use super::{Hidden, Setting};
 pub use crate::islands::Look;
 use crate::islands::{Dialog, ServerForm};
 
+/// The team whose page is being rendered, if it is a team's.
+#[derive(Clone, Copy)]
+pub struct TeamOnScreen(pub Option<TeamId>);
+
+/// Every form is built on this one, which puts the team on screen into the address that it posts to.
 #[component]
 pub fn Form(
     /// The `PATH` of a server function, whose arguments the fields inside are named after.
@@ -15,6 +21,8 @@ pub fn Form(
     #[prop(optional)] cancel: bool,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
+    let TeamOnScreen(team) = expect_context();
+    let action = Address::action(team, action).expect("a team's form is on one of its pages").to_string();
     view! {
         <ServerForm action submit look cancel>
             {children.map(|children| children())}

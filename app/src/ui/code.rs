@@ -22,7 +22,7 @@ pub fn Copyable(
     }
 }
 
-/// A place for an `Outcome` to insert into. What it holds lasts until the page stops rendering the slot.
+/// A place for a `PageUpdate` to insert into. What it holds lasts until the page stops rendering the slot.
 #[component]
 pub fn Slot(name: &'static str) -> impl IntoView {
     view! { <div data-slot=name data-key=name data-keep="" tabindex="-1"></div> }

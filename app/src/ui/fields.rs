@@ -1,4 +1,4 @@
-//! Labelled controls, each with room for its refusal.
+//! Labelled controls, each with room for its error message.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -97,7 +97,7 @@ pub fn TextArea(
                 enterkeyhint=sends.then_some("send")
                 autofocus=sends
                 aria-describedby=description
-                // A browser drops the first line break in a textarea, so it gets one to drop.
+                // A browser drops the first line break in a textarea, so an extra one is put first.
                 inner_html=format!("\n{}", raw_text(&value))
             ></textarea>
         }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use types::Page;
 
 use super::{Empty, Glyph, Icon, Options, fields::option_list, soft};
-use crate::{islands::Filters, query::Query};
+use crate::{href::Href, islands::Filters, query::Query};
 
 pub struct Row {
     key: String,
@@ -47,7 +47,7 @@ pub fn table(columns: &'static [&'static str], rows: impl IntoIterator<Item = Ro
 }
 
 /// The first cell of a row.
-pub fn subject(name: impl Into<String>, address: Option<String>, detail: impl Into<String>) -> AnyView {
+pub fn subject(name: impl Into<String>, address: Option<Href>, detail: impl Into<String>) -> AnyView {
     let (name, detail) = (name.into(), detail.into());
     let name = match address {
         Some(address) => view! {
@@ -146,7 +146,7 @@ pub fn filter(query: &Query, label: &'static str, name: &'static str, options: O
 pub fn pager(query: &Query, next_cursor: Option<String>) -> AnyView {
     let link = |label, cursor: Option<&str>| {
         view! {
-            <a class="button" href=query.with("cursor", cursor)>
+            <a class="button" href=query.with("cursor", cursor).to_string()>
                 {label}
             </a>
         }

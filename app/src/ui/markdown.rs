@@ -50,7 +50,7 @@ mod tests {
 
     #[test]
     fn only_links_to_the_web_survive_and_no_picture_is_fetched() {
-        assert_eq!(safe_html("[a](JavaScript:x) [b](/cabinet)"), "<p>a b</p>\n");
+        assert_eq!(safe_html("[a](JavaScript:x) [b](/agents)"), "<p>a b</p>\n");
         assert_eq!(
             safe_html("![a](https://example.com/p.png)"),
             "<p><a href=\"https://example.com/p.png\">a</a></p>\n"

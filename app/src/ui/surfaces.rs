@@ -1,6 +1,8 @@
 use leptos::prelude::*;
+use types::{TeamId, cabinet::TeamPage};
 
 use super::{Glyph, Icon};
+use crate::href::{Href, href};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -31,7 +33,7 @@ pub fn Heading(
     #[prop(optional, into)] lead: Option<String>,
     /// The label and the address of the page above.
     #[prop(optional)]
-    back: Option<(&'static str, String)>,
+    back: Option<(&'static str, Href)>,
     #[prop(optional)] badge: Option<AnyView>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
@@ -166,10 +168,10 @@ pub fn bullets(items: Vec<String>) -> AnyView {
     view! { <ul class="bullets">{items.into_iter().map(item).collect_view()}</ul> }.into_any()
 }
 
-/// Links to the pages of one thing. `tabs` are names, each with what follows `base` in its address.
-pub fn page_tabs(base: &str, tabs: &[(&'static str, &str)], current: &str) -> AnyView {
-    let tab = |(name, rest): &(&'static str, &str)| {
-        let (address, here) = (format!("{base}{rest}"), (*name == current).then_some("page"));
+/// Links to the pages of one thing. `current` is the name of one of `tabs`.
+pub fn page_tabs(team: TeamId, tabs: &[(&'static str, TeamPage)], current: &str) -> AnyView {
+    let tab = |(name, page): &(&'static str, TeamPage)| {
+        let (address, here) = (href(team, *page), (*name == current).then_some("page"));
         view! {
             <a href=address aria-current=here>
                 {*name}
@@ -184,7 +186,7 @@ pub fn page_tabs(base: &str, tabs: &[(&'static str, &str)], current: &str) -> An
     .into_any()
 }
 
-pub fn link(text: impl Into<String>, address: String) -> AnyView {
+pub fn link(text: impl Into<String>, address: Href) -> AnyView {
     view! {
         <a class="clip" href=address>
             <bdi>{text.into()}</bdi>

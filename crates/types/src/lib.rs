@@ -3,6 +3,7 @@
 pub mod accounts;
 pub mod agents;
 pub mod audit;
+pub mod cabinet;
 pub mod cards;
 pub mod chat;
 pub mod connections;

@@ -1,54 +1,69 @@
 //! Calls a server function, after the checks that Leptos leaves out.
 
 use axum::{
-    Json,
+    Json, Router,
     body::{Body, to_bytes},
     extract::{Request, State},
     http::{Method, StatusCode, header},
     response::{IntoResponse, Response},
+    routing::post,
 };
 use domain::{App, Error, ErrorKind, Result};
 use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
+use types::cabinet::Address;
 
-use super::{
-    arrival::{arrive, recognise},
-    status_of,
-};
+use super::{request_context::request_context, status_of};
 
-const LOBBY: &str = "/cabinet/do/lobby/";
-const LOBBY_BODY_LIMIT: usize = 16 << 10;
+/// For the functions that need no sign-in.
+const AUTH_BODY_LIMIT: usize = 16 << 10;
 /// Room for the longest skill, or a zip of skills.
 const BODY_LIMIT: usize = 32 << 20;
 
-pub async fn call(State(app): State<App>, request: Request) -> Response {
+pub fn routes() -> Router<App> {
+    Address::action_patterns().iter().fold(Router::new(), |router, pattern| router.route(pattern, post(call)))
+}
+
+async fn call(State(app): State<App>, request: Request) -> Response {
     checked_call(app, request).await.unwrap_or_else(|error| (status_of(&error), Json(error)).into_response())
 }
 
 async fn checked_call(app: App, request: Request) -> Result<Response> {
     let (mut request, body) = request.into_parts();
-    let mut arrival = arrive(app, &mut request).await?;
-    if !server_fn_paths().any(|known| known == (&arrival.path, Method::POST)) {
-        return Err(Error::new(ErrorKind::NotFound, "The server does not know this action. Reload the page."));
+    let context = request_context(app, &request)?;
+    let unknown = || Error::new(ErrorKind::NotFound, "The server does not know this action. Reload the page.");
+    let (team, endpoint) = match Address::parse(request.uri.path()) {
+        Some(Address::AuthAction(endpoint)) => (None, endpoint),
+        Some(Address::TeamAction(team, endpoint)) => (Some(team), endpoint),
+        _ => return Err(unknown()),
+    };
+    if !server_fn_paths().any(|known| known == (&endpoint, Method::POST)) {
+        return Err(unknown());
     }
-    recognise(&mut arrival).await?;
-    let limit = match (arrival.path.starts_with(LOBBY), &arrival.member) {
-        (true, _) => LOBBY_BODY_LIMIT,
-        (false, Some(_)) => BODY_LIMIT,
-        (false, None) => return Err(app::action::signed_out()),
+    // The only place where a server function gets its team.
+    let (member_request, limit) = match team {
+        Some(team) => (Some(context.in_team(team).await?.ok_or_else(app::action::signed_out)?), BODY_LIMIT),
+        None => (None, AUTH_BODY_LIMIT),
     };
     let too_large =
         |_| Error::new(ErrorKind::TooLarge, format!("What was sent is over {} KiB, or was cut off.", limit >> 10));
     let body = to_bytes(body, limit).await.map_err(too_large)?;
 
-    // Leptos answers a request that accepts HTML with a redirect, and drops the function's reply.
+    // Leptos knows a function by its endpoint alone.
+    request.uri = endpoint.parse().map_err(Error::internal)?;
+    // It answers a request that accepts HTML with a redirect, and drops the function's reply.
     request.headers.remove(header::ACCEPT);
     let request = Request::from_parts(request, Body::from(body));
-    let context = move || provide_context(arrival.clone());
-    let response = leptos_axum::handle_server_fns_with_context(context, request).await.into_response();
+    let provide = move || {
+        provide_context(context.clone());
+        if let Some(member_request) = &member_request {
+            provide_context(member_request.clone());
+        }
+    };
+    let response = leptos_axum::handle_server_fns_with_context(provide, request).await.into_response();
     if response.status() == StatusCode::OK {
         return Ok(response);
     }
-    // It also answers every refusal with 500.
-    let refusal = to_bytes(response.into_body(), usize::MAX).await.map_err(Error::internal)?;
-    Err(serde_json::from_slice(&refusal).map_err(Error::internal)?)
+    // It also answers every error with 500.
+    let error = to_bytes(response.into_body(), usize::MAX).await.map_err(Error::internal)?;
+    Err(serde_json::from_slice(&error).map_err(Error::internal)?)
 }

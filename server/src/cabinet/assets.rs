@@ -12,6 +12,7 @@ use axum::{
 };
 use domain::App;
 use leptos::config::{LeptosOptions, get_configuration};
+use types::cabinet::Address;
 
 struct Asset {
     name: &'static str,
@@ -33,7 +34,7 @@ pub fn addresses() -> &'static Assets {
     static ADDRESSES: LazyLock<Assets> = LazyLock::new(|| {
         let [style, icon, script, wasm] = ["cabinet.css", "icon.svg", "cabinet.js", "cabinet.wasm"].map(|name| {
             let embedded = EMBEDDED.iter().find(|asset| asset.name == name);
-            format!("/cabinet/assets/{}", embedded.map_or(name, |asset| asset.hashed_name))
+            Address::Asset(embedded.map_or(name, |asset| asset.hashed_name).into()).to_string()
         });
         Assets { style, icon, script, wasm, reload: WATCHED.clone() }
     });
@@ -41,7 +42,7 @@ pub fn addresses() -> &'static Assets {
 }
 
 pub fn routes() -> Router<App> {
-    Router::new().route("/cabinet/assets/{name}", get(serve))
+    Router::new().route(&Address::asset_pattern(), get(serve))
 }
 
 async fn serve(Path(name): Path<String>, request: HeaderMap) -> Response {

@@ -1,19 +1,21 @@
 //! Mounts the cabinet: its pages, its server functions and its assets.
 
 mod actions;
-mod arrival;
 mod assets;
 mod pages;
+mod request_context;
+mod session_cookie;
 
 use axum::{
     Router,
     http::{HeaderValue, StatusCode, header::HeaderName},
     middleware::map_response,
     response::{Redirect, Response},
-    routing::{get, post},
+    routing::get,
 };
 use domain::App;
 use tower_http::csrf::CsrfLayer;
+use types::cabinet::{Address, EntryPage};
 
 /// Set on every reply that has not set its own. A page replaces the policy with one that names its nonce.
 const HEADERS: [(&str, &str); 8] = [
@@ -29,14 +31,15 @@ const HEADERS: [(&str, &str); 8] = [
 ];
 
 pub fn routes(app: &App) -> Router<App> {
-    let to_start = || get(async || Redirect::temporary("/cabinet"));
+    let start = || Address::Entry(EntryPage::Start).to_string();
+    let to_start = get(async move || Redirect::temporary(&start()));
     pages::routes()
-        .route("/cabinet/do/{*endpoint}", post(actions::call))
-        .layer(domain::sessions::layer(app))
+        .merge(actions::routes())
+        .layer(session_cookie::layer(app))
         .layer(CsrfLayer::new())
         .merge(assets::routes())
-        .route("/", to_start())
-        .route("/cabinet/", to_start())
+        .route("/", to_start.clone())
+        .route(&format!("{}/", start()), to_start)
         .layer(map_response(secured))
 }
 

@@ -1,43 +1,43 @@
+//! Finds the page that an address names, checks the sign-in and the team, and renders the result.
+
 use app::{
     document,
-    pages::Page,
-    query::Query,
-    screen::{Answer, Screen},
-    visit::Arrival,
+    frame::Sidebar,
+    href::{Href, href},
+    pages::{show_entry_page, show_team_page},
+    request::RequestContext,
+    screen::{PageResponse, Screen},
 };
 use axum::{
     Router,
     extract::{Request, State},
-    http::{StatusCode, Uri, header},
+    http::{StatusCode, header},
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
 use domain::{App, Error, Result, teams};
 use leptos::nonce::Nonce;
-use types::team::Me;
+use types::cabinet::{Address, EntryPage};
 
-use super::{
-    arrival::{arrive, recognise},
-    assets, status_of,
-};
+use super::{assets, request_context::request_context, status_of};
 use crate::http::{Problem, download};
 
+/// Each page has a route of its own, because the log and the metrics name a request by its route's pattern.
 pub fn routes() -> Router<App> {
-    let pages = app::pages::all().into_iter().map(|(pattern, page)| (pattern, Some(page)));
-    pages.chain([("/cabinet/{*unknown}", None)]).fold(Router::new(), |router, (pattern, page)| {
-        router.route(pattern, get(async |State(app), request| show(app, page, request).await))
-    })
+    let patterns = Address::page_patterns().chain([Address::unknown_pattern()]);
+    patterns.fold(Router::new(), |router, pattern| router.route(&pattern, get(show)))
 }
 
-async fn show(app: App, page: Option<Page>, request: Request) -> Result<Response, Problem> {
-    let (mut request, _) = request.into_parts();
-    let mut arrival = arrive(app, &mut request).await?;
-    let mut me = None;
-    let (status, screen) = match answer(page, &request.uri, &mut arrival, &mut me).await {
-        Ok(Answer::Other(response)) => return Ok(response),
-        Ok(Answer::File { name, media_type, pieces }) => return Ok(download(media_type, &name, pieces)),
-        Ok(Answer::Screen(screen)) => (StatusCode::OK, screen),
-        Err(error) => (status_of(&error), Screen::refusal(error)),
+async fn show(State(app): State<App>, request: Request) -> Result<Response, Problem> {
+    let (request, _) = request.into_parts();
+    let context = request_context(app, &request)?;
+    let mut sidebar = None;
+    let (status, screen) = match respond(request.uri.path(), &context, &mut sidebar).await {
+        Ok(PageResponse::Screen(screen)) => (StatusCode::OK, screen),
+        Ok(PageResponse::Redirect(to)) => return Ok(Redirect::to(&to.to_string()).into_response()),
+        Ok(PageResponse::File { name, media_type, pieces }) => return Ok(download(media_type, &name, pieces)),
+        Ok(PageResponse::EventStream(response)) => return Ok(response),
+        Err(error) => (status_of(&error), Screen::error(error)),
     };
 
     let (nonce, assets) = (Nonce::new(), assets::addresses());
@@ -47,28 +47,23 @@ async fn show(app: App, page: Option<Page>, request: Request) -> Result<Response
         "default-src 'none'; script-src 'nonce-{nonce}' 'strict-dynamic' 'wasm-unsafe-eval'; style-src 'self'; \
          img-src 'self' data:; connect-src 'self'{sockets}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
-    let html = document::html(screen, &arrival, me, assets, nonce);
+    let html = document::html(screen, &context, sidebar, assets, nonce);
     Ok((status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response())
 }
 
-/// Fills in `me` as soon as it is known, so that a refusal too stands beside the sidebar.
-async fn answer(page: Option<Page>, uri: &Uri, arrival: &mut Arrival, me: &mut Option<Me>) -> Result<Answer> {
-    recognise(arrival).await?;
-    if let Some(Page::ForAnyone(show)) = page {
-        return show(arrival.clone()).await;
-    }
-    if let Some(member) = &arrival.member {
-        *me = Some(teams::me(&arrival.app, member).await?);
-    }
-    match (page, arrival.visit()) {
-        (Some(Page::ForMembers(show)), Some(visit)) => show(visit).await,
-        (Some(_), _) => Ok(to_sign_in(uri).into()),
-        (None, _) => Err(Error::not_found("page")),
-    }
-}
-
-fn to_sign_in(from: &Uri) -> Response {
-    let next = from.path_and_query().map(|next| next.as_str()).filter(|next| *next != "/cabinet");
-    let query = next.map(|next| Query::default().with("next", Some(next))).unwrap_or_default();
-    Redirect::to(&format!("/cabinet/sign-in{query}")).into_response()
+/// Fills in `sidebar` as soon as the team is known, so that an error page has it too.
+async fn respond(path: &str, context: &RequestContext, sidebar: &mut Option<Sidebar>) -> Result<PageResponse> {
+    let no_page = || Error::not_found("page");
+    let page = match Address::parse(path) {
+        Some(Address::Entry(page)) => return show_entry_page(page, context.clone()).await,
+        Some(Address::Team(_, page)) => Some(page),
+        _ => None,
+    };
+    let team = Address::team_in(path).ok_or_else(no_page)?;
+    let Some(request) = context.in_team(team).await? else {
+        let next = href(team, page.ok_or_else(no_page)?).with_query(context.query.clone());
+        return Ok(PageResponse::Redirect(Href::from(EntryPage::SignIn).with("next", next)));
+    };
+    *sidebar = Some(Sidebar { me: teams::me(&request.app, &request.member).await?, page });
+    show_team_page(page.ok_or_else(no_page)?, request).await
 }

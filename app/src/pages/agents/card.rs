@@ -1,29 +1,30 @@
-//! The Agent card panel: what a reader gets, the link to it, and the door behind it.
+//! The Agent card panel: what a reader gets, the link to it, and the switches of the door.
 
 use domain::{agents, cards, links};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    AgentId,
+    AgentId, TeamId,
     agents::{AgentState, DoorState, Rights},
+    cabinet::TeamPage,
     cards::{CardAccess, CardPanel, LiveLink},
 };
 
-use super::address;
 use crate::{
     action::*,
+    href::href,
     islands::Tabs,
-    outcome::Outcome,
-    pages::review::{Plate, PlateSkill, findings},
+    page_update::PageUpdate,
+    pages::review::{CardSummary, SummarySkill, findings},
+    request::MemberRequest,
     ui::*,
-    visit::Visit,
 };
 
 const LINK_SLOT: &str = "card-link";
 
 #[component]
-pub fn CardPanelView(panel: CardPanel, wrong_host: bool) -> impl IntoView {
+pub fn CardPanelView(team: TeamId, panel: CardPanel, wrong_host: bool) -> impl IntoView {
     let id = panel.agent;
-    let versions = format!("{}/versions", address(id));
+    let versions = href(team, TeamPage::AgentVersions(id));
     let version = view! {
         <p class="hint">
             "Fingerprint "<a href=versions>
@@ -43,7 +44,7 @@ pub fn CardPanelView(panel: CardPanel, wrong_host: bool) -> impl IntoView {
             </Notice>
         }
     });
-    let (preview, door, reading) = (preview(&panel), door(&panel), reading(&panel));
+    let (preview, door, reading) = (preview(&panel), door(team, &panel), reading(&panel));
     view! {
         <Panel
             title="Agent card"
@@ -67,7 +68,7 @@ pub fn CardPanelView(panel: CardPanel, wrong_host: bool) -> impl IntoView {
 
 fn preview(panel: &CardPanel) -> AnyView {
     let (card, json) = (panel.preview.clone(), panel.json.clone());
-    let skill = |skill: types::cards::CardSkill| PlateSkill {
+    let skill = |skill: types::cards::CardSkill| SummarySkill {
         name: skill.name,
         description: skill.description,
         deprecated: skill.deprecated,
@@ -76,7 +77,7 @@ fn preview(panel: &CardPanel) -> AnyView {
     let endpoint = (panel.door == DoorState::Open).then(|| panel.endpoint.clone());
     view! {
         <Tabs name="Card" labels=vec!["Preview".into(), "JSON".into()]>
-            <Plate name=card.name description=card.description skills endpoint />
+            <CardSummary name=card.name description=card.description skills endpoint />
             <Copyable what="card" text=json />
         </Tabs>
     }
@@ -131,7 +132,7 @@ fn Link(id: AgentId, live: Option<LiveLink>, wrong_host: bool) -> impl IntoView 
     .into_any()
 }
 
-fn door(panel: &CardPanel) -> AnyView {
+fn door(team: TeamId, panel: &CardPanel) -> AnyView {
     let (id, published, visibility) = (panel.agent, panel.published_at.is_some(), panel.visibility);
     let silence = match &panel.door {
         DoorState::Silent { reason } => {
@@ -147,7 +148,7 @@ fn door(panel: &CardPanel) -> AnyView {
         DoorState::Open | DoorState::Closed => None,
     };
     let next_step = (panel.door == DoorState::Open).then(|| {
-        let partners = format!("{}/partners", address(id));
+        let partners = href(team, TeamPage::AgentPartners(id));
         view! {
             <p class="hint" data-key="next step">
                 "Only a partner with a key gets in. "
@@ -226,42 +227,42 @@ fn reading(panel: &CardPanel) -> AnyView {
     .into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "links/issue")]
-async fn issue_link(id: AgentId) -> Reply {
-    let Visit { app, member, arrival, .. } = visit()?;
-    arrival.require_public_host()?;
+#[server(prefix = "", endpoint = "links/issue")]
+async fn issue_link(id: AgentId) -> ActionResult {
+    let MemberRequest { app, member, context, .. } = member_request()?;
+    context.require_public_host()?;
     let link = links::issue(&app, &member, id).await?;
-    Ok(Outcome::default().inserting(LINK_SLOT, || view! { <ShownOnce what="link" secret=link.url /> }))
+    Ok(PageUpdate::default().inserting(LINK_SLOT, || view! { <ShownOnce what="link" secret=link.url /> }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "links/revoke")]
-async fn revoke_link(id: AgentId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "links/revoke")]
+async fn revoke_link(id: AgentId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     links::revoke(&app, &member, id).await?;
-    Ok(Outcome::toast("Link revoked"))
+    Ok(PageUpdate::toast("Link revoked"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/binding")]
-async fn set_binding(id: AgentId, on: bool) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/binding")]
+async fn set_binding(id: AgentId, on: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     if on {
         agents::publish(&app, &member, id).await?;
     } else {
         agents::unpublish(&app, &member, id).await?;
     }
-    Ok(Outcome::toast(if on { "Published on A2A" } else { "The door is closed" }))
+    Ok(PageUpdate::toast(if on { "Published on A2A" } else { "The door is closed" }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/visibility")]
-async fn set_visibility(id: AgentId, on: bool) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/visibility")]
+async fn set_visibility(id: AgentId, on: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     agents::set_rights(&app, &member, id, Rights { visibility: Some(on), ..Rights::default() }).await?;
-    Ok(Outcome::toast(if on { "Partners now see remarks" } else { "Partners see only the answer" }))
+    Ok(PageUpdate::toast(if on { "Partners now see remarks" } else { "Partners see only the answer" }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/public")]
-async fn set_public(id: AgentId, on: bool) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/public")]
+async fn set_public(id: AgentId, on: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     cards::public::set(&app, &member, id, CardAccess { public: on }).await?;
-    Ok(Outcome::toast(if on { "The card is public" } else { "The card is private" }))
+    Ok(PageUpdate::toast(if on { "The card is public" } else { "The card is private" }))
 }

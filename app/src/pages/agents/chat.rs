@@ -1,9 +1,9 @@
-//! A member's own talk with the agent.
+//! A member's own chat with the agent.
 
 use std::time::Duration;
 
 use axum::response::{
-    IntoResponse, Response,
+    IntoResponse,
     sse::{Event, KeepAlive, Sse},
 };
 use domain::chat;
@@ -11,36 +11,34 @@ use futures::{StreamExt, stream};
 use leptos::{prelude::*, server_fn::ServerFn};
 use serde_json::Value;
 use types::{
-    AgentId, Result, TaskId,
+    AgentId, Result, TaskId, TeamId,
     agents::Engine,
+    cabinet::TeamPage,
     chat::{ChatEvent, ChatMessage, ChatThread, ChatTurn},
     tasks::{Remark, TaskState},
 };
 
-use super::{address, addressed, tab};
+use super::{read, tab};
 use crate::{
     action::*,
     document::render,
+    href::href,
     islands::{Filters, Streamed},
-    outcome::Outcome,
+    page_update::PageUpdate,
     pages::turn,
-    screen::Screen,
+    request::MemberRequest,
+    screen::{PageResponse, Screen},
     ui::*,
-    visit::Visit,
 };
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 /// Each rendering holds the whole answer so far, so a long one is sent less often: at most 200 kB a second.
 const PAUSE_PER_BYTE: Duration = Duration::from_micros(5);
 
-fn chat_address(agent: AgentId, as_partner: bool) -> String {
-    format!("{}/chat{}", address(agent), if as_partner { "?partner=on" } else { "" })
-}
-
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
-    let (id, as_partner) = (agent.id, query.get("partner").is_some());
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
+    let as_partner = query.get("partner").is_some();
     let ChatThread { thread, turns } = match query.get("new") {
         Some(_) => ChatThread::default(),
         None => chat::recent(&app, &member, id, as_partner).await?,
@@ -51,10 +49,10 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         (false, _) => "Your own conversation with the agent, apart from every partner's.",
     };
 
-    Ok(tab(&agent, "Chat", move || {
+    Ok(tab(team, &agent, "Chat", move || {
         let fresh = thread.is_some().then(|| {
             view! {
-                <a class="button" href=query.with("new", Some("thread"))>
+                <a class="button" href=query.with("new", Some("thread")).to_string()>
                     "New thread"
                 </a>
             }
@@ -80,7 +78,8 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             }
             .into_any()
         } else {
-            view! { <ol class="turns">{turns.into_iter().map(|shown| show(id, shown)).collect_view()}</ol> }.into_any()
+            let turns = turns.into_iter().map(|shown| show(team, id, shown)).collect_view();
+            view! { <ol class="turns">{turns}</ol> }.into_any()
         };
         view! {
             <Panel title="Chat" lead aside=controls.into_any()>
@@ -106,12 +105,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-fn show(agent: AgentId, shown: ChatTurn) -> AnyView {
+fn show(team: TeamId, agent: AgentId, shown: ChatTurn) -> AnyView {
     let task = shown.task;
     let answer = turn::answer(&shown.remarks, &shown.answer, &shown.data);
     let rest = if shown.state == TaskState::Working {
         view! {
-            <Streamed source=format!("{}/chat/{task}", address(agent))>{answer}</Streamed>
+            <Streamed source=href(team, TeamPage::ChatStream(agent, task)).to_string()>{answer}</Streamed>
             <div class="row hint" data-key="working">
                 <span class="spinner"></span>
                 "Answering"
@@ -127,7 +126,7 @@ fn show(agent: AgentId, shown: ChatTurn) -> AnyView {
         let tokens = turn::tokens(shown.input_tokens, shown.output_tokens, shown.estimated);
         view! {
             {answer}
-            {turn::ending(shown.notice, shown.cause)}
+            {turn::notice_and_cause(shown.notice, shown.cause)}
             <div class="row hint">
                 {state}{when(shown.created_at)}<span>{(!tokens.is_empty()).then(|| format!("· {tokens}"))}</span>
             </div>
@@ -158,30 +157,33 @@ impl Draft {
 }
 
 /// Renderings of a running turn, for `Streamed`. Markdown thus stays out of the wasm.
-pub async fn renderings(visit: Visit) -> Result<Response> {
-    let answering = chat::follow(&visit.app, &visit.member, visit.id("agent")?, visit.id("task")?).await?;
+pub async fn renderings(request: MemberRequest, id: AgentId, task: TaskId) -> Result<PageResponse> {
+    let answering = chat::follow(&request.app, &request.member, id, task).await?;
+    let team = request.team;
     let start = (answering.events().ready_chunks(4096).boxed(), Draft::default(), Duration::ZERO);
-    let renderings = stream::unfold(start, async |(mut events, mut draft, pause)| {
+    let renderings = stream::unfold(start, move |(mut events, mut draft, pause)| async move {
         tokio::time::sleep(pause).await;
         events.next().await?.into_iter().for_each(|event| draft.add(event));
-        let html = render(|| turn::answer(&draft.remarks, &draft.text, &draft.data));
+        let html = render(Some(team), || turn::answer(&draft.remarks, &draft.text, &draft.data));
         let pause = SHORTEST_PAUSE.max(PAUSE_PER_BYTE.mul_f64(html.len() as f64));
         Some((Event::default().json_data(html), (events, draft, pause)))
     });
-    Ok(([("x-accel-buffering", "no")], Sse::new(renderings).keep_alive(KeepAlive::default())).into_response())
+    let events = Sse::new(renderings).keep_alive(KeepAlive::default());
+    Ok(PageResponse::EventStream(([("x-accel-buffering", "no")], events).into_response()))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "chat/send")]
-async fn send_message(id: AgentId, thread: Option<String>, as_partner: bool, text: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
-    let destination = thread.is_none().then(|| chat_address(id, as_partner));
+#[server(prefix = "", endpoint = "chat/send")]
+async fn send_message(id: AgentId, thread: Option<String>, as_partner: bool, text: String) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
+    let is_new_thread = thread.is_none();
     chat::send(&app, &member, id, ChatMessage { text, thread, as_partner }).await?;
-    Ok(Outcome { destination, ..Outcome::default() })
+    let chat = href(team, TeamPage::AgentChat(id)).with_optional("partner", as_partner.then_some("on"));
+    Ok(if is_new_thread { PageUpdate::default().go_to(chat) } else { PageUpdate::default() })
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "chat/stop")]
-async fn stop_turn(id: AgentId, task: TaskId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "chat/stop")]
+async fn stop_turn(id: AgentId, task: TaskId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     chat::stop(&app, &member, id, task).await?;
-    Ok(Outcome::default())
+    Ok(PageUpdate::default())
 }

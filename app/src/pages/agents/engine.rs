@@ -1,16 +1,17 @@
 use domain::connections;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    AgentId, ConnectionId, CounterpartyId, Error, Result,
+    AgentId, ConnectionId, CounterpartyId, Error, Result, TeamId,
     agents::{AgentPatch, Engine, EngineKind},
+    cabinet::TeamPage,
 };
 
-use super::{addressed, general::patch, tab};
-use crate::{action::*, query::longest_page, screen::Screen, ui::*, visit::Visit};
+use super::{general::patch, read, tab};
+use crate::{action::*, href::href, query::longest_page, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let Visit { app, member, .. } = &visit;
-    let agent = addressed(&visit).await?;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let MemberRequest { app, member, .. } = &request;
+    let agent = read(&request, id).await?;
     let connections = connections::list(app, member, &longest_page()).await?.items;
     let mut connections = options(connections.into_iter().map(|connection| (connection.id, connection.name)));
     let counterparties = domain::directory::list(app, member, &longest_page()).await?.items;
@@ -21,11 +22,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         Engine::Model { connection, .. } => keep_on_offer(&mut connections, connection.to_string()),
         Engine::Upstream { counterparty } => keep_on_offer(&mut counterparties, counterparty.to_string()),
     }
-    let (id, engine, instructions) = (agent.id, agent.engine.clone(), agent.instructions.clone());
+    let (team, engine, instructions) = (request.team, agent.engine.clone(), agent.instructions.clone());
 
-    Ok(tab(&agent, "Engine", move || {
+    Ok(tab(team, &agent, "Engine", move || {
         let is_lookup = engine == Engine::Lookup;
-        let (model, upstream) = (model_option(&engine, connections), upstream_option(&engine, counterparties));
+        let (model, upstream) =
+            (model_option(team, &engine, connections), upstream_option(team, &engine, counterparties));
         view! {
             <Panel title="Engine" lead="What answers when someone writes to this agent.">
                 <Form action=SetEngine::PATH submit="Save engine">
@@ -73,14 +75,14 @@ fn keep_on_offer(offered: &mut Options, current: String) {
     }
 }
 
-fn model_option(engine: &Engine, connections: Options) -> AnyView {
+fn model_option(team: TeamId, engine: &Engine, connections: Options) -> AnyView {
     let (checked, connection, model) = match engine {
         Engine::Model { connection, model } => (true, connection.to_string(), model.clone()),
         _ => Default::default(),
     };
     let fields = if connections.is_empty() {
-        view! { <p>"There is no connection yet. "<a href="/cabinet/models">"Add one under Models"</a>"."</p> }
-            .into_any()
+        let models = href(team, TeamPage::Models);
+        view! { <p>"There is no connection yet. "<a href=models>"Add one under Models"</a>"."</p> }.into_any()
     } else {
         view! {
             <div class="columns narrow">
@@ -111,14 +113,15 @@ fn model_option(engine: &Engine, connections: Options) -> AnyView {
     .into_any()
 }
 
-fn upstream_option(engine: &Engine, counterparties: Options) -> AnyView {
+fn upstream_option(team: TeamId, engine: &Engine, counterparties: Options) -> AnyView {
     let chosen = match engine {
         Engine::Upstream { counterparty } => counterparty.to_string(),
         _ => String::new(),
     };
     let checked = !chosen.is_empty();
     let fields = if counterparties.is_empty() {
-        view! { <p>"The Directory is empty. "<a href="/cabinet/directory">"Add the agent there"</a>"."</p> }.into_any()
+        let directory = href(team, TeamPage::Directory);
+        view! { <p>"The Directory is empty. "<a href=directory>"Add the agent there"</a>"."</p> }.into_any()
     } else {
         view! { <Select label="Counterparty" name="counterparty" options=counterparties value=chosen /> }.into_any()
     };
@@ -143,14 +146,14 @@ fn upstream_option(engine: &Engine, counterparties: Options) -> AnyView {
     .into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/engine")]
+#[server(prefix = "", endpoint = "agents/engine")]
 async fn set_engine(
     id: AgentId,
     kind: EngineKind,
     connection: Option<ConnectionId>,
     #[server(default)] model: String,
     counterparty: Option<CounterpartyId>,
-) -> Reply {
+) -> ActionResult {
     let engine = match (kind, connection, counterparty) {
         (EngineKind::Lookup, ..) => Engine::Lookup,
         (EngineKind::Model, Some(connection), _) => Engine::Model { connection, model },
@@ -161,7 +164,7 @@ async fn set_engine(
     patch(id, AgentPatch { engine: Some(engine), ..AgentPatch::default() }, "Engine saved").await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/instructions")]
-async fn set_instructions(id: AgentId, instructions: String) -> Reply {
+#[server(prefix = "", endpoint = "agents/instructions")]
+async fn set_instructions(id: AgentId, instructions: String) -> ActionResult {
     patch(id, AgentPatch { instructions: Some(instructions), ..AgentPatch::default() }, "Instructions saved").await
 }

@@ -3,32 +3,36 @@ use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, UserId,
     agents::{Agent, AgentPatch, AgentState},
+    cabinet::TeamPage,
     team::Role,
 };
 
-use super::{addressed, card::CardPanelView, tab};
-use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui::*, visit::Visit};
+use super::{card::CardPanelView, read, tab};
+use crate::{
+    action::*, href::href, page_update::PageUpdate, query::longest_page, request::MemberRequest, screen::Screen, ui::*,
+};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let Visit { app, member, .. } = &visit;
-    let agent = addressed(&visit).await?;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let MemberRequest { app, member, .. } = &request;
+    let agent = read(&request, id).await?;
     let panel = cards::panel(app, member, agent.id).await?;
     let may_hand_over = member.role() == Role::Admin || member.user() == agent.owner;
     let members = domain::teams::members::list(app, member, &longest_page()).await?.items;
-    let heirs = options(members.into_iter().filter(|m| may_hand_over && m.id != agent.owner).map(|m| (m.id, m.email)));
-    let wrong_host = visit.arrival.wrong_host.is_some();
+    let new_owners =
+        options(members.into_iter().filter(|m| may_hand_over && m.id != agent.owner).map(|m| (m.id, m.email)));
+    let (team, wrong_host) = (request.team, request.context.wrong_host.is_some());
 
-    Ok(tab(&agent.clone(), "General", move || {
-        let (id, name, description) = (agent.id, agent.name.clone(), agent.description.clone());
+    Ok(tab(team, &agent.clone(), "General", move || {
+        let (name, description) = (agent.name.clone(), agent.description.clone());
         view! {
-            <CardPanelView panel wrong_host />
+            <CardPanelView team panel wrong_host />
             <Panel title="Details" lead="The card follows these at once, also under a link that is already out.">
                 <Form action=UpdateAgent::PATH submit="Save changes">
                     <Hidden name="id" value=id />
                     <DetailFields name description />
                 </Form>
             </Panel>
-            <Lifecycle agent heirs />
+            <Lifecycle agent new_owners />
         }
     }))
 }
@@ -47,10 +51,10 @@ pub fn DetailFields(#[prop(into)] name: String, #[prop(into)] description: Strin
 }
 
 #[component]
-fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
+fn Lifecycle(agent: Agent, new_owners: Options) -> impl IntoView {
     let (id, state) = (agent.id, agent.state);
     let owner = format!("{}. The agent takes its turns in this member's name.", agent.owner_email);
-    let hand_over = (!heirs.is_empty()).then(|| {
+    let hand_over = (!new_owners.is_empty()).then(|| {
         view! {
             <FormDialog
                 button="Hand over"
@@ -60,7 +64,7 @@ fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
                 submit="Hand over"
             >
                 <Hidden name="id" value=id />
-                <Select label="New owner" name="owner" options=heirs />
+                <Select label="New owner" name="owner" options=new_owners />
             </FormDialog>
         }
     });
@@ -122,37 +126,37 @@ fn Lifecycle(agent: Agent, heirs: Options) -> impl IntoView {
     }
 }
 
-pub(super) async fn patch(id: AgentId, patch: AgentPatch, toast: &str) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+pub(super) async fn patch(id: AgentId, patch: AgentPatch, toast: &str) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     agents::update(&app, &member, id, patch).await?;
-    Ok(Outcome::toast(toast))
+    Ok(PageUpdate::toast(toast))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/update")]
-async fn update_agent(id: AgentId, name: String, description: String) -> Reply {
+#[server(prefix = "", endpoint = "agents/update")]
+async fn update_agent(id: AgentId, name: String, description: String) -> ActionResult {
     patch(id, AgentPatch { name: Some(name), description: Some(description), ..AgentPatch::default() }, "Agent saved")
         .await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/switch")]
-async fn switch_agent(id: AgentId, on: bool) -> Reply {
+#[server(prefix = "", endpoint = "agents/switch")]
+async fn switch_agent(id: AgentId, on: bool) -> ActionResult {
     let (state, toast) = if on { (AgentState::On, "The agent is on") } else { (AgentState::Off, "The agent is off") };
     patch(id, AgentPatch { state: Some(state), ..AgentPatch::default() }, toast).await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/archive")]
-async fn archive_agent(id: AgentId) -> Reply {
+#[server(prefix = "", endpoint = "agents/archive")]
+async fn archive_agent(id: AgentId) -> ActionResult {
     patch(id, AgentPatch { state: Some(AgentState::Archived), ..AgentPatch::default() }, "Agent archived").await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/hand-over")]
-async fn hand_over(id: AgentId, owner: UserId) -> Reply {
+#[server(prefix = "", endpoint = "agents/hand-over")]
+async fn hand_over(id: AgentId, owner: UserId) -> ActionResult {
     patch(id, AgentPatch { owner: Some(owner), ..AgentPatch::default() }, "Agent handed over").await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/delete")]
-async fn delete_agent(id: AgentId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/delete")]
+async fn delete_agent(id: AgentId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     agents::delete(&app, &member, id).await?;
-    Ok(Outcome::toast("Agent deleted").go_to("/cabinet/agents"))
+    Ok(PageUpdate::toast("Agent deleted").go_to(href(team, TeamPage::Agents)))
 }

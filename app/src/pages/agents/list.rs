@@ -1,14 +1,15 @@
 use domain::agents;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    Result,
+    Result, TeamId,
     agents::{Agent, AgentFilter, Engine, NewAgent},
+    cabinet::TeamPage,
 };
 
-use super::{address, general::DetailFields, standing};
-use crate::{action::*, outcome::Outcome, screen::Screen, ui::*, visit::Visit};
+use super::{general::DetailFields, status_badge};
+use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let state = query.value("state")?;
     let filter = AgentFilter { state, archived: state.is_none().then_some(false), ..AgentFilter::default() };
     let found = agents::list(&app, &member, &filter, &query.page()).await?;
@@ -34,7 +35,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             filters: vec![crate::ui::filter(&query, "State", "state", states)],
             empty: empty.into_any(),
         };
-        let list = listing.show(found, row);
+        let list = listing.show(found, |agent| row(team, agent));
         view! {
             <Heading title="Agents" lead="Each has a card that says what it does, and a door that partners call.">
                 <NewAgentDialog button="New agent" />
@@ -44,14 +45,14 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     }))
 }
 
-fn row(agent: Agent) -> Row {
+fn row(team: TeamId, agent: Agent) -> Row {
     let engine = match &agent.engine {
         Engine::Lookup => named("Lookup, no model"),
         Engine::Model { model, .. } => named(model),
         Engine::Upstream { .. } => named("Upstream agent"),
     };
-    let name = subject(&agent.name, Some(address(agent.id)), &agent.description);
-    Row::new(agent.id, [name, standing(&agent), engine, agent.skill_count.into_any(), when(agent.updated_at)])
+    let name = subject(&agent.name, Some(href(team, TeamPage::Agent(agent.id))), &agent.description);
+    Row::new(agent.id, [name, status_badge(&agent), engine, agent.skill_count.into_any(), when(agent.updated_at)])
 }
 
 #[component]
@@ -63,10 +64,10 @@ pub fn NewAgentDialog(button: &'static str) -> impl IntoView {
     }
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/create")]
-async fn create_agent(name: String, description: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/create")]
+async fn create_agent(name: String, description: String) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     let new = NewAgent { name, description, instructions: None, state: None, engine: None };
     let agent = agents::create(&app, &member, new).await?;
-    Ok(Outcome::toast("Agent created").go_to(address(agent.id)))
+    Ok(PageUpdate::toast("Agent created").go_to(href(team, TeamPage::Agent(agent.id))))
 }

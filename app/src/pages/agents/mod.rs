@@ -14,51 +14,50 @@ pub mod versions;
 
 use leptos::prelude::*;
 use types::{
-    AgentId, Result,
+    AgentId, Result, TeamId,
     agents::{Agent, AgentState, DoorState},
+    cabinet::TeamPage,
 };
 
-use crate::{screen::Screen, ui::*, visit::Visit};
+use crate::{href::href, request::MemberRequest, screen::Screen, ui::*};
 
-const TABS: [(&str, &str); 9] = [
-    ("General", ""),
-    ("Skills", "/skills"),
-    ("Engine", "/engine"),
-    ("Chat", "/chat"),
-    ("Notes", "/notes"),
-    ("Partners", "/partners"),
-    ("Usage", "/usage"),
-    ("Versions", "/versions"),
-    ("Readers", "/readers"),
-];
-
-pub fn address(agent: AgentId) -> String {
-    format!("/cabinet/agents/{agent}")
+fn tabs(id: AgentId) -> [(&'static str, TeamPage); 9] {
+    [
+        ("General", TeamPage::Agent(id)),
+        ("Skills", TeamPage::AgentSkills(id)),
+        ("Engine", TeamPage::AgentEngine(id)),
+        ("Chat", TeamPage::AgentChat(id)),
+        ("Notes", TeamPage::AgentNotes(id)),
+        ("Partners", TeamPage::AgentPartners(id)),
+        ("Usage", TeamPage::AgentUsage(id)),
+        ("Versions", TeamPage::AgentVersions(id)),
+        ("Readers", TeamPage::AgentReaders(id)),
+    ]
 }
 
-/// The agent that the address names.
-async fn addressed(visit: &Visit) -> Result<Agent> {
-    domain::agents::read(&visit.app, &visit.member, visit.id("agent")?).await
+async fn read(request: &MemberRequest, id: AgentId) -> Result<Agent> {
+    domain::agents::read(&request.app, &request.member, id).await
 }
 
 fn tab<V: IntoView + 'static>(
+    team: TeamId,
     agent: &Agent,
     name: &'static str,
     content: impl FnOnce() -> V + Send + 'static,
 ) -> Screen {
     let agent = agent.clone();
     Screen::new(format!("{name} · {}", agent.name), move || {
-        let (badge, tabs) = (standing(&agent), page_tabs(&address(agent.id), &TABS, name));
+        let (badge, tabs) = (status_badge(&agent), page_tabs(team, &tabs(agent.id), name));
         view! {
-            <Heading title=agent.name back=("Agents", "/cabinet/agents".into()) badge />
+            <Heading title=agent.name back=("Agents", href(team, TeamPage::Agents)) badge />
             {tabs}
             {content()}
         }
     })
 }
 
-/// What a partner would meet, in a word or two.
-pub fn standing(agent: &Agent) -> AnyView {
+/// Whether a partner can call the agent.
+pub fn status_badge(agent: &Agent) -> AnyView {
     match (agent.state, &agent.door) {
         (AgentState::Archived, _) => badge(Tone::Plain, "Archived"),
         (AgentState::Off, _) => badge(Tone::Warn, "Switched off"),

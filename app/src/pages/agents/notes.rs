@@ -5,15 +5,14 @@ use types::{
     notes::{Note, NoteText},
 };
 
-use super::{addressed, tab};
-use crate::{action::*, outcome::Outcome, screen::Screen, ui::*, visit::Visit};
+use super::{read, tab};
+use crate::{action::*, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
-    let id = agent.id;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let found = notes::list(&app, &member, id, &query.page()).await?;
-    Ok(tab(&agent, "Notes", move || {
+    Ok(tab(team, &agent, "Notes", move || {
         let add = view! {
             <FormDialog button="New note" title="New note" action=CreateNote::PATH submit="Add note">
                 <Hidden name="id" value=id />
@@ -66,23 +65,23 @@ fn row(agent: AgentId, note: Note) -> Row {
     )
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "notes/create")]
-async fn create_note(id: AgentId, text: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "notes/create")]
+async fn create_note(id: AgentId, text: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     notes::create(&app, &member, id, NoteText { text }).await?;
-    Ok(Outcome::toast("Note added"))
+    Ok(PageUpdate::toast("Note added"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "notes/update")]
-async fn update_note(id: AgentId, note: NoteId, text: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "notes/update")]
+async fn update_note(id: AgentId, note: NoteId, text: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     notes::update(&app, &member, id, note, NoteText { text }).await?;
-    Ok(Outcome::toast("Note saved"))
+    Ok(PageUpdate::toast("Note saved"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "notes/delete")]
-async fn delete_note(id: AgentId, note: NoteId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "notes/delete")]
+async fn delete_note(id: AgentId, note: NoteId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     notes::delete(&app, &member, id, note).await?;
-    Ok(Outcome::toast("Note deleted"))
+    Ok(PageUpdate::toast("Note deleted"))
 }

@@ -1,20 +1,19 @@
 use leptos::prelude::*;
-use types::{Result, partners::PartnerFilter};
+use types::{AgentId, Result, cabinet::TeamPage, partners::PartnerFilter};
 
-use super::{addressed, tab};
-use crate::{pages::partners::list::listing, screen::Screen, ui::*, visit::Visit};
+use super::{read, tab};
+use crate::{href::href, pages::partners::list::listing, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
-    let id = agent.id;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let filter = PartnerFilter { status: query.value("status")?, agent: Some(id) };
     let found = domain::partners::list(&app, &member, &filter, &query.page()).await?;
-    Ok(tab(&agent, "Partners", move || {
-        let new = format!("/cabinet/partners/new?agent={id}");
+    Ok(tab(team, &agent, "Partners", move || {
+        let new = href(team, TeamPage::NewPartner).with("agent", id);
         let buttons = view! {
             <div class="row">
-                <a class="button" href=format!("/cabinet/conversations?agent={id}")>
+                <a class="button" href=href(team, TeamPage::Conversations).with("agent", id)>
                     "Conversations"
                 </a>
                 <a class="button primary" href=new.clone()>
@@ -22,7 +21,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 </a>
             </div>
         };
-        let list = listing(&query, found, new);
+        let list = listing(team, &query, found, new);
         view! {
             <Panel title="Partners" lead="The keys that open this agent's door." aside=buttons.into_any()>
                 {list}

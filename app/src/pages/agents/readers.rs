@@ -5,20 +5,21 @@ use std::time::Duration;
 use domain::readers;
 use leptos::prelude::*;
 use types::{
-    Period, Result,
+    AgentId, Period, Result, TeamId,
+    cabinet::TeamPage,
     readers::{CardReader, FetchDay, Readership, Spread, VersionHolders},
 };
 
-use super::{addressed, tab};
-use crate::{pages::partners, screen::Screen, ui::*, visit::Visit};
+use super::{read, tab};
+use crate::{href::href, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let readership = readers::readership(&app, &member, agent.id, &Period::default()).await?;
     let found = readers::list(&app, &member, agent.id, &query.page()).await?;
 
-    Ok(tab(&agent, "Readers", move || {
+    Ok(tab(team, &agent, "Readers", move || {
         let empty = view! {
             <Empty
                 glyph=Glyph::Directory
@@ -29,7 +30,8 @@ pub async fn page(visit: Visit) -> Result<Screen> {
         };
         let columns = &["Reader", "Holds", "Presented", "Fetches", "Last seen"];
         let listing = Listing { query: &query, of: "readers", columns, filters: vec![], empty: empty.into_any() };
-        let (figures, charts, list) = (figures(&readership), charts(&readership), listing.show(found, row));
+        let (figures, charts, list) =
+            (figures(&readership), charts(&readership), listing.show(found, |reader| row(team, reader)));
         let holders = (readership.behind > 0).then(|| {
             let rows = readership.holders.iter().map(|holders| holders_row(holders, &readership));
             let list = table(&["Version", "Readers"], rows);
@@ -74,7 +76,7 @@ fn charts(Readership { days, version, .. }: &Readership) -> AnyView {
     let dates: Vec<_> = days.iter().map(|day| day.day).collect();
     let current =
         |day: &FetchDay| day.versions.iter().filter(|count| count.served == *version).map(|count| count.fetches).sum();
-    let blind =
+    let without_copy =
         |day: &FetchDay| day.versions.iter().filter(|count| count.presented == "none").map(|count| count.fetches).sum();
     let served = [
         Series::of("Current version", Colour::Accent, days, current),
@@ -82,8 +84,8 @@ fn charts(Readership { days, version, .. }: &Readership) -> AnyView {
     ];
     let presented = [
         Series::of("Up to date", Colour::Accent, days, |day| day.unchanged),
-        Series::of("An older copy", Colour::Warn, days, |day| day.fetches - day.unchanged - blind(day)),
-        Series::of("No copy", Colour::Pale, days, blind),
+        Series::of("An older copy", Colour::Warn, days, |day| day.fetches - day.unchanged - without_copy(day)),
+        Series::of("No copy", Colour::Pale, days, without_copy),
     ];
     let (served, presented) =
         (bar_chart(&dates, &served, words::compact), bar_chart(&dates, &presented, words::compact));
@@ -115,9 +117,9 @@ fn holders_row(holders: &VersionHolders, all: &Readership) -> Row {
     Row::new(&holders.version, [held(&holders.version, holders.version != all.version), share.into_any()])
 }
 
-fn row(reader: CardReader) -> Row {
+fn row(team: TeamId, reader: CardReader) -> Row {
     let who = match reader.partner_name {
-        Some(name) => subject(name, reader.partner.map(partners::address), reader.software),
+        Some(name) => subject(name, reader.partner.map(|id| href(team, TeamPage::Partner(id))), reader.software),
         None => subject(reader.software, None, &reader.id),
     };
     let presented = view! { <code>{reader.presented}</code> }.into_any();

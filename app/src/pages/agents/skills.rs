@@ -1,26 +1,27 @@
 use domain::{agents, cards, skills};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    AgentId, Result, SkillId,
+    AgentId, Result, SkillId, TeamId,
     agents::Engine,
+    cabinet::TeamPage,
     skills::{SkillFilter, SkillSummary},
 };
 
-use super::{address, addressed, tab};
+use super::{read, tab};
 use crate::{
     action::*,
-    outcome::Outcome,
+    href::href,
+    page_update::PageUpdate,
     pages::skills::{impact, name_cell, status},
     query::longest_page,
+    request::MemberRequest,
     screen::Screen,
     ui::*,
-    visit::Visit,
 };
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
-    let id = agent.id;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let (mut attached, mut page) = (Vec::new(), longest_page());
     loop {
         let found =
@@ -35,9 +36,9 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     let library = skills::list(&app, &member, &others, &query.page()).await?;
     let is_upstream = matches!(agent.engine, Engine::Upstream { .. });
 
-    Ok(tab(&agent, "Skills", move || {
+    Ok(tab(team, &agent, "Skills", move || {
         let write = view! {
-            <a class="button" href=format!("/cabinet/skills/new?agent={id}")>
+            <a class="button" href=href(team, TeamPage::NewSkill).with("agent", id)>
                 "New skill"
             </a>
         }
@@ -52,12 +53,12 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             }
             .into_any()
         } else {
-            table(&["Skill", "Status", ""], attached.into_iter().map(|skill| attached_row(id, skill)))
+            table(&["Skill", "Status", ""], attached.into_iter().map(|skill| attached_row(team, id, skill)))
         };
         let empty = soft("The library has no other skills.");
         let listing =
             Listing { query: &query, of: "the library", columns: &["Skill", "Status", ""], filters: vec![], empty };
-        let library = listing.show(library, |skill| library_row(id, skill));
+        let library = listing.show(library, |skill| library_row(team, id, skill));
         view! {
             {is_upstream
                 .then(|| {
@@ -76,8 +77,8 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-fn attached_row(agent: AgentId, skill: SkillSummary) -> Row {
-    let detach = format!("{}/skills/{}", address(agent), skill.id);
+fn attached_row(team: TeamId, agent: AgentId, skill: SkillSummary) -> Row {
+    let detach = href(team, TeamPage::DetachSkill(agent, skill.id));
     let button = view! {
         <div class="row">
             <a class="button wary" href=detach>
@@ -85,10 +86,10 @@ fn attached_row(agent: AgentId, skill: SkillSummary) -> Row {
             </a>
         </div>
     };
-    Row::new(skill.id, [name_cell(&skill), status(&skill), button.into_any()])
+    Row::new(skill.id, [name_cell(team, &skill), status(&skill), button.into_any()])
 }
 
-fn library_row(agent: AgentId, skill: SkillSummary) -> Row {
+fn library_row(team: TeamId, agent: AgentId, skill: SkillSummary) -> Row {
     let id = skill.id;
     let button = view! {
         <div class="row">
@@ -98,18 +99,18 @@ fn library_row(agent: AgentId, skill: SkillSummary) -> Row {
             </Form>
         </div>
     };
-    Row::new(id, [name_cell(&skill), status(&skill), button.into_any()])
+    Row::new(id, [name_cell(team, &skill), status(&skill), button.into_any()])
 }
 
 /// A page rather than a dialog, so that the readers are counted for one skill and not for every row.
-pub async fn detach_page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let skill = skills::read(&visit.app, &visit.member, visit.id("skill")?).await?.summary;
-    let effect = cards::impact(&visit.app, &visit.member, skill.id, Some(agent.id)).await?;
-    let id = agent.id;
-    Ok(tab(&agent, "Skills", move || {
+pub async fn detach_page(request: MemberRequest, id: AgentId, skill: SkillId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, .. } = request;
+    let skill = skills::read(&app, &member, skill).await?.summary;
+    let effect = cards::impact(&app, &member, skill.id, Some(agent.id)).await?;
+    Ok(tab(team, &agent, "Skills", move || {
         let back = view! {
-            <a class="button" href=format!("{}/skills", address(id))>
+            <a class="button" href=href(team, TeamPage::AgentSkills(id))>
                 "Keep it"
             </a>
         }
@@ -131,16 +132,16 @@ pub async fn detach_page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/attach")]
-async fn attach_skill(id: AgentId, skill: SkillId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/attach")]
+async fn attach_skill(id: AgentId, skill: SkillId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     agents::attach(&app, &member, id, skill).await?;
-    Ok(Outcome::toast("Skill attached"))
+    Ok(PageUpdate::toast("Skill attached"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "agents/detach")]
-async fn detach_skill(id: AgentId, skill: SkillId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "agents/detach")]
+async fn detach_skill(id: AgentId, skill: SkillId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     agents::detach(&app, &member, id, skill).await?;
-    Ok(Outcome::toast("Skill detached").go_to(format!("{}/skills", address(id))))
+    Ok(PageUpdate::toast("Skill detached").go_to(href(team, TeamPage::AgentSkills(id))))
 }

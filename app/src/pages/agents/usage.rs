@@ -1,22 +1,22 @@
 use leptos::prelude::*;
-use types::{Result, usage::UsageFilter};
+use types::{AgentId, Result, usage::UsageFilter};
 
-use super::{addressed, tab};
-use crate::{pages::usage::*, screen::Screen, visit::Visit};
+use super::{read, tab};
+use crate::{pages::usage::*, request::MemberRequest, screen::Screen};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
-    let (id, period) = (agent.id, period(&query)?);
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
+    let period = period(&query)?;
     let filter = UsageFilter { partner: None, agent: Some(id) };
     let report = domain::usage::report(&app, &member, &filter, &period).await?;
     let partners = domain::usage::by_partner(&app, &member, &filter, &period, &query.page()).await?;
-    Ok(tab(&agent, "Usage", move || {
+    Ok(tab(team, &agent, "Usage", move || {
         view! {
-            {controls(&query, &format!("agent={id}"))}
+            {controls(team, &query, &filter)}
             <dl class="figures">{headline(&report.totals)}</dl>
             {charts(&report)}
-            {shares("By partner", "partners", &query, partners)}
+            {shares_by_partner(team, &query, partners)}
         }
     }))
 }

@@ -3,32 +3,35 @@
 use domain::cards::history;
 use leptos::prelude::*;
 use types::{
-    Result,
+    AgentId, Result, TeamId,
+    cabinet::TeamPage,
     cards::{CardVersion, DiffQuery, VersionDiff},
 };
 
-use super::{addressed, tab};
+use super::{read, tab};
 use crate::{
+    href::href,
     islands::Filters,
     pages::{
         review::{layered_diff, verdict},
         settings::audit::action_name,
     },
+    request::MemberRequest,
     screen::Screen,
     ui::*,
-    visit::Visit,
 };
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let agent = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
+pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
+    let agent = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let versions = history::list(&app, &member, agent.id, &query.page()).await?;
     let wanted = DiffQuery { from: query.number("from")?, to: query.number("to")? };
     let compared = history::diff(&app, &member, agent.id, &wanted).await?;
 
-    Ok(tab(&agent, "Versions", move || {
+    Ok(tab(team, &agent, "Versions", move || {
         let comparison = comparison(&versions.items, compared);
-        let rows = table(&["Change", "Fingerprint", "By", "When"], versions.items.into_iter().map(row));
+        let rows = versions.items.into_iter().map(|version| row(team, id, version));
+        let rows = table(&["Change", "Fingerprint", "By", "When"], rows);
         let pager = pager(&query, versions.next_cursor);
         view! {
             {comparison}
@@ -62,10 +65,10 @@ fn comparison(listed: &[CardVersion], VersionDiff { from, to, diff }: VersionDif
     .into_any()
 }
 
-fn row(version: CardVersion) -> Row {
+fn row(team: TeamId, agent: AgentId, version: CardVersion) -> Row {
     let number = version.number;
-    let change =
-        subject(format!("#{number} {}", action_name(&version.action)), Some(format!("?to={number}")), version.subject);
+    let compare = href(team, TeamPage::AgentVersions(agent)).with("to", number);
+    let change = subject(format!("#{number} {}", action_name(&version.action)), Some(compare), version.subject);
     Row::new(
         number,
         [change, view! { <code>{version.version}</code> }.into_any(), named(version.actor), when(version.at)],

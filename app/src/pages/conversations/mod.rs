@@ -6,21 +6,16 @@ pub mod task;
 use domain::conversations;
 use leptos::prelude::*;
 use types::{
-    ConversationId, Result,
+    Result, TeamId,
+    cabinet::TeamPage,
     conversations::{Conversation, ConversationFilter},
     tasks::{ConversationKind, TaskState},
 };
 
-use super::{agents, turn};
-use crate::{query::Query, screen::Screen, ui::*, visit::Visit};
+use super::turn;
+use crate::{href::href, query::Query, request::MemberRequest, screen::Screen, ui::*};
 
-const LIST: &str = "/cabinet/conversations";
-
-fn address(conversation: ConversationId) -> String {
-    format!("{LIST}/{conversation}")
-}
-
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let wanted = ConversationFilter {
         agent: query.value("agent")?,
         partner: query.value("partner")?,
@@ -46,7 +41,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
                 title="No partner has called yet"
                 text="Each partner gets one conversation with each agent that it calls."
             >
-                <a class="button primary" href="/cabinet/partners">
+                <a class="button primary" href=href(team, TeamPage::Partners)>
                     "Go to Partners"
                 </a>
                 <a class="button quiet" href="?kind=owner">
@@ -56,7 +51,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         };
         let columns = &["Caller", "Agent", "Tasks", "Last call"];
         let list = Listing { query: &query, of: "partners and agents", columns, filters, empty: empty.into_any() }
-            .show(found, row);
+            .show(found, |conversation| row(team, conversation));
         view! {
             <Heading title="Conversations" lead="One for each partner and agent, apart from your own chats." />
             {list}
@@ -88,9 +83,9 @@ fn caller(conversation: &Conversation) -> String {
     }
 }
 
-fn row(conversation: Conversation) -> Row {
-    let who = subject(caller(&conversation), Some(address(conversation.id)), "");
-    let agent = link(conversation.agent_name, agents::address(conversation.agent));
+fn row(team: TeamId, conversation: Conversation) -> Row {
+    let who = subject(caller(&conversation), Some(href(team, TeamPage::Conversation(conversation.id))), "");
+    let agent = link(conversation.agent_name, href(team, TeamPage::Agent(conversation.agent)));
     Row::new(
         conversation.id,
         [who, agent, words::number(conversation.tasks).into_any(), when(conversation.last_active_at)],

@@ -3,35 +3,34 @@
 use domain::conversations::{self, tasks};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    ConversationId, Result,
+    ConversationId, Result, TeamId,
+    cabinet::TeamPage,
     conversations::{Conversation, MOST_COUNTED_TASKS, Task, TaskFilter, Thread},
     tasks::TaskState,
 };
 
-use super::{LIST, address, caller, narrowing, state_filter, task};
+use super::{caller, narrowing, state_filter};
 use crate::{
     action::*,
+    href::{Href, href},
     islands::Poll,
-    outcome::Outcome,
+    page_update::PageUpdate,
     pages::turn,
-    query::Query,
-    screen::{Answer, Screen},
+    request::MemberRequest,
+    screen::{PageResponse, Screen},
     ui::*,
-    visit::Visit,
 };
 
-const TABS: [(&str, &str); 2] = [("Tasks", ""), ("Threads", "/threads")];
-
-async fn addressed(visit: &Visit) -> Result<Conversation> {
-    conversations::read(&visit.app, &visit.member, visit.id("conversation")?).await
+async fn read(request: &MemberRequest, id: ConversationId) -> Result<Conversation> {
+    conversations::read(&request.app, &request.member, id).await
 }
 
-pub async fn tasks_page(visit: Visit) -> Result<Screen> {
-    let conversation = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
+pub async fn tasks_page(request: MemberRequest, id: ConversationId) -> Result<Screen> {
+    let conversation = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let wanted = TaskFilter { thread: query.value("thread")?, state: query.value("state")? };
     let found = tasks::list(&app, &member, conversation.id, &wanted, &query.page()).await?;
-    Ok(tab(conversation, "Tasks", move || {
+    Ok(tab(team, conversation, "Tasks", move || {
         let mut filters = vec![state_filter(&query)];
         filters.extend(wanted.thread.map(|_| narrowing(&query, "Thread", "thread", "One thread".into())));
         let columns = &["Asked", "State", "Tokens", "Spend", "When"];
@@ -41,34 +40,34 @@ pub async fn tasks_page(visit: Visit) -> Result<Screen> {
             let poll = (task.state == TaskState::Working && std::mem::take(&mut polls)).then(|| view! { <Poll /> });
             let state = view! { <div class="row">{turn::state_badge(task.state)}{poll}</div> }.into_any();
             let tokens = words::number(task.input_tokens + task.output_tokens).into_any();
-            let summary = summary(&task, task::address(task.id));
+            let summary = summary(&task, href(team, TeamPage::Task(task.id)));
             Row::new(task.id, [summary, state, tokens, words::dollars(task.cost).into_any(), when(task.created_at)])
         })
     }))
 }
 
-pub async fn threads_page(visit: Visit) -> Result<Screen> {
-    let conversation = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
+pub async fn threads_page(request: MemberRequest, id: ConversationId) -> Result<Screen> {
+    let conversation = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
     let found = tasks::threads(&app, &member, conversation.id, &query.page()).await?;
-    Ok(tab(conversation, "Threads", move || {
+    Ok(tab(team, conversation, "Threads", move || {
         let columns = &["Last asked", "Tasks", "State", "When"];
         let listing = Listing { query: &query, of: "threads' last tasks", columns, filters: vec![], empty: no_tasks() };
         listing.show(found, |Thread { id, tasks, latest }| {
             let count = words::number(tasks) + if tasks < MOST_COUNTED_TASKS { "" } else { "+" };
-            let summary = summary(&latest, thread_address(&latest));
+            let summary = summary(&latest, thread_address(team, &latest));
             Row::new(id, [summary, count.into_any(), turn::state_badge(latest.state), when(latest.updated_at)])
         })
     }))
 }
 
-pub(super) fn thread_address(task: &Task) -> String {
-    address(task.conversation) + &Query::default().with("thread", Some(&task.thread))
+pub(super) fn thread_address(team: TeamId, task: &Task) -> Href {
+    href(team, TeamPage::Conversation(task.conversation)).with("thread", &task.thread)
 }
 
-fn summary(task: &Task, address: String) -> AnyView {
-    let outcome = task.cause.as_ref().unwrap_or(&task.answer);
-    subject(if task.question.is_empty() { "An empty message" } else { &task.question }, Some(address), outcome)
+fn summary(task: &Task, address: Href) -> AnyView {
+    let detail = task.cause.as_ref().unwrap_or(&task.answer);
+    subject(if task.question.is_empty() { "An empty message" } else { &task.question }, Some(address), detail)
 }
 
 fn no_tasks() -> AnyView {
@@ -78,13 +77,19 @@ fn no_tasks() -> AnyView {
     .into_any()
 }
 
-fn tab(conversation: Conversation, name: &'static str, list: impl FnOnce() -> AnyView + Send + 'static) -> Screen {
+fn tab(
+    team: TeamId,
+    conversation: Conversation,
+    name: &'static str,
+    list: impl FnOnce() -> AnyView + Send + 'static,
+) -> Screen {
     let (id, title) = (conversation.id, caller(&conversation));
     Screen::new(format!("{title} · {}", conversation.agent_name), move || {
+        let tabs = [("Tasks", TeamPage::Conversation(id)), ("Threads", TeamPage::ConversationThreads(id))];
         let lead = format!("{} with “{}”.", words::count(conversation.tasks, "task"), conversation.agent_name);
         view! {
-            <Heading title lead back=("Conversations", LIST.into())>
-                <a class="button" href=format!("{}/export", address(id)) download="">
+            <Heading title lead back=("Conversations", href(team, TeamPage::Conversations))>
+                <a class="button" href=href(team, TeamPage::ConversationExport(id)) download="">
                     "Export"
                 </a>
                 <Confirm
@@ -100,21 +105,20 @@ fn tab(conversation: Conversation, name: &'static str, list: impl FnOnce() -> An
                     </p>
                 </Confirm>
             </Heading>
-            {page_tabs(&address(id), &TABS, name)}
+            {page_tabs(team, &tabs, name)}
             {list()}
         }
     })
 }
 
-pub async fn export(visit: Visit) -> Result<Answer> {
-    let id = visit.id("conversation")?;
-    let pieces = conversations::export(&visit.app, &visit.member, id).await?;
-    Ok(Answer::file(format!("conversation-{id}.json"), "application/json", pieces))
+pub async fn export(request: MemberRequest, id: ConversationId) -> Result<PageResponse> {
+    let pieces = conversations::export(&request.app, &request.member, id).await?;
+    Ok(PageResponse::file(format!("conversation-{id}.json"), "application/json", pieces))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "conversations/erase")]
-async fn erase_conversation(id: ConversationId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "conversations/erase")]
+async fn erase_conversation(id: ConversationId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     conversations::erase(&app, &member, id).await?;
-    Ok(Outcome::toast("Conversation erased").go_to(LIST))
+    Ok(PageUpdate::toast("Conversation erased").go_to(href(team, TeamPage::Conversations)))
 }

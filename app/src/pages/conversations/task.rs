@@ -1,38 +1,30 @@
 use domain::conversations::{self, tasks};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    Result, TaskId,
+    Result, TaskId, TeamId,
+    cabinet::TeamPage,
     conversations::{Conversation, FollowUp, Task},
     tasks::TaskState,
 };
 
-use super::{LIST, caller, one::thread_address};
+use super::{caller, one::thread_address};
 use crate::{
-    action::*,
-    islands::Poll,
-    outcome::Outcome,
-    pages::{agents, partners, turn},
-    screen::Screen,
+    action::*, href::href, islands::Poll, page_update::PageUpdate, pages::turn, request::MemberRequest, screen::Screen,
     ui::*,
-    visit::Visit,
 };
 
-pub(super) fn address(task: TaskId) -> String {
-    format!("{LIST}/tasks/{task}")
-}
-
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let task = tasks::read(&visit.app, &visit.member, visit.id("task")?).await?;
-    let conversation = conversations::read(&visit.app, &visit.member, task.conversation).await?;
+pub async fn page(MemberRequest { app, member, team, .. }: MemberRequest, id: TaskId) -> Result<Screen> {
+    let task = tasks::read(&app, &member, id).await?;
+    let conversation = conversations::read(&app, &member, task.conversation).await?;
     Ok(Screen::new("Task", move || {
-        let (id, state, facts) = (task.id, task.state, facts(&task, &conversation));
+        let (state, facts) = (task.state, facts(team, &task, &conversation));
         let follow_up =
             |FollowUp { from_agent, text }| if from_agent { turn::answer(&[], &text, &[]) } else { turn::asked(text) };
         let exchange = view! {
             {turn::asked(task.question)}
             {task.follow_ups.into_iter().map(follow_up).collect_view()}
             {turn::answer(&task.remarks, &task.answer, &task.data)}
-            {turn::ending(task.notice, task.cause)}
+            {turn::notice_and_cause(task.notice, task.cause)}
             {(state == TaskState::Working)
                 .then(|| {
                     view! {
@@ -43,6 +35,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                     }
                 })}
         };
+        let back = ("Conversation", href(team, TeamPage::Conversation(conversation.id)));
         let cancel = (!state.has_ended()).then(|| {
             view! {
                 <Confirm button="Cancel task" title="Cancel this task?" action=CancelTask::PATH submit="Stop the task">
@@ -55,7 +48,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             }
         });
         view! {
-            <Heading title="Task" back=("Conversation", super::address(conversation.id)) badge=turn::state_badge(state)>
+            <Heading title="Task" back badge=turn::state_badge(state)>
                 {cancel}
             </Heading>
             <Panel title="Exchange">
@@ -66,28 +59,30 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-fn facts(task: &Task, conversation: &Conversation) -> AnyView {
+fn facts(team: TeamId, task: &Task, conversation: &Conversation) -> AnyView {
     let who = match conversation.partner {
-        Some(partner) => link(caller(conversation), partners::address(partner)),
+        Some(partner) => link(caller(conversation), href(team, TeamPage::Partner(partner))),
         None => named(caller(conversation)),
     };
+    let agent = link(&conversation.agent_name, href(team, TeamPage::Agent(conversation.agent)));
+    let thread = link(&task.thread, thread_address(team, task));
     let tokens = turn::tokens(task.input_tokens, task.output_tokens, task.estimated);
     let took = task.state.has_ended().then(|| fact("Took", words::millis(task.updated_at.0 - task.created_at.0)));
     view! {
         <dl class="facts">
-            {fact("Caller", who)} {fact("Agent", link(&conversation.agent_name, agents::address(conversation.agent)))}
+            {fact("Caller", who)} {fact("Agent", agent)}
             {fact("Began", when(task.created_at))} {took}
             {fact("Tokens", if tokens.is_empty() { "None".into() } else { tokens })}
-            {fact("Spend", words::dollars(task.cost))} {fact("Thread", link(&task.thread, thread_address(task)))}
+            {fact("Spend", words::dollars(task.cost))} {fact("Thread", thread)}
             {fact("Task id", view! { <code>{task.id.to_string()}</code> })}
         </dl>
     }
     .into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "tasks/cancel")]
-async fn cancel_task(id: TaskId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "tasks/cancel")]
+async fn cancel_task(id: TaskId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     tasks::cancel(&app, &member, id).await?;
-    Ok(Outcome::toast("Task cancelled"))
+    Ok(PageUpdate::toast("Task cancelled"))
 }

@@ -1,25 +1,22 @@
 use domain::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    CounterpartyId, Result,
+    CounterpartyId, Result, TeamId,
+    cabinet::TeamPage,
     directory::{Approval, Approve, CounterpartyDetail, CounterpartySkill, Standing},
 };
 
-use super::{addressed, tab};
+use super::{read, tab};
 use crate::{
-    action::*,
-    islands::Tabs,
-    outcome::Outcome,
-    pages::{agents, review::*},
-    screen::Screen,
-    ui::*,
-    visit::Visit,
+    action::*, href::href, islands::Tabs, page_update::PageUpdate, pages::review::*, request::MemberRequest,
+    screen::Screen, ui::*,
 };
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let detail = addressed(&visit).await?;
-    Ok(tab(detail.summary.clone(), "Card", move || {
-        let trust = trust(&detail);
+pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> {
+    let detail = read(&request, id).await?;
+    let team = request.team;
+    Ok(tab(team, detail.summary.clone(), "Card", move || {
+        let trust = trust(team, &detail);
         let CounterpartyDetail { summary: known, card, skills, findings: found, endpoint, approval, .. } = detail;
         let reasons = (!known.reasons.is_empty()).then(|| {
             let (tone, headline) = match known.standing {
@@ -42,7 +39,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 </Notice>
             }
         });
-        let skill = |skill: CounterpartySkill| PlateSkill {
+        let skill = |skill: CounterpartySkill| SummarySkill {
             deprecated: skill.tags.iter().any(|tag| tag == "deprecated"),
             name: skill.name,
             description: skill.description,
@@ -56,7 +53,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             {approval.map(|approval| approval_panel(known.id, approval))}
             <Panel title="Card">
                 <Tabs name="Card" labels=vec!["Preview".into(), "JSON".into()]>
-                    <Plate name=known.name description=known.description skills endpoint />
+                    <CardSummary name=known.name description=known.description skills endpoint />
                     <Copyable what="card" text=format!("{card:#}") />
                 </Tabs>
             </Panel>
@@ -80,12 +77,13 @@ fn fingerprints(keys: &[String], none: &'static str) -> AnyView {
     if keys.is_empty() { soft(none) } else { listed.into_any() }
 }
 
-fn trust(detail: &CounterpartyDetail) -> AnyView {
+fn trust(team: TeamId, detail: &CounterpartyDetail) -> AnyView {
     let known = &detail.summary;
     let speaks = detail.endpoint.as_ref().map(|endpoint| {
         fact("Speaks", format!("A2A {}{}", endpoint.revision, if endpoint.streaming { ", streaming" } else { "" }))
     });
-    let fronts: Vec<_> = detail.agents.iter().map(|agent| link(&agent.name, agents::address(agent.id))).collect();
+    let fronts: Vec<_> =
+        detail.agents.iter().map(|agent| link(&agent.name, href(team, TeamPage::Agent(agent.id)))).collect();
     let facts = vec![
         fact("Pinned origin", known.origin.clone()),
         fact("Pinned keys", fingerprints(&detail.pinned_keys, "None: the card is unsigned")),
@@ -126,9 +124,9 @@ fn approval_panel(id: CounterpartyId, Approval { token, diff, keys }: Approval) 
     .into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "counterparties/approve")]
-async fn approve_counterparty(id: CounterpartyId, token: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "counterparties/approve")]
+async fn approve_counterparty(id: CounterpartyId, token: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     directory::approve(&app, &member, id, Approve { token }).await?;
-    Ok(Outcome::toast("Card approved"))
+    Ok(PageUpdate::toast("Card approved"))
 }

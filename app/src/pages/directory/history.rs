@@ -1,15 +1,15 @@
 use domain::directory;
 use leptos::prelude::*;
-use types::{Result, directory::CounterpartyEvent};
+use types::{CounterpartyId, Result, directory::CounterpartyEvent};
 
-use super::{addressed, standing, tab};
-use crate::{pages::review::layered_diff, screen::Screen, ui::*, visit::Visit};
+use super::{read, standing, tab};
+use crate::{pages::review::layered_diff, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let known = addressed(&visit).await?.summary;
-    let Visit { app, member, query, .. } = visit;
+pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> {
+    let known = read(&request, id).await?.summary;
+    let MemberRequest { app, member, team, query, .. } = request;
     let found = directory::history(&app, &member, known.id, &query.page()).await?;
-    Ok(tab(known, "History", move || {
+    Ok(tab(team, known, "History", move || {
         let (events, pager) = (found.items.into_iter().map(event).collect_view(), pager(&query, found.next_cursor));
         let lead = "The card is read again in the background. Changes of capability flow through; those of contract \
                     or trust wait.";

@@ -9,23 +9,16 @@ pub mod trial;
 use domain::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    CounterpartyId, Result,
+    CounterpartyId, Result, TeamId,
+    cabinet::TeamPage,
     directory::{Counterparty, CounterpartyDetail, NewCounterparty, Standing},
 };
 
-use crate::{action::*, outcome::Outcome, screen::Screen, ui::*, visit::Visit};
+use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
-const LIST: &str = "/cabinet/directory";
-const LIST_TABS: [(&str, &str); 2] = [("Counterparties", ""), ("Search by intent", "/search")];
-const TABS: [(&str, &str); 4] = [("Card", ""), ("Try it", "/try"), ("History", "/history"), ("Settings", "/settings")];
-
-fn address(counterparty: CounterpartyId) -> String {
-    format!("{LIST}/{counterparty}")
-}
-
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let found = directory::list(&app, &member, &query.page()).await?;
-    Ok(list_tab("Counterparties", move || {
+    Ok(list_tab(team, "Counterparties", move || {
         let empty = view! {
             <Empty
                 glyph=Glyph::Directory
@@ -38,24 +31,25 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         };
         let columns = &["Counterparty", "Standing", "Card", "Skills", "Checked"];
         Listing { query: &query, of: "counterparties", columns, filters: vec![], empty: empty.into_any() }
-            .show(found, row)
+            .show(found, |known| row(team, known))
     }))
 }
 
-fn list_tab(name: &'static str, content: impl FnOnce() -> AnyView + Send + 'static) -> Screen {
+fn list_tab(team: TeamId, name: &'static str, content: impl FnOnce() -> AnyView + Send + 'static) -> Screen {
     Screen::new("Directory", move || {
+        let tabs = [("Counterparties", TeamPage::Directory), ("Search by intent", TeamPage::DirectorySearch)];
         view! {
             <Heading title="Directory" lead="Other people's agents, known by their cards.">
                 <AddDialog button="New counterparty" />
             </Heading>
-            {page_tabs(LIST, &LIST_TABS, name)}
+            {page_tabs(team, &tabs, name)}
             {content()}
         }
     })
 }
 
-fn row(known: Counterparty) -> Row {
-    let name = subject(known.name, Some(address(known.id)), known.origin);
+fn row(team: TeamId, known: Counterparty) -> Row {
+    let name = subject(known.name, Some(href(team, TeamPage::Counterparty(known.id))), known.origin);
     let signed = soft(if known.signed { "Signed" } else { "Unsigned" });
     Row::new(known.id, [name, standing(known.standing), signed, known.skill_count.into_any(), when(known.checked_at)])
 }
@@ -69,24 +63,31 @@ fn standing(standing: Standing) -> AnyView {
     }
 }
 
-async fn addressed(visit: &Visit) -> Result<CounterpartyDetail> {
-    directory::get(&visit.app, &visit.member, visit.id("counterparty")?).await
+async fn read(request: &MemberRequest, id: CounterpartyId) -> Result<CounterpartyDetail> {
+    directory::get(&request.app, &request.member, id).await
 }
 
 fn tab<V: IntoView + 'static>(
+    team: TeamId,
     known: Counterparty,
     name: &'static str,
     content: impl FnOnce() -> V + Send + 'static,
 ) -> Screen {
     Screen::new(format!("{name} · {}", known.name), move || {
-        let id = known.id;
+        let (id, back) = (known.id, ("Directory", href(team, TeamPage::Directory)));
+        let tabs = [
+            ("Card", TeamPage::Counterparty(id)),
+            ("Try it", TeamPage::CounterpartyTrial(id)),
+            ("History", TeamPage::CounterpartyHistory(id)),
+            ("Settings", TeamPage::CounterpartySettings(id)),
+        ];
         view! {
-            <Heading title=known.name lead=known.origin back=("Directory", LIST.into()) badge=standing(known.standing)>
+            <Heading title=known.name lead=known.origin back badge=standing(known.standing)>
                 <Form action=CheckCounterparty::PATH submit="Check now" look=Look::Plain>
                     <Hidden name="id" value=id />
                 </Form>
             </Heading>
-            {page_tabs(&address(id), &TABS, name)}
+            {page_tabs(team, &tabs, name)}
             {content()}
         }
     })
@@ -129,16 +130,16 @@ fn KeySetField(#[prop(into)] value: String) -> impl IntoView {
     }
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "counterparties/add")]
-async fn add_counterparty(url: String, key: Option<String>, jwks_url: Option<String>) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "counterparties/add")]
+async fn add_counterparty(url: String, key: Option<String>, jwks_url: Option<String>) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     let added = directory::create(&app, &member, NewCounterparty { url, key, jwks_url }).await?;
-    Ok(Outcome::toast("Counterparty added").go_to(address(added.summary.id)))
+    Ok(PageUpdate::toast("Counterparty added").go_to(href(team, TeamPage::Counterparty(added.summary.id))))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "counterparties/check")]
-async fn check_counterparty(id: CounterpartyId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "counterparties/check")]
+async fn check_counterparty(id: CounterpartyId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let failure = directory::check(&app, &member, id).await?.summary.check_error;
-    Ok(Outcome::toast(if failure.is_some() { "The card could not be read" } else { "Card read again" }))
+    Ok(PageUpdate::toast(if failure.is_some() { "The card could not be read" } else { "Card read again" }))
 }

@@ -1,14 +1,15 @@
 use domain::directory;
 use leptos::prelude::*;
 use types::{
-    ErrorKind, Result,
+    ErrorKind, Result, TeamId,
+    cabinet::TeamPage,
     directory::{Candidates, DroppedCandidate, IntentQuery, RankedCandidate},
 };
 
-use super::{address, list_tab};
-use crate::{islands::Filters, screen::Screen, ui::*, visit::Visit};
+use super::list_tab;
+use crate::{href::href, islands::Filters, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let found = match query.value("search")? {
         Some(intent) => {
             let (revision, version, streaming) =
@@ -17,14 +18,14 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         }
         None => None,
     };
-    // A range that is half typed is no reason to take the fields away.
+    // An invalid filter, such as a half-typed range, is shown beneath the fields instead of as an error page.
     if let Some(Err(error)) =
         found.as_ref().filter(|found| found.as_ref().is_err_and(|error| error.kind != ErrorKind::Invalid))
     {
         return Err(error.clone());
     }
 
-    Ok(list_tab("Search by intent", move || {
+    Ok(list_tab(team, "Search by intent", move || {
         let intent = search_field(&query, "What do you need done?".into());
         let revision =
             filter(&query, "Revision", "revision", or_any("Any revision", [("1.0", "A2A 1.0"), ("0.3", "A2A 0.3")]));
@@ -32,7 +33,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             filter(&query, "Streaming", "streaming", or_any("Streaming or not", [("yes", "Streaming only")]));
         let range = query.get("version").unwrap_or_default().to_owned();
         let results = match found {
-            Some(Ok(candidates)) => results(candidates),
+            Some(Ok(candidates)) => results(team, candidates),
             Some(Err(error)) => view! { <Notice tone=Tone::Warn>{error.message}</Notice> }.into_any(),
             None => view! {
                 <Empty
@@ -60,14 +61,14 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     }))
 }
 
-fn results(Candidates { ranked, dropped }: Candidates) -> AnyView {
+fn results(team: TeamId, Candidates { ranked, dropped }: Candidates) -> AnyView {
     let ranked_row = |candidate: RankedCandidate| {
         let skill = candidate.skill.map(|skill| skill.name).unwrap_or_default();
-        let name = subject(candidate.name, Some(address(candidate.counterparty)), skill);
+        let name = subject(candidate.name, Some(href(team, TeamPage::Counterparty(candidate.counterparty))), skill);
         Row::new(candidate.counterparty, [name, soft(candidate.reason), format!("{:.2}", candidate.score).into_any()])
     };
     let dropped_row = |candidate: DroppedCandidate| {
-        let name = subject(candidate.name, Some(address(candidate.counterparty)), "");
+        let name = subject(candidate.name, Some(href(team, TeamPage::Counterparty(candidate.counterparty))), "");
         Row::new(candidate.counterparty, [name, soft(candidate.reasons.join(" "))])
     };
     let ranked = if ranked.is_empty() {

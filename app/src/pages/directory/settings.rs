@@ -1,14 +1,14 @@
 use domain::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
-use types::{CounterpartyId, Result, directory::CounterpartyPatch};
+use types::{CounterpartyId, Result, cabinet::TeamPage, directory::CounterpartyPatch};
 
-use super::{KeySetField, LIST, addressed, tab};
-use crate::{action::*, outcome::Outcome, screen::Screen, ui::*, visit::Visit};
+use super::{KeySetField, read, tab};
+use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let detail = addressed(&visit).await?;
-    let (id, has_key, jwks_url) = (detail.summary.id, detail.summary.has_key, detail.jwks_url.unwrap_or_default());
-    Ok(tab(detail.summary, "Settings", move || {
+pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> {
+    let detail = read(&request, id).await?;
+    let (team, has_key, jwks_url) = (request.team, detail.summary.has_key, detail.jwks_url.unwrap_or_default());
+    Ok(tab(team, detail.summary, "Settings", move || {
         view! {
             <Panel
                 title="Address and key"
@@ -48,23 +48,23 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "counterparties/update")]
+#[server(prefix = "", endpoint = "counterparties/update")]
 async fn update_counterparty(
     id: CounterpartyId,
     url: Option<String>,
     key: Option<String>,
     #[server(default)] remove_key: bool,
     jwks_url: String,
-) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let patch = CounterpartyPatch { url, key: key.or(remove_key.then(String::new)), jwks_url: Some(jwks_url) };
     directory::update(&app, &member, id, patch).await?;
-    Ok(Outcome::toast("Counterparty saved"))
+    Ok(PageUpdate::toast("Counterparty saved"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "counterparties/remove")]
-async fn remove_counterparty(id: CounterpartyId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "counterparties/remove")]
+async fn remove_counterparty(id: CounterpartyId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     directory::delete(&app, &member, id).await?;
-    Ok(Outcome::toast("Counterparty removed").go_to(LIST))
+    Ok(PageUpdate::toast("Counterparty removed").go_to(href(team, TeamPage::Directory)))
 }

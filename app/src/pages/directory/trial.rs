@@ -8,16 +8,15 @@ use types::{
     tasks::Remark,
 };
 
-use super::{addressed, tab};
-use crate::{action::*, outcome::Outcome, pages::turn, screen::Screen, ui::*, visit::Visit};
+use super::{read, tab};
+use crate::{action::*, page_update::PageUpdate, pages::turn, request::MemberRequest, screen::Screen, ui::*};
 
 const ANSWER_SLOT: &str = "trial";
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let detail = addressed(&visit).await?;
-    let id = detail.summary.id;
+pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> {
+    let detail = read(&request, id).await?;
     let skills = or_any("Any skill", detail.skills.into_iter().map(|skill| (skill.id, skill.name)));
-    Ok(tab(detail.summary, "Try it", move || {
+    Ok(tab(request.team, detail.summary, "Try it", move || {
         view! {
             <Panel title="Try it" lead="Sends one message with the stored key. Neither it nor the answer is kept.">
                 <Form action=TryCounterparty::PATH submit="Send">
@@ -63,14 +62,14 @@ fn exchange(id: CounterpartyId, asked: String, answer: TrialAnswer) -> impl Into
         <Panel title="Answer" aside>
             <div class="answer">
                 {(!asked.is_empty()).then(|| turn::asked(asked))} {turn::answer(&remarks, &answer.text, &answer.data)}
-                {turn::ending(answer.note, None)}
+                {turn::notice_and_cause(answer.note, None)}
             </div>
             {reply}
         </Panel>
     }
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "counterparties/try")]
+#[server(prefix = "", endpoint = "counterparties/try")]
 async fn try_counterparty(
     id: CounterpartyId,
     text: String,
@@ -78,12 +77,12 @@ async fn try_counterparty(
     skill: Option<String>,
     context_id: Option<String>,
     task_id: Option<String>,
-) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let data = data.filter(|typed| !typed.trim().is_empty()).map(|typed| serde_json::from_str(&typed)).transpose();
     let data = data.map_err(|cause| Error::invalid("data", format!("This is not JSON: {cause}.")))?;
     let answer =
         directory::try_it(&app, &member, id, TrialMessage { text: text.clone(), data, skill, context_id, task_id })
             .await?;
-    Ok(Outcome::default().inserting(ANSWER_SLOT, || exchange(id, text, answer)))
+    Ok(PageUpdate::default().inserting(ANSWER_SLOT, || exchange(id, text, answer)))
 }

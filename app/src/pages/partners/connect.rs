@@ -3,13 +3,16 @@
 use domain::{agents, partners, profile::Profile};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    AgentId, PartnerId, Result,
+    AgentId, PartnerId, Result, TeamId,
     agents::{Agent, DoorState},
+    cabinet::TeamPage,
     partners::{IssuedKey, Partner, Rotation},
 };
 
-use super::{address, addressed, tab};
-use crate::{action::*, islands::Tabs, outcome::Outcome, pages, screen::Screen, ui::*, visit::Visit};
+use super::{read, tab};
+use crate::{
+    action::*, href::href, islands::Tabs, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*,
+};
 
 const KEY_SLOT: &str = "partner-key";
 const SNIPPETS: [(&str, &str); 4] = [
@@ -19,16 +22,17 @@ const SNIPPETS: [(&str, &str); 4] = [
     ("Google ADK", include_str!("../../../snippets/adk.py")),
 ];
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let partner = addressed(&visit).await?;
+pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
+    let partner = read(&request, id).await?;
     let first = match partner.agents.first() {
-        Some(agent) => Some(agents::read(&visit.app, &visit.member, *agent).await?),
+        Some(agent) => Some(agents::read(&request.app, &request.member, *agent).await?),
         None => None,
     };
-    let question = question(&visit, partner.agents.first()).await;
-    Ok(tab(&partner.clone(), "Connect", move || {
-        let origin = &visit.app.settings.public_url;
-        let shut = first.as_ref().filter(|agent| agent.door != DoorState::Open).map(shut_door);
+    let question = question(&request, partner.agents.first()).await;
+    let team = request.team;
+    Ok(tab(team, &partner.clone(), "Connect", move || {
+        let origin = &request.app.settings.public_url;
+        let shut = first.as_ref().filter(|agent| agent.door != DoorState::Open).map(|agent| shut_door(team, agent));
         let code = first.map(|agent| {
             let snippets = snippets(&origin.door(agent.id), "YOUR_KEY", &question);
             let lead = format!("These call “{}”. Put the partner's key in place of YOUR_KEY.", agent.name);
@@ -39,7 +43,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
             }
         });
         let door = |(id, name): (&_, &String)| {
-            let name = subject(name, Some(pages::agents::address(*id)), "");
+            let name = subject(name, Some(href(team, TeamPage::Agent(*id))), "");
             Row::new(id, [name, view! { <Copyable what="address" text=origin.door(*id) /> }.into_any()])
         };
         let doors = match partner.agents.is_empty() {
@@ -58,8 +62,8 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-fn shut_door(agent: &Agent) -> AnyView {
-    let (name, card) = (agent.name.clone(), format!("{}#agent-card", pages::agents::address(agent.id)));
+fn shut_door(team: TeamId, agent: &Agent) -> AnyView {
+    let (name, card) = (agent.name.clone(), href(team, TeamPage::Agent(agent.id)).at("agent-card"));
     view! {
         <Notice tone=Tone::Warn>
             "The door of "<bdi>{name}</bdi>" is not open, so calls to it are refused. "
@@ -108,9 +112,9 @@ fn key_panel(partner: Partner) -> AnyView {
     .into_any()
 }
 
-/// One that the agent can answer, so that the first call shows something. It never fails: a key may be waiting on it.
-async fn question(visit: &Visit, agent: Option<&AgentId>) -> String {
-    let profile = async { Profile::of(&visit.app, &visit.member, *agent?).await.ok() }.await;
+/// A sample question that the agent can answer. It never fails, because an error here would lose a newly issued key.
+async fn question(request: &MemberRequest, agent: Option<&AgentId>) -> String {
+    let profile = async { Profile::of(&request.app, &request.member, *agent?).await.ok() }.await;
     let topic = profile.as_ref().and_then(|profile| profile.skills.first()).map_or("", |skill| &skill.name);
     // Letters and digits need no quoting in any of the languages.
     let words: Vec<&str> = topic.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -132,10 +136,10 @@ fn snippets(endpoint: &str, key: &str, question: &str) -> AnyView {
 }
 
 /// Leads to the partner's page, and shows its key there.
-pub(super) async fn hand_out(visit: &Visit, IssuedKey { partner, key }: IssuedKey) -> Outcome {
-    let endpoint = partner.agents.first().map(|agent| visit.app.settings.public_url.door(*agent));
-    let question = question(visit, partner.agents.first()).await;
-    Outcome::default().go_to(format!("{}/connect", address(partner.id))).inserting(KEY_SLOT, || {
+pub(super) async fn hand_out(request: &MemberRequest, IssuedKey { partner, key }: IssuedKey) -> PageUpdate {
+    let endpoint = partner.agents.first().map(|agent| request.app.settings.public_url.door(*agent));
+    let question = question(request, partner.agents.first()).await;
+    PageUpdate::default().go_to(href(request.team, TeamPage::PartnerConnect(partner.id))).inserting(KEY_SLOT, || {
         let code = endpoint.map(|endpoint| snippets(&endpoint, &key, &question));
         view! {
             <ShownOnce what="key" secret=key>
@@ -145,9 +149,9 @@ pub(super) async fn hand_out(visit: &Visit, IssuedKey { partner, key }: IssuedKe
     })
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "partners/rotate")]
-async fn rotate_key(id: PartnerId, overlap_seconds: i64) -> Reply {
-    let visit = visit()?;
+#[server(prefix = "", endpoint = "partners/rotate")]
+async fn rotate_key(id: PartnerId, overlap_seconds: i64) -> ActionResult {
+    let request = member_request()?;
     let rotation = Rotation { overlap_seconds: Some(overlap_seconds) };
-    Ok(hand_out(&visit, partners::rotate(&visit.app, &visit.member, id, rotation).await?).await)
+    Ok(hand_out(&request, partners::rotate(&request.app, &request.member, id, rotation).await?).await)
 }

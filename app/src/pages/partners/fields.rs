@@ -1,9 +1,9 @@
 //! The fields that a new partner and an existing one share.
 
 use leptos::prelude::*;
-use types::{AgentId, PageQuery, Result, agents::AgentFilter};
+use types::{AgentId, PageQuery, Result, TeamId, agents::AgentFilter, cabinet::TeamPage};
 
-use crate::{islands::Filters, ui::*, visit::Visit};
+use crate::{href::href, islands::Filters, request::MemberRequest, ui::*};
 
 /// The agents to tick: those that are granted, and then a page of the team's others.
 pub struct AgentChoices {
@@ -13,7 +13,10 @@ pub struct AgentChoices {
 }
 
 impl AgentChoices {
-    pub async fn load(Visit { app, member, query, .. }: &Visit, granted: Vec<(AgentId, String)>) -> Result<Self> {
+    pub async fn load(
+        MemberRequest { app, member, query, .. }: &MemberRequest,
+        granted: Vec<(AgentId, String)>,
+    ) -> Result<Self> {
         let filter = AgentFilter { archived: Some(false), ..AgentFilter::default() };
         let found = domain::agents::list(app, member, &filter, &PageQuery { cursor: None, ..query.page() }).await?;
         let others = found.items.into_iter().filter(|agent| granted.iter().all(|(id, _)| *id != agent.id));
@@ -21,7 +24,7 @@ impl AgentChoices {
         Ok(Self { granted, others, has_more: found.next_cursor.is_some() || query.get("search").is_some() })
     }
 
-    /// A new partner of a team with one agent can only mean that one.
+    /// Ticks the team's agent if it has only one.
     pub fn ticking_a_sole_agent(mut self) -> Self {
         if self.granted.is_empty() && self.others.len() == 1 && !self.has_more {
             self.granted.append(&mut self.others);
@@ -29,18 +32,18 @@ impl AgentChoices {
         self
     }
 
-    /// For a team with more agents than fit. It goes before the form, since it is one itself.
-    pub fn search(&self, visit: &Visit) -> Option<AnyView> {
-        let field = search_field(&visit.query, "Search agents that are not listed".into());
+    /// For a team with more agents than fit. It is a form itself, so it goes outside the partner's form.
+    pub fn search(&self, request: &MemberRequest) -> Option<AnyView> {
+        let field = search_field(&request.query, "Search agents that are not listed".into());
         let kept =
-            visit.query.get("agent").map(|agent| view! { <Hidden name="agent" value=agent.to_owned() /> }.into_any());
+            request.query.get("agent").map(|agent| view! { <Hidden name="agent" value=agent.to_owned() /> }.into_any());
         self.has_more.then(|| view! { <Filters>{field}{kept}</Filters> }.into_any())
     }
 
-    pub fn show(self) -> AnyView {
+    pub fn show(self, team: TeamId) -> AnyView {
         let choices = if self.granted.is_empty() && self.others.is_empty() && !self.has_more {
-            view! { <p class="soft">"The team has no agent yet. "<a href="/cabinet/agents">"Create one"</a>"."</p> }
-                .into_any()
+            let agents = href(team, TeamPage::Agents);
+            view! { <p class="soft">"The team has no agent yet. "<a href=agents>"Create one"</a>"."</p> }.into_any()
         } else {
             let choice = |checked| {
                 move |(id, label): (AgentId, String)| {

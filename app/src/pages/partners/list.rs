@@ -1,22 +1,28 @@
 use leptos::prelude::*;
 use types::{
-    Page, Result,
+    Page, Result, TeamId,
+    cabinet::TeamPage,
     partners::{Partner, PartnerFilter},
 };
 
-use super::{address, status};
-use crate::{query::Query, screen::Screen, ui::*, visit::Visit};
+use super::status;
+use crate::{
+    href::{Href, href},
+    query::Query,
+    request::MemberRequest,
+    screen::Screen,
+    ui::*,
+};
 
-const NEW: &str = "/cabinet/partners/new";
-
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let filter = PartnerFilter { status: query.value("status")?, agent: None };
     let found = domain::partners::list(&app, &member, &filter, &query.page()).await?;
     Ok(Screen::new("Partners", move || {
-        let list = listing(&query, found, NEW.into());
+        let new = href(team, TeamPage::NewPartner);
+        let list = listing(team, &query, found, new.clone());
         view! {
             <Heading title="Partners" lead="Those who may call your agents. Each has its own key, limits and spend.">
-                <a class="button primary" href=NEW>
+                <a class="button primary" href=new>
                     "New partner"
                 </a>
             </Heading>
@@ -26,7 +32,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
 }
 
 /// `new` is where an empty list leads.
-pub fn listing(query: &Query, found: Page<Partner>, new: String) -> AnyView {
+pub fn listing(team: TeamId, query: &Query, found: Page<Partner>, new: Href) -> AnyView {
     let statuses = [
         ("", "Not revoked"),
         ("active", "Active"),
@@ -55,16 +61,20 @@ pub fn listing(query: &Query, found: Page<Partner>, new: String) -> AnyView {
         filters: vec![filter(query, "Status", "status", options(statuses))],
         empty: empty.into_any(),
     };
-    listing.show(found, row)
+    listing.show(found, |partner| row(team, partner))
 }
 
-fn row(partner: Partner) -> Row {
+fn row(team: TeamId, partner: Partner) -> Row {
     let agents = match partner.agent_names.as_slice() {
         [] => soft("No agent"),
         [only] => named(only),
         several => named(words::count(several.len() as i64, "agent")),
     };
-    let name = subject(partner.name, Some(address(partner.id)), format!("emk.{}.…", partner.public_half));
+    let name = subject(
+        partner.name,
+        Some(href(team, TeamPage::Partner(partner.id))),
+        format!("emk.{}.…", partner.public_half),
+    );
     let (used, expires) = (when_or(partner.last_used_at, "Never"), when_or(partner.expires_at, "Never"));
     Row::new(partner.id, [name, status(partner.status), agents, used, expires])
 }

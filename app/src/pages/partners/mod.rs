@@ -9,23 +9,19 @@ pub mod usage;
 
 use leptos::prelude::*;
 use types::{
-    PartnerId, Result,
+    PartnerId, Result, TeamId,
+    cabinet::TeamPage,
     partners::{Partner, PartnerStatus},
 };
 
-use crate::{screen::Screen, ui::*, visit::Visit};
+use crate::{href::href, request::MemberRequest, screen::Screen, ui::*};
 
-const TABS: [(&str, &str); 3] = [("Usage", ""), ("Connect", "/connect"), ("Settings", "/settings")];
-
-pub fn address(partner: PartnerId) -> String {
-    format!("/cabinet/partners/{partner}")
-}
-
-async fn addressed(visit: &Visit) -> Result<Partner> {
-    domain::partners::read(&visit.app, &visit.member, visit.id("partner")?).await
+async fn read(request: &MemberRequest, id: PartnerId) -> Result<Partner> {
+    domain::partners::read(&request.app, &request.member, id).await
 }
 
 fn tab<V: IntoView + 'static>(
+    team: TeamId,
     partner: &Partner,
     name: &'static str,
     content: impl FnOnce() -> V + Send + 'static,
@@ -40,10 +36,15 @@ fn tab<V: IntoView + 'static>(
                 </Notice>
             }
         });
-        let tabs = revoked.is_none().then(|| page_tabs(&address(id), &TABS, name));
+        let tabs = [
+            ("Usage", TeamPage::Partner(id)),
+            ("Connect", TeamPage::PartnerConnect(id)),
+            ("Settings", TeamPage::PartnerSettings(id)),
+        ];
+        let tabs = revoked.is_none().then(|| page_tabs(team, &tabs, name));
         view! {
-            <Heading title=partner.name back=("Partners", "/cabinet/partners".into()) badge>
-                <a class="button" href=format!("/cabinet/conversations?partner={id}")>
+            <Heading title=partner.name back=("Partners", href(team, TeamPage::Partners)) badge>
+                <a class="button" href=href(team, TeamPage::Conversations).with("partner", id)>
                     "Conversations"
                 </a>
             </Heading>

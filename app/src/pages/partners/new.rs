@@ -2,6 +2,7 @@ use domain::{agents, partners};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result,
+    cabinet::TeamPage,
     partners::{DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, NewPartner},
 };
 
@@ -9,18 +10,19 @@ use super::{
     connect::hand_out,
     fields::{AgentChoices, ExpiryField, LimitFields},
 };
-use crate::{action::*, screen::Screen, typed, ui::*, visit::Visit};
+use crate::{action::*, href::href, request::MemberRequest, screen::Screen, typed, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
+pub async fn page(request: MemberRequest) -> Result<Screen> {
     let mut granted = Vec::new();
-    if let Some(agent) = visit.query.value("agent")? {
-        granted.push((agent, agents::read(&visit.app, &visit.member, agent).await?.name));
+    if let Some(agent) = request.query.value("agent")? {
+        granted.push((agent, agents::read(&request.app, &request.member, agent).await?.name));
     }
-    let choices = AgentChoices::load(&visit, granted).await?.ticking_a_sole_agent();
+    let choices = AgentChoices::load(&request, granted).await?.ticking_a_sole_agent();
     Ok(Screen::new("New partner", move || {
-        let (search, choices) = (choices.search(&visit), choices.show());
+        let team = request.team;
+        let (search, choices) = (choices.search(&request), choices.show(team));
         view! {
-            <Heading title="New partner" back=("Partners", "/cabinet/partners".into()) />
+            <Heading title="New partner" back=("Partners", href(team, TeamPage::Partners)) />
             <Panel title="Partner" lead="You get its key once, on the next screen, with code that calls the door.">
                 {search}
                 <Form action=CreatePartner::PATH submit="Issue key">
@@ -38,7 +40,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "partners/create")]
+#[server(prefix = "", endpoint = "partners/create")]
 async fn create_partner(
     name: String,
     #[server(default)] agents: Vec<AgentId>,
@@ -46,8 +48,8 @@ async fn create_partner(
     concurrent_tasks: String,
     monthly_tokens: String,
     expires_at: String,
-) -> Reply {
-    let visit = visit()?;
+) -> ActionResult {
+    let request = member_request()?;
     let new = NewPartner {
         name,
         agents,
@@ -56,5 +58,5 @@ async fn create_partner(
         monthly_tokens: typed::optional_number("monthly_tokens", &monthly_tokens)?,
         expires_at: typed::end_of_day("expires_at", &expires_at)?,
     };
-    Ok(hand_out(&visit, partners::create(&visit.app, &visit.member, new).await?).await)
+    Ok(hand_out(&request, partners::create(&request.app, &request.member, new).await?).await)
 }

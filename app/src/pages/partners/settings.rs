@@ -2,22 +2,22 @@ use domain::partners;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, PartnerId, Result,
+    cabinet::TeamPage,
     partners::{Partner, PartnerPatch},
 };
 
 use super::{
-    addressed,
     fields::{AgentChoices, ExpiryField, LimitFields},
-    tab,
+    read, tab,
 };
-use crate::{action::*, outcome::Outcome, screen::Screen, typed, ui::*, visit::Visit};
+use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, typed, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let partner = addressed(&visit).await?;
+pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
+    let partner = read(&request, id).await?;
     let granted = partner.agents.iter().copied().zip(partner.agent_names.clone()).collect();
-    let choices = AgentChoices::load(&visit, granted).await?;
-    Ok(tab(&partner.clone(), "Settings", move || {
-        let (search, choices, status) = (choices.search(&visit), choices.show(), status_panel(&partner));
+    let choices = AgentChoices::load(&request, granted).await?;
+    Ok(tab(request.team, &partner.clone(), "Settings", move || {
+        let (search, choices, status) = (choices.search(&request), choices.show(request.team), status_panel(&partner));
         partner.revoked_at.is_none().then(|| {
             view! {
                 <Panel title="Access and limits" lead="A partner at one of its limits is refused, and slows no other.">
@@ -83,13 +83,13 @@ fn status_panel(partner: &Partner) -> AnyView {
     .into_any()
 }
 
-async fn patch(id: PartnerId, patch: PartnerPatch, toast: &str) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+async fn patch(id: PartnerId, patch: PartnerPatch, toast: &str) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     partners::update(&app, &member, id, patch).await?;
-    Ok(Outcome::toast(toast))
+    Ok(PageUpdate::toast(toast))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "partners/update")]
+#[server(prefix = "", endpoint = "partners/update")]
 async fn update_partner(
     id: PartnerId,
     name: String,
@@ -97,7 +97,7 @@ async fn update_partner(
     messages_per_minute: String,
     concurrent_tasks: String,
     monthly_tokens: String,
-) -> Reply {
+) -> ActionResult {
     let changes = PartnerPatch {
         name: Some(name),
         agents: Some(agents),
@@ -109,8 +109,8 @@ async fn update_partner(
     patch(id, changes, "Partner saved").await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "partners/pause")]
-async fn pause_partner(id: PartnerId, on: bool) -> Reply {
+#[server(prefix = "", endpoint = "partners/pause")]
+async fn pause_partner(id: PartnerId, on: bool) -> ActionResult {
     patch(
         id,
         PartnerPatch { paused: Some(on), ..PartnerPatch::default() },
@@ -119,15 +119,15 @@ async fn pause_partner(id: PartnerId, on: bool) -> Reply {
     .await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "partners/expiry")]
-async fn set_expiry(id: PartnerId, expires_at: String) -> Reply {
+#[server(prefix = "", endpoint = "partners/expiry")]
+async fn set_expiry(id: PartnerId, expires_at: String) -> ActionResult {
     let expires_at = Some(typed::end_of_day("expires_at", &expires_at)?);
     patch(id, PartnerPatch { expires_at, ..PartnerPatch::default() }, "Expiry saved").await
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "partners/revoke")]
-async fn revoke_partner(id: PartnerId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "partners/revoke")]
+async fn revoke_partner(id: PartnerId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     partners::revoke(&app, &member, id).await?;
-    Ok(Outcome::toast("Key revoked").go_to("/cabinet/partners"))
+    Ok(PageUpdate::toast("Key revoked").go_to(href(team, TeamPage::Partners)))
 }

@@ -1,26 +1,26 @@
 use leptos::prelude::*;
 use types::{
-    Result,
+    PartnerId, Result,
     usage::{PartnerUsage, UsageFilter},
 };
 
-use super::{addressed, tab};
-use crate::{pages::usage::*, screen::Screen, ui::*, visit::Visit};
+use super::{read, tab};
+use crate::{pages::usage::*, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let partner = addressed(&visit).await?;
-    let Visit { app, member, query, .. } = visit;
-    let (id, period) = (partner.id, period(&query)?);
+pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
+    let partner = read(&request, id).await?;
+    let MemberRequest { app, member, team, query, .. } = request;
+    let period = period(&query)?;
     let filter = UsageFilter { partner: Some(id), agent: None };
     let month = domain::usage::this_month(&app, &member, id).await?;
     let report = domain::usage::report(&app, &member, &filter, &period).await?;
     let agents = domain::usage::by_agent(&app, &member, &filter, &period, &query.page()).await?;
-    Ok(tab(&partner, "Usage", move || {
+    Ok(tab(team, &partner, "Usage", move || {
         view! {
-            {controls(&query, &format!("partner={id}"))}
+            {controls(team, &query, &filter)}
             <dl class="figures">{headline(&report.totals)}{budget(&month)}</dl>
             {charts(&report)}
-            {shares("By agent", "agents", &query, agents)}
+            {shares_by_agent(team, &query, agents)}
         }
     }))
 }

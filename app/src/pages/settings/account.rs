@@ -1,17 +1,18 @@
 use domain::{sessions, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
-use types::{Result, TeamId, accounts::PasswordChange, team::Team};
-
-use crate::{
-    action::*,
-    outcome::Outcome,
-    pages::lobby::{password_rule, sign_in},
-    screen::Screen,
-    ui::*,
-    visit::Visit,
+use types::{
+    Result, TeamId,
+    accounts::PasswordChange,
+    cabinet::{EntryPage, TeamPage},
+    team::Team,
 };
 
-pub async fn page(Visit { app, member, .. }: Visit) -> Result<Screen> {
+use crate::{
+    action::*, href::href, page_update::PageUpdate, pages::auth::password_rule, request::MemberRequest, screen::Screen,
+    ui::*,
+};
+
+pub async fn page(MemberRequest { app, member, .. }: MemberRequest) -> Result<Screen> {
     let joined = teams::joined(&app, &member).await?;
     Ok(Screen::new("Your account", move || {
         let create = view! {
@@ -33,7 +34,7 @@ pub async fn page(Visit { app, member, .. }: Visit) -> Result<Screen> {
         let email = member.email().to_owned();
         view! {
             <Heading title="Your account" lead=email.clone() />
-            <Panel title="Teams" lead="The cabinet shows one team at a time." aside=create.into_any()>
+            <Panel title="Teams" lead="Each browser tab can show a different team." aside=create.into_any()>
                 {list}
             </Panel>
             <Panel title="Password" lead="Changing it signs you out on every other device.">
@@ -72,13 +73,13 @@ pub async fn page(Visit { app, member, .. }: Visit) -> Result<Screen> {
 }
 
 fn row(team: Team, current: TeamId) -> Row {
-    let id = team.id;
+    let (id, label) = (team.id, format!("Switch to {}", team.name));
     let switch = match id == current {
         true => badge(Tone::Info, "Current"),
         false => view! {
-            <Form action=SwitchTeam::PATH submit="Switch" look=Look::Plain>
-                <Hidden name="id" value=id />
-            </Form>
+            <a class="button" href=href(id, TeamPage::Overview) aria-label=label>
+                "Switch"
+            </a>
         }
         .into_any(),
     };
@@ -88,30 +89,24 @@ fn row(team: Team, current: TeamId) -> Row {
     )
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "account/switch-team")]
-async fn switch_team(id: TeamId) -> Reply {
-    let Visit { app, member, arrival, .. } = visit()?;
-    sessions::switch_team(&app, &arrival.session, &member, id).await?;
-    Ok(Outcome::default().go_to("/cabinet"))
+#[server(prefix = "", endpoint = "account/create-team")]
+async fn create_team(name: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
+    let created = teams::create(&app, &member, &name).await?;
+    Ok(PageUpdate::default().go_to(href(created.id, TeamPage::Overview)))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "account/create-team")]
-async fn create_team(name: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
-    switch_team(teams::create(&app, &member, &name).await?.id).await
-}
-
-#[server(prefix = "/cabinet/do", endpoint = "account/password")]
-async fn change_password(current_password: String, new_password: String) -> Reply {
-    let Visit { app, member, arrival, .. } = visit()?;
+#[server(prefix = "", endpoint = "account/password")]
+async fn change_password(current_password: String, new_password: String) -> ActionResult {
+    let MemberRequest { app, member, context, .. } = member_request()?;
     let typed = PasswordChange { current_password, new_password };
-    sessions::change_password(&app, &arrival.session, &member, arrival.from, typed).await?;
-    Ok(Outcome::toast("Password changed"))
+    sessions::change_password(&app, &context.session, &member, context.from, typed).await?;
+    Ok(PageUpdate::toast("Password changed"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "account/sign-out-everywhere")]
-async fn sign_out_everywhere() -> Reply {
-    let Visit { app, member, arrival, .. } = visit()?;
-    sessions::sign_out_everywhere(&app, &arrival.session, &member).await?;
-    Ok(Outcome::toast("Signed out everywhere").go_to(sign_in::ADDRESS))
+#[server(prefix = "", endpoint = "account/sign-out-everywhere")]
+async fn sign_out_everywhere() -> ActionResult {
+    let MemberRequest { app, member, context, .. } = member_request()?;
+    sessions::sign_out_everywhere(&app, &context.session, &member).await?;
+    Ok(PageUpdate::toast("Signed out everywhere").go_to(EntryPage::SignIn))
 }

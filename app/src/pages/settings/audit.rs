@@ -7,7 +7,7 @@ use types::{
     audit::{AuditFilter, AuditLine, Via},
 };
 
-use crate::{query::longest_page, screen::Screen, ui::*, visit::Visit};
+use crate::{query::longest_page, request::MemberRequest, screen::Screen, ui::*};
 
 /// The first word of an action, and the things that it is about.
 const THINGS: [(&str, &str); 19] = [
@@ -34,7 +34,7 @@ const THINGS: [(&str, &str); 19] = [
 const WAYS: [(Via, &str); 4] =
     [(Via::Cabinet, "Cabinet"), (Via::Api, "API"), (Via::Cli, "Command line"), (Via::System, "Background")];
 
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<Screen> {
     let within_days = query.number::<u32>("days")?;
     let wanted = AuditFilter {
         actor: query.value("actor")?,

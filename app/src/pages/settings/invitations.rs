@@ -6,7 +6,7 @@ use types::{
 };
 
 use super::team::{role_badge, roles};
-use crate::{action::*, outcome::Outcome, ui::*, visit::Visit};
+use crate::{action::*, page_update::PageUpdate, request::MemberRequest, ui::*};
 
 const LINK_SLOT: &str = "invitation";
 
@@ -71,18 +71,18 @@ fn row(invitation: Invitation) -> Row {
     )
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "invitations/issue")]
-async fn invite(email: Option<String>, role: Role, expires_in_seconds: i64) -> Reply {
-    let Visit { app, member, arrival, .. } = visit()?;
-    arrival.require_public_host()?;
+#[server(prefix = "", endpoint = "invitations/issue")]
+async fn invite(email: Option<String>, role: Role, expires_in_seconds: i64) -> ActionResult {
+    let MemberRequest { app, member, context, .. } = member_request()?;
+    context.require_public_host()?;
     let new = NewInvitation { role: Some(role), email, expires_in_seconds: Some(expires_in_seconds) };
     let secret = invitations::issue(&app, &member, new).await?.url;
-    Ok(Outcome::default().inserting(LINK_SLOT, || view! { <ShownOnce what="invitation link" secret /> }))
+    Ok(PageUpdate::default().inserting(LINK_SLOT, || view! { <ShownOnce what="invitation link" secret /> }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "invitations/revoke")]
-async fn revoke_invitation(id: InvitationId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "invitations/revoke")]
+async fn revoke_invitation(id: InvitationId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     invitations::revoke(&app, &member, id).await?;
-    Ok(Outcome::toast("Invitation revoked").inserting(LINK_SLOT, || ()))
+    Ok(PageUpdate::toast("Invitation revoked").inserting(LINK_SLOT, || ()))
 }

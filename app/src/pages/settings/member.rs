@@ -1,18 +1,20 @@
-//! The question before a member is removed, or leaves.
+//! The confirmation before a member is removed, or leaves.
 
 use domain::teams::members;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, UserId,
+    cabinet::{EntryPage, TeamPage},
     team::{Departure, Removal},
 };
 
-use super::team;
-use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui::*, visit::Visit};
+use crate::{
+    action::*, href::href, page_update::PageUpdate, query::longest_page, request::MemberRequest, screen::Screen, ui::*,
+};
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let Visit { app, member, .. } = &visit;
-    let id: UserId = visit.id("member")?;
+pub async fn page(request: MemberRequest, id: UserId) -> Result<Screen> {
+    let MemberRequest { app, member, .. } = &request;
+    let team = request.team;
     let Departure { doors, tokens, is_last_admin } = members::departure(app, member, id).await?;
     let (leaver, others): (Vec<_>, Vec<_>) =
         members::list(app, member, &longest_page()).await?.items.into_iter().partition(|m| m.id == id);
@@ -25,8 +27,10 @@ pub async fn page(visit: Visit) -> Result<Screen> {
     };
 
     Ok(Screen::new(title.clone(), move || {
-        let heirs =
+        let new_owners =
             or_any("Nobody: their agents stop answering", others.into_iter().map(|other| (other.id, other.email)));
+        let hand_over =
+            owns_agents.then(|| view! { <Select label="Hand their agents to" name="hand_to" options=new_owners /> });
         let stopping = (!doors.is_empty()).then(|| {
             let names = bullets(doors.into_iter().map(|door| door.name).collect());
             view! {
@@ -36,7 +40,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 </Notice>
             }
         });
-        let ending = format!(
+        let consequence = format!(
             "Their sign-ins and {} for this team end at once.",
             words::count(tokens.cast_signed(), "API token")
         );
@@ -47,26 +51,27 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 <div class="panel">
                     <Form action=RemoveMember::PATH submit look=Look::Danger>
                         <Hidden name="id" value=id />
-                        <p>{ending}</p>
+                        <p>{consequence}</p>
                         {stopping}
-                        {owns_agents
-                            .then(|| view! { <Select label="Hand their agents to" name="hand_to" options=heirs /> })}
+                        {hand_over}
                     </Form>
                 </div>
             }
             .into_any()
         };
         view! {
-            <Heading title back=("Team", team::ADDRESS.into()) />
+            <Heading title back=("Team", href(team, TeamPage::Settings)) />
             {question}
         }
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "team/remove")]
-async fn remove_member(id: UserId, hand_to: Option<UserId>) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "team/remove")]
+async fn remove_member(id: UserId, hand_to: Option<UserId>) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     members::remove(&app, &member, id, Removal { hand_to }).await?;
-    Ok(Outcome::toast(if id == member.user() { "You have left the team" } else { "Member removed" })
-        .go_to(team::ADDRESS))
+    Ok(match id == member.user() {
+        true => PageUpdate::toast("You have left the team").go_to(EntryPage::Start),
+        false => PageUpdate::toast("Member removed").go_to(href(team, TeamPage::Settings)),
+    })
 }

@@ -4,20 +4,16 @@ use domain::connections;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     ConnectionId, Result,
+    cabinet::TeamPage,
     connections::{Connection, ConnectionKind, ConnectionPatch, NewConnection},
     team::Role,
 };
 
-use crate::{action::*, outcome::Outcome, screen::Screen, typed, ui::*, visit::Visit};
+use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, typed, ui::*};
 
-const LIST: &str = "/cabinet/models";
 const FOUND_SLOT: &str = "found-models";
 
-fn address(connection: ConnectionId) -> String {
-    format!("{LIST}/{connection}")
-}
-
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let found = connections::list(&app, &member, &query.page()).await?;
     let is_admin = member.role() == Role::Admin;
     let lead = match is_admin {
@@ -38,7 +34,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
         let columns = &["Connection", "Provider", "Agents", "Changed"];
         let list = Listing { query: &query, of: "connections", columns, filters: vec![], empty: empty.into_any() }
             .show(found, |row| {
-                let name = subject(row.name, Some(address(row.id)), row.base_url);
+                let name = subject(row.name, Some(href(team, TeamPage::Connection(row.id))), row.base_url);
                 Row::new(row.id, [name, named(row.kind.label()), row.used_by.len().into_any(), when(row.updated_at)])
             });
         view! {
@@ -82,15 +78,18 @@ fn PriceFields(input: Option<f64>, output: Option<f64>) -> impl IntoView {
     }
 }
 
-pub async fn connection_page(visit: Visit) -> Result<Screen> {
-    let connection = connections::get(&visit.app, &visit.member, visit.id("connection")?).await?;
-    let is_admin = visit.member.role() == Role::Admin;
+pub async fn connection_page(
+    MemberRequest { app, member, team, .. }: MemberRequest,
+    id: ConnectionId,
+) -> Result<Screen> {
+    let connection = connections::get(&app, &member, id).await?;
+    let is_admin = member.role() == Role::Admin;
     Ok(Screen::new(connection.name.clone(), move || {
-        let (id, title, lead) = (connection.id, connection.name.clone(), connection.base_url.clone());
+        let (title, lead) = (connection.name.clone(), connection.base_url.clone());
         let badge = badge(Tone::Plain, connection.kind.label());
         let settings = if is_admin { settings(connection) } else { soft("Only an admin can change this connection.") };
         view! {
-            <Heading title lead back=("Models", LIST.into()) badge />
+            <Heading title lead back=("Models", href(team, TeamPage::Models)) badge />
             <Panel title="Test" lead="Makes a real call with the saved settings, and lists the models on offer.">
                 <Form action=TestConnection::PATH submit="Test connection" look=Look::Plain>
                     <Hidden name="id" value=id />
@@ -137,7 +136,7 @@ fn settings(Connection { id, name, base_url, has_key, input_price, output_price,
     .into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "connections/create")]
+#[server(prefix = "", endpoint = "connections/create")]
 async fn create_connection(
     name: String,
     kind: ConnectionKind,
@@ -145,15 +144,16 @@ async fn create_connection(
     api_key: Option<String>,
     input_price: String,
     output_price: String,
-) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     let (input_price, output_price) =
         (typed::price("input_price", &input_price)?, typed::price("output_price", &output_price)?);
     let new = NewConnection { name, kind, base_url, api_key, input_price, output_price };
-    Ok(Outcome::toast("Connection added").go_to(address(connections::create(&app, &member, new).await?.id)))
+    let id = connections::create(&app, &member, new).await?.id;
+    Ok(PageUpdate::toast("Connection added").go_to(href(team, TeamPage::Connection(id))))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "connections/update")]
+#[server(prefix = "", endpoint = "connections/update")]
 async fn update_connection(
     id: ConnectionId,
     name: String,
@@ -162,8 +162,8 @@ async fn update_connection(
     #[server(default)] remove_key: bool,
     input_price: String,
     output_price: String,
-) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let patch = ConnectionPatch {
         name: Some(name),
         base_url: Some(base_url),
@@ -172,14 +172,14 @@ async fn update_connection(
         output_price: Some(typed::price("output_price", &output_price)?),
     };
     connections::update(&app, &member, id, patch).await?;
-    Ok(Outcome::toast("Connection saved").inserting(FOUND_SLOT, || ()))
+    Ok(PageUpdate::toast("Connection saved").inserting(FOUND_SLOT, || ()))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "connections/test")]
-async fn test_connection(id: ConnectionId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "connections/test")]
+async fn test_connection(id: ConnectionId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let models = connections::test(&app, &member, id).await?.models;
-    Ok(Outcome::default().inserting(FOUND_SLOT, || {
+    Ok(PageUpdate::default().inserting(FOUND_SLOT, || {
         let headline = format!("The provider answered, and offers {}.", words::count(models.len() as i64, "model"));
         let models = models
             .into_iter()
@@ -201,9 +201,9 @@ async fn test_connection(id: ConnectionId) -> Reply {
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "connections/delete")]
-async fn delete_connection(id: ConnectionId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "connections/delete")]
+async fn delete_connection(id: ConnectionId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     connections::delete(&app, &member, id).await?;
-    Ok(Outcome::toast("Connection deleted").go_to(LIST))
+    Ok(PageUpdate::toast("Connection deleted").go_to(href(team, TeamPage::Models)))
 }

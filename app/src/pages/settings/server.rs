@@ -11,9 +11,9 @@ use types::{
     signing::{SigningKey, SigningKeyState, SigningRotation},
 };
 
-use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, ui::*, visit::Visit};
+use crate::{action::*, page_update::PageUpdate, query::longest_page, request::MemberRequest, screen::Screen, ui::*};
 
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<Screen> {
     member.require_operator()?;
     let keys = signing::keys(&app.db, &query.page()).await?;
     let origin = public::origin(&app, &member).await?.agent.map(|agent| agent.to_string()).unwrap_or_default();
@@ -102,24 +102,24 @@ fn row(key: SigningKey) -> Row {
     Row::new(key.fingerprint, [name, state, when(key.created_at), when_or(key.signs_until, "–"), withdraw.into_any()])
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "signing/rotate")]
-async fn rotate_signing_key(overlap_seconds: u32) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "signing/rotate")]
+async fn rotate_signing_key(overlap_seconds: u32) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let rotation = SigningRotation { overlap_seconds: Some(overlap_seconds) };
     signing::rotate(&app.db, &app.vault, Keyholder::operator(&member)?, rotation).await?;
-    Ok(Outcome::toast("A new key signs from now on"))
+    Ok(PageUpdate::toast("A new key signs from now on"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "signing/withdraw")]
-async fn withdraw_signing_key(fingerprint: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "signing/withdraw")]
+async fn withdraw_signing_key(fingerprint: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     signing::withdraw(&app.db, &app.vault, Keyholder::operator(&member)?, &fingerprint).await?;
-    Ok(Outcome::toast("Key withdrawn"))
+    Ok(PageUpdate::toast("Key withdrawn"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "cards/origin")]
-async fn set_origin_card(agent: Option<AgentId>) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "cards/origin")]
+async fn set_origin_card(agent: Option<AgentId>) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     public::set_origin(&app, &member, OriginCard { agent }).await?;
-    Ok(Outcome::toast("Well-known card saved"))
+    Ok(PageUpdate::toast("Well-known card saved"))
 }

@@ -1,16 +1,18 @@
 use domain::teams::{self, invitations, members};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    Result, UserId,
+    Result, TeamId, UserId,
+    cabinet::TeamPage,
     team::{Role, Team, TeamMember, TeamPatch},
 };
 
 use super::invitations::{InviteDialog, invitations_panel};
-use crate::{action::*, outcome::Outcome, query::longest_page, screen::Screen, typed, ui::*, visit::Visit};
+use crate::{
+    action::*, href::href, page_update::PageUpdate, query::longest_page, request::MemberRequest, screen::Screen, typed,
+    ui::*,
+};
 
-pub const ADDRESS: &str = "/cabinet/team";
-
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<Screen> {
     let team = teams::read(&app, &member).await?;
     let found = members::list(&app, &member, &query.page()).await?;
     let is_admin = member.role() == Role::Admin;
@@ -19,7 +21,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     Ok(Screen::new("Team", move || {
         let columns = &["Member", "Role", "Agents", "Joined", ""];
         let listing = Listing { query: &query, of: "members", columns, filters: vec![], empty: ().into_any() };
-        let list = listing.show(found, |listed| row(listed, member.user(), is_admin));
+        let list = listing.show(found, |listed| row(team.id, listed, member.user(), is_admin));
         let settings = is_admin.then(|| settings(&team));
         view! {
             <Heading
@@ -43,7 +45,7 @@ pub fn roles() -> Options {
     options([("member", "Member"), ("admin", "Admin")])
 }
 
-fn row(listed: TeamMember, me: UserId, is_admin: bool) -> Row {
+fn row(team: TeamId, listed: TeamMember, me: UserId, is_admin: bool) -> Row {
     let (id, role) = (listed.id, listed.role);
     let change_role = is_admin.then(|| {
         view! {
@@ -61,7 +63,7 @@ fn row(listed: TeamMember, me: UserId, is_admin: bool) -> Row {
     });
     let remove = (is_admin || id == me).then(|| {
         view! {
-            <a class="button wary" href=format!("{ADDRESS}/members/{id}")>
+            <a class="button wary" href=href(team, TeamPage::RemoveMember(id))>
                 {if id == me { "Leave…" } else { "Remove…" }}
             </a>
         }
@@ -106,24 +108,24 @@ fn settings(team: &Team) -> AnyView {
     .into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "team/rename")]
-async fn rename_team(name: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "team/rename")]
+async fn rename_team(name: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     teams::update(&app, &member, TeamPatch { name: Some(name), retention_days: None }).await?;
-    Ok(Outcome::toast("Team renamed"))
+    Ok(PageUpdate::toast("Team renamed"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "team/retention")]
-async fn set_retention(retention_days: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "team/retention")]
+async fn set_retention(retention_days: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let retention_days = Some(typed::optional_number("retention_days", &retention_days)?);
     teams::update(&app, &member, TeamPatch { name: None, retention_days }).await?;
-    Ok(Outcome::toast("Retention saved"))
+    Ok(PageUpdate::toast("Retention saved"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "team/role")]
-async fn set_role(id: UserId, role: Role) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "team/role")]
+async fn set_role(id: UserId, role: Role) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     members::update(&app, &member, id, types::team::MemberPatch { role }).await?;
-    Ok(Outcome::toast("Role saved"))
+    Ok(PageUpdate::toast("Role saved"))
 }

@@ -5,11 +5,11 @@ use types::{
     tokens::{NewToken, Token},
 };
 
-use crate::{action::*, outcome::Outcome, screen::Screen, ui::*, visit::Visit};
+use crate::{action::*, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
 const TOKEN_SLOT: &str = "token";
 
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<Screen> {
     let found = tokens::list(&app, &member, &query.page()).await?;
     Ok(Screen::new("API tokens", move || {
         let empty = view! {
@@ -66,12 +66,12 @@ fn row(token: Token) -> Row {
     Row::new(id, [name, named(token.member_email), access, when_or(token.last_used_at, "Never"), revoke.into_any()])
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "tokens/issue")]
-async fn issue_token(name: String, #[server(default)] read_only: bool) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "tokens/issue")]
+async fn issue_token(name: String, #[server(default)] read_only: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let secret = tokens::issue(&app, &member, NewToken { name, read_only }).await?.token;
     let example = format!("curl {}/agents -H 'Authorization: Bearer {secret}'", app.settings.public_url);
-    Ok(Outcome::default().inserting(TOKEN_SLOT, || {
+    Ok(PageUpdate::default().inserting(TOKEN_SLOT, || {
         view! {
             <ShownOnce what="token" secret>
                 <p class="hint">"Try it:"</p>
@@ -81,9 +81,9 @@ async fn issue_token(name: String, #[server(default)] read_only: bool) -> Reply 
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "tokens/revoke")]
-async fn revoke_token(id: TokenId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "tokens/revoke")]
+async fn revoke_token(id: TokenId) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     tokens::revoke(&app, &member, id).await?;
-    Ok(Outcome::toast("Token revoked").inserting(TOKEN_SLOT, || ()))
+    Ok(PageUpdate::toast("Token revoked").inserting(TOKEN_SLOT, || ()))
 }

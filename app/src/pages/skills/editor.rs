@@ -1,16 +1,20 @@
 use domain::{agents, cards, skill_files, skills};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    AgentId, Result, SkillId,
+    AgentId, Result, SkillId, TeamId,
     agents::{Agent, AgentFilter},
+    cabinet::TeamPage,
     skill_files::ReferenceFile,
     skills::{NewSkill, Skill, SkillPatch},
 };
 
-use super::{address, impact, status};
-use crate::{action::*, outcome::Outcome, pages, query::longest_page, screen::Screen, ui::*, visit::Visit};
+use super::{impact, status};
+use crate::{
+    action::*, href::href, page_update::PageUpdate, pages, query::longest_page, request::MemberRequest, screen::Screen,
+    ui::*,
+};
 
-pub async fn new_page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn new_page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let agent = match query.value("agent")? {
         Some(agent) => Some(agents::read(&app, &member, agent).await?),
         None => None,
@@ -20,7 +24,7 @@ pub async fn new_page(Visit { app, member, query, .. }: Visit) -> Result<Screen>
             format!("It goes into the team's library, and is attached to “{}”.", agent.name)
         });
         view! {
-            <Heading title="New skill" back=("Skills", "/cabinet/skills".into()) />
+            <Heading title="New skill" back=("Skills", href(team, TeamPage::Skills)) />
             <Panel title="Skill" lead>
                 <Form action=CreateSkill::PATH submit="Create skill">
                     {agent.map(|agent| view! { <Hidden name="agent" value=agent.id /> })}
@@ -31,10 +35,10 @@ pub async fn new_page(Visit { app, member, query, .. }: Visit) -> Result<Screen>
     }))
 }
 
-pub async fn page(visit: Visit) -> Result<Screen> {
-    let Visit { app, member, .. } = &visit;
-    let Skill { summary: skill, body } = skills::read(app, member, visit.id("skill")?).await?;
-    let id = skill.id;
+pub async fn page(request: MemberRequest, id: SkillId) -> Result<Screen> {
+    let MemberRequest { app, member, .. } = &request;
+    let Skill { summary: skill, body } = skills::read(app, member, id).await?;
+    let team = request.team;
     let references = skill_files::references(app, member, id).await?;
     let users =
         agents::list(app, member, &AgentFilter { skill: Some(id), ..AgentFilter::default() }, &longest_page()).await?;
@@ -42,10 +46,10 @@ pub async fn page(visit: Visit) -> Result<Screen> {
 
     Ok(Screen::new(skill.name.clone(), move || {
         let (title, deprecated) = (skill.name.clone(), skill.deprecated);
-        let (badge, export) = (deprecated.then(|| status(&skill)).into_any(), format!("{}/export", address(id)));
+        let (badge, export) = (deprecated.then(|| status(&skill)).into_any(), href(team, TeamPage::SkillExport(id)));
         let lead = format!("Its id on a card is “{}”, whatever you rename it to.", skill.slug);
         view! {
-            <Heading title back=("Skills", "/cabinet/skills".into()) badge>
+            <Heading title back=("Skills", href(team, TeamPage::Skills)) badge>
                 <a class="button" href=export download="">
                     "Export"
                 </a>
@@ -57,7 +61,7 @@ pub async fn page(visit: Visit) -> Result<Screen> {
                 </Form>
             </Panel>
             {reference_files(references)}
-            {used_by(users.items)}
+            {used_by(team, users.items)}
             <Panel title="Status">
                 <Switch
                     title="Deprecated"
@@ -124,15 +128,16 @@ fn reference_files(files: Vec<ReferenceFile>) -> Option<AnyView> {
     })
 }
 
-fn used_by(users: Vec<Agent>) -> AnyView {
+fn used_by(team: TeamId, users: Vec<Agent>) -> AnyView {
     let row = |agent: Agent| {
-        let skills = format!("{}/skills", pages::agents::address(agent.id));
-        Row::new(agent.id, [subject(&agent.name, Some(skills), ""), pages::agents::standing(&agent)])
+        let skills = href(team, TeamPage::AgentSkills(agent.id));
+        Row::new(agent.id, [subject(&agent.name, Some(skills), ""), pages::agents::status_badge(&agent)])
     };
     let list = if users.is_empty() {
+        let agents = href(team, TeamPage::Agents);
         view! {
             <p class="soft">
-                "No agent uses it yet. Attach it on the Skills tab of "<a href="/cabinet/agents">"an agent"</a>"."
+                "No agent uses it yet. Attach it on the Skills tab of "<a href=agents>"an agent"</a>"."
             </p>
         }
         .into_any()
@@ -142,40 +147,38 @@ fn used_by(users: Vec<Agent>) -> AnyView {
     view! { <Panel title="Used by">{list}</Panel> }.into_any()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "skills/create")]
-async fn create_skill(agent: Option<AgentId>, name: String, description: String, body: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "skills/create")]
+async fn create_skill(agent: Option<AgentId>, name: String, description: String, body: String) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     let skill =
         skills::create(&app, &member, NewSkill { name, description, body: Some(body), deprecated: None }).await?;
-    let (id, page) = (skill.summary.id, address(skill.summary.id));
-    let Some(agent) = agent else { return Ok(Outcome::toast("Skill created").go_to(page)) };
-    // The skill is stored either way, so a refusal here must not invite sending the form again.
+    let (id, page) = (skill.summary.id, href(team, TeamPage::Skill(skill.summary.id)));
+    let Some(agent) = agent else { return Ok(PageUpdate::toast("Skill created").go_to(page)) };
+    // The skill is stored either way, so this is no error: sending the form again would store it twice.
     Ok(match agents::attach(&app, &member, agent, id).await {
-        Ok(()) => {
-            Outcome::toast("Skill created and attached").go_to(format!("{}/skills", pages::agents::address(agent)))
-        }
-        Err(refusal) => Outcome::toast(format!("Skill created, but not attached. {refusal}")).go_to(page),
+        Ok(()) => PageUpdate::toast("Skill created and attached").go_to(href(team, TeamPage::AgentSkills(agent))),
+        Err(error) => PageUpdate::toast(format!("Skill created, but not attached. {error}")).go_to(page),
     })
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "skills/update")]
-async fn update_skill(id: SkillId, name: String, description: String, body: String) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "skills/update")]
+async fn update_skill(id: SkillId, name: String, description: String, body: String) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     let patch = SkillPatch { name: Some(name), description: Some(description), body: Some(body), deprecated: None };
     skills::update(&app, &member, id, patch).await?;
-    Ok(Outcome::toast("Skill saved"))
+    Ok(PageUpdate::toast("Skill saved"))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "skills/deprecate")]
-async fn deprecate_skill(id: SkillId, on: bool) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "skills/deprecate")]
+async fn deprecate_skill(id: SkillId, on: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     skills::update(&app, &member, id, SkillPatch { deprecated: Some(on), ..SkillPatch::default() }).await?;
-    Ok(Outcome::toast(if on { "Marked as deprecated" } else { "No longer deprecated" }))
+    Ok(PageUpdate::toast(if on { "Marked as deprecated" } else { "No longer deprecated" }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "skills/delete")]
-async fn delete_skill(id: SkillId) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "skills/delete")]
+async fn delete_skill(id: SkillId) -> ActionResult {
+    let MemberRequest { app, member, team, .. } = member_request()?;
     skills::delete(&app, &member, id).await?;
-    Ok(Outcome::toast("Skill deleted").go_to("/cabinet/skills"))
+    Ok(PageUpdate::toast("Skill deleted").go_to(href(team, TeamPage::Skills)))
 }

@@ -11,9 +11,9 @@ use leptos::{
         request::{ClientReq, Req},
     },
 };
-use types::{Error, Result, skill_files::Imported};
+use types::{Error, Result, SkillId, skill_files::Imported};
 
-use crate::{action::*, outcome::Outcome, screen::Answer, ui::*, visit::Visit};
+use crate::{action::*, page_update::PageUpdate, request::MemberRequest, screen::PageResponse, ui::*};
 
 pub const REPORT_SLOT: &str = "import-report";
 
@@ -50,27 +50,27 @@ impl Encoding for WholeFile {
     const METHOD: Method = Method::POST;
 }
 
-impl<R: ClientReq<Refusal>> IntoReq<WholeFile, R, Refusal> for ImportSkills {
-    fn into_req(self, path: &str, accepts: &str) -> Result<R, Refusal> {
+impl<R: ClientReq<ActionError>> IntoReq<WholeFile, R, ActionError> for ImportSkills {
+    fn into_req(self, path: &str, accepts: &str) -> Result<R, ActionError> {
         R::try_new_post_bytes(path, WholeFile::CONTENT_TYPE, accepts, self.file)
     }
 }
 
-impl<R: Req<Refusal> + Send + 'static> FromReq<WholeFile, R, Refusal> for ImportSkills {
-    async fn from_req(request: R) -> Result<Self, Refusal> {
+impl<R: Req<ActionError> + Send + 'static> FromReq<WholeFile, R, ActionError> for ImportSkills {
+    async fn from_req(request: R) -> Result<Self, ActionError> {
         Ok(Self { file: request.try_into_bytes().await? })
     }
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "skills/import", input = WholeFile, input_derive = (Clone,))]
-async fn import_skills(file: Bytes) -> Reply {
-    let Visit { app, member, .. } = visit()?;
+#[server(prefix = "", endpoint = "skills/import", input = WholeFile, input_derive = (Clone,))]
+async fn import_skills(file: Bytes) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
     if file.is_empty() {
         Err(Error::invalid("file", "Choose a file that is not empty."))?;
     }
     let Imported { items, warnings } = skill_files::import(&app, &member, file).await?;
     let headline = format!("Imported {}", words::count(items.len() as i64, "skill"));
-    Ok(Outcome::default().inserting(REPORT_SLOT, || {
+    Ok(PageUpdate::default().inserting(REPORT_SLOT, || {
         let tone = if warnings.is_empty() { Tone::Good } else { Tone::Warn };
         view! {
             <Notice tone>
@@ -81,14 +81,14 @@ async fn import_skills(file: Bytes) -> Reply {
     }))
 }
 
-pub async fn export_one(visit: Visit) -> Result<Answer> {
-    skill_files::export(&visit.app, &visit.member, visit.id("skill")?).await.map(download)
+pub async fn export_one(request: MemberRequest, id: SkillId) -> Result<PageResponse> {
+    skill_files::export(&request.app, &request.member, id).await.map(download)
 }
 
-pub async fn export_all(visit: Visit) -> Result<Answer> {
-    skill_files::export_all(&visit.app, &visit.member).await.map(download)
+pub async fn export_all(request: MemberRequest) -> Result<PageResponse> {
+    skill_files::export_all(&request.app, &request.member).await.map(download)
 }
 
-fn download(file: Download) -> Answer {
-    Answer::file(file.file_name, file.media_type, stream::iter([Ok(file.bytes.into())]))
+fn download(file: Download) -> PageResponse {
+    PageResponse::file(file.file_name, file.media_type, stream::iter([Ok(file.bytes.into())]))
 }

@@ -6,19 +6,16 @@ pub mod files;
 use domain::skills;
 use leptos::prelude::*;
 use types::{
-    Result, SkillId,
+    Result, TeamId,
+    cabinet::TeamPage,
     cards::{CardImpact, Impact},
     skills::{SkillFilter, SkillSummary},
 };
 
 use self::files::{ImportDialog, REPORT_SLOT};
-use crate::{screen::Screen, ui::*, visit::Visit};
+use crate::{href::href, request::MemberRequest, screen::Screen, ui::*};
 
-pub fn address(skill: SkillId) -> String {
-    format!("/cabinet/skills/{skill}")
-}
-
-pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let found = skills::list(&app, &member, &SkillFilter::default(), &query.page()).await?;
     Ok(Screen::new("Skills", move || {
         let empty = view! {
@@ -28,14 +25,14 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
                 text="A skill is something that an agent knows: a name and a description for the card, and Markdown \
                 to answer from."
             >
-                <a class="button primary" href="/cabinet/skills/new">
+                <a class="button primary" href=href(team, TeamPage::NewSkill)>
                     "Write a skill"
                 </a>
             </Empty>
         };
         let export = (!found.items.is_empty()).then(|| {
             view! {
-                <a class="button" href="/cabinet/skills/export" download="">
+                <a class="button" href=href(team, TeamPage::LibraryExport) download="">
                     "Export all"
                 </a>
             }
@@ -46,7 +43,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             |skill| {
                 Row::new(
                     skill.id,
-                    [name_cell(&skill), status(&skill), skill.agent_count.into_any(), when(skill.updated_at)],
+                    [name_cell(team, &skill), status(&skill), skill.agent_count.into_any(), when(skill.updated_at)],
                 )
             },
         );
@@ -54,7 +51,7 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
             <Heading title="Skills" lead="The team's library. Attach a skill to any number of agents.">
                 {export}
                 <ImportDialog />
-                <a class="button primary" href="/cabinet/skills/new">
+                <a class="button primary" href=href(team, TeamPage::NewSkill)>
                     "New skill"
                 </a>
             </Heading>
@@ -64,15 +61,15 @@ pub async fn page(Visit { app, member, query, .. }: Visit) -> Result<Screen> {
     }))
 }
 
-pub fn name_cell(skill: &SkillSummary) -> AnyView {
-    subject(&skill.name, Some(address(skill.id)), &skill.description)
+pub fn name_cell(team: TeamId, skill: &SkillSummary) -> AnyView {
+    subject(&skill.name, Some(href(team, TeamPage::Skill(skill.id))), &skill.description)
 }
 
 pub fn status(skill: &SkillSummary) -> AnyView {
     if skill.deprecated { badge(Tone::Warn, "Deprecated") } else { badge(Tone::Plain, "Current") }
 }
 
-/// Who would notice that a skill is gone.
+/// The live cards that would lose a skill, and how many readers hold them.
 pub fn impact(Impact { cards, readers }: Impact, deprecated: bool) -> AnyView {
     if cards.is_empty() {
         return view! { <Notice tone=Tone::Plain>"No live card changes."</Notice> }.into_any();

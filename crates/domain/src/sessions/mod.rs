@@ -1,14 +1,11 @@
-//! Sign-ins to the cabinet. A session is one account acting in one team.
+//! Sign-ins to the cabinet. A session says which account is signed in; each request names the team that it acts in.
 
 mod store;
 
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter};
 use serde::{Deserialize, Serialize};
 pub use store::Store;
-use tower_sessions::{
-    Expiry, Session, SessionManagerLayer,
-    cookie::{SameSite, time::Duration},
-};
+use tower_sessions::Session;
 use types::{
     TeamId, Timestamp, UserId,
     accounts::{Credentials, PasswordChange},
@@ -25,30 +22,29 @@ use crate::{
 };
 
 const SIGNED_IN: &str = "signed_in";
-const LIFETIME: Duration = Duration::days(30);
 
 #[derive(Serialize, Deserialize)]
 struct SignedIn {
     user: UserId,
+    /// The team that the cabinet's start leads to. It grants nothing.
     team: TeamId,
-}
-
-/// Puts a [`Session`] in each request's extensions. It belongs on the cabinet's routes only.
-pub fn layer(app: &App) -> SessionManagerLayer<Store> {
-    SessionManagerLayer::new(store(app))
-        .with_name("doorplate_session")
-        .with_http_only(true)
-        .with_same_site(SameSite::Lax)
-        .with_secure(app.settings.public_url.is_https())
-        .with_expiry(Expiry::OnInactivity(LIFETIME))
 }
 
 pub fn store(app: &App) -> Store {
     Store(app.db.clone())
 }
 
-/// None if the session is not signed in, or no longer is.
-pub async fn member(app: &App, session: &Session) -> Result<Option<Member>> {
+/// The signed-in account as a member of `team`. None if the session is not signed in, or no longer is.
+///
+/// A team that the account is not in is not found, like one that does not exist.
+pub async fn member_in(app: &App, session: &Session, team: TeamId) -> Result<Option<Member>> {
+    let Some(SignedIn { user, .. }) = session.get(SIGNED_IN).await.map_err(store_failed)? else { return Ok(None) };
+    let member = Member::of(&app.db.read, user, team, Via::Cabinet, false).await?;
+    member.map(Some).ok_or_else(|| Error::not_found("team"))
+}
+
+/// The signed-in account in the team that the cabinet's start leads to. Only for requests that name no team.
+pub async fn start_member(app: &App, session: &Session) -> Result<Option<Member>> {
     let Some(SignedIn { user, team }) = session.get(SIGNED_IN).await.map_err(store_failed)? else { return Ok(None) };
     Member::of(&app.db.read, user, team, Via::Cabinet, false).await
 }
@@ -63,7 +59,7 @@ pub async fn sign_in(app: &App, session: &Session, from: ClientAddress, typed: &
 /// Signs the session in under a new id, so that an id planted in the browser beforehand is worth nothing.
 pub(crate) async fn begin(app: &App, session: &Session, account: &user::Model, team: TeamId) -> Result<()> {
     session.cycle_id().await.map_err(store_failed)?;
-    act_in(session, account.id, team).await?;
+    save(session, account.id, team).await?;
     // The password may have been changed, and all sessions ended, while the old one was being checked.
     let now = user::Entity::find_by_id(account.id).one(&app.db.read).await?;
     if now.is_none_or(|now| now.password_hash != account.password_hash) {
@@ -73,12 +69,13 @@ pub(crate) async fn begin(app: &App, session: &Session, account: &user::Model, t
     Ok(())
 }
 
-pub async fn switch_team(app: &App, session: &Session, member: &Member, team: TeamId) -> Result<()> {
+/// Makes the cabinet's start lead to `team`.
+pub(crate) async fn switch_team(app: &App, session: &Session, member: &Member, team: TeamId) -> Result<()> {
     let there = Member::of(&app.db.read, member.user(), team, Via::Cabinet, false).await?;
-    act_in(session, there.ok_or_else(|| Error::not_found("team"))?.user(), team).await
+    save(session, there.ok_or_else(|| Error::not_found("team"))?.user(), team).await
 }
 
-async fn act_in(session: &Session, user: UserId, team: TeamId) -> Result<()> {
+async fn save(session: &Session, user: UserId, team: TeamId) -> Result<()> {
     session.insert(SIGNED_IN, SignedIn { user, team }).await.map_err(store_failed)?;
     session.save().await.map_err(store_failed)
 }

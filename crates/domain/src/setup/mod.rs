@@ -5,7 +5,11 @@ mod sample;
 use rand::distr::{Alphanumeric, SampleString};
 use sea_orm::{ConnectionTrait, EntityTrait, sea_query::Expr};
 use tower_sessions::Session;
-use types::{AgentId, TeamId, UserId, accounts::Setup};
+use types::{
+    AgentId, TeamId, UserId,
+    accounts::Setup,
+    cabinet::{Address, EntryPage},
+};
 
 use crate::{
     App, Error, Result,
@@ -24,7 +28,7 @@ pub async fn open(app: &App) -> Result<Option<String>> {
     let token = Alphanumeric.sample_string(&mut rand::rng(), 43);
     let hash = Expr::value(SecretHash::of(&token).to_vec());
     installation::Entity::update_many().col_expr(installation::Column::SetupHash, hash).exec(&app.db.write).await?;
-    Ok(Some(format!("{}/cabinet/setup?token={token}", app.settings.public_url)))
+    Ok(Some(format!("{}{}?token={token}", app.settings.public_url, Address::Entry(EntryPage::Setup))))
 }
 
 /// Whether no account exists yet.

@@ -9,6 +9,7 @@ use tower_sessions::Session;
 use types::{
     InvitationId, Page, PageQuery, TeamId, Timestamp, UserId,
     accounts::Credentials,
+    cabinet::{Address, EntryPage},
     team::{Invitation, InvitationPreview, IssuedInvitation, NewInvitation, Role},
 };
 
@@ -38,7 +39,7 @@ pub async fn issue(app: &App, member: &Member, new: NewInvitation) -> Result<Iss
         Duration::from_secs(text::number("expires_in_seconds", seconds, 1..=LONGEST_SECONDS)?.unsigned_abs());
     let email = new.email.as_deref().filter(|email| !email.trim().is_empty());
     let issued = Issued::generate(PREFIX);
-    let url = format!("{}/cabinet/join?token={}", app.settings.public_url, issued.reveal());
+    let url = format!("{}{}?token={}", app.settings.public_url, Address::Entry(EntryPage::Join), issued.reveal());
     let now = Timestamp::now();
     let row = invitation::Model {
         id: InvitationId::generate(),

@@ -1,13 +1,13 @@
-//! Every page and every server function, as a stranger and as another team's admin.
+//! Every page and every server function, as a stranger and as another team's admin, beneath either team.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use Guard::{Anyone, Operator, OwnTeam, Row};
 use leptos::server_fn::axum::server_fn_paths;
 use serde_json::{Value, json};
-use types::{connections::ConnectionKind, team::Role};
+use types::{TeamId, cabinet::Address, connections::ConnectionKind, team::Role};
 
-use super::Browser;
+use super::{Browser, between};
 use crate::harness::{Owner, Provider, Reply, TestApp};
 
 /// In the name of everything that the first team has.
@@ -23,20 +23,23 @@ enum Guard {
     Row(&'static str),
 }
 
-/// Beneath `/cabinet`. A page whose pattern has an id needs no line here: it is always refused to another team.
+const TEAM: &str = "/cabinet/teams/{team}";
+
+/// `Anyone`'s pages in full, and the others beneath [`TEAM`]. A page with a row's id needs no line here: it is
+/// always refused to another team.
 const PAGES: &[(Guard, &[&str])] = &[
-    (Anyone, &["/setup", "/sign-in", "/join"]),
+    (Anyone, &["/cabinet", "/cabinet/setup", "/cabinet/sign-in", "/cabinet/join"]),
     (Operator, &["/server"]),
     (OwnTeam, &["", "/usage.csv", "/agents", "/skills", "/skills/new", "/skills/export", "/partners", "/partners/new"]),
     (
         OwnTeam,
-        &["/conversations", "/directory", "/directory/search", "/team", "/models", "/tokens", "/audit", "/account"],
+        &["/conversations", "/directory", "/directory/search", "/settings", "/models", "/tokens", "/audit", "/account"],
     ),
 ];
 
-/// Beneath `/cabinet/do/`, in an order in which the team itself can call them all.
+/// Endpoints, in an order in which the team itself can call them all.
 const FUNCTIONS: &[(Guard, &[&str])] = &[
-    (Anyone, &["lobby/setup", "lobby/sign-in", "lobby/join", "lobby/sign-out"]),
+    (Anyone, &["auth/setup", "auth/sign-in", "auth/join", "auth/sign-out", "auth/join-signed-in"]),
     (Row("counterparty"), &["counterparties/check", "counterparties/try", "counterparties/approve"]),
     (Row("counterparty"), &["counterparties/update", "counterparties/remove"]),
     (Row("agent"), &["agents/update", "agents/engine", "agents/instructions", "agents/binding", "agents/visibility"]),
@@ -52,10 +55,9 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Row("token"), &["tokens/revoke"]),
     (Row("invitation"), &["invitations/revoke"]),
     (Row("member"), &["team/role", "team/remove"]),
-    (Row("team"), &["account/switch-team"]),
     (OwnTeam, &["agents/create", "skills/create", "skills/import", "partners/create", "connections/create"]),
     (OwnTeam, &["counterparties/add", "tokens/issue", "invitations/issue", "team/rename", "team/retention"]),
-    (OwnTeam, &["account/join", "account/create-team", "account/password", "account/sign-out-everywhere"]),
+    (OwnTeam, &["account/create-team", "account/password", "account/sign-out-everywhere"]),
 ];
 
 fn flat(matrix: &[(Guard, &[&'static str])]) -> Vec<(Guard, &'static str)> {
@@ -91,14 +93,15 @@ impl Rows {
             ("token", id(&owner.post("/tokens", json!({"name": MARK})).await.ok())),
             ("invitation", id(&owner.post("/invitations", json!({})).await.ok())),
             ("member", app.add_member(owner, "colleague@example.com", Role::Member).await.id.to_string()),
-            ("team", owner.team.to_string()),
             ("fingerprint", owner.items("/signing-keys").await[0]["fingerprint"].as_str().unwrap().into()),
         ]);
         Self { ids, provider }
     }
 
-    fn address(&self, pattern: &str) -> String {
-        self.ids.iter().fold(pattern.into(), |address, (kind, id)| address.replace(&format!("{{{kind}}}"), id))
+    fn address(&self, team: TeamId, pattern: &str) -> String {
+        self.ids.iter().fold(pattern.replace("{team}", &team.to_string()), |address, (kind, id)| {
+            address.replace(&format!("{{{kind}}}"), id)
+        })
     }
 
     /// Sends the fields of every form at once, since a server function ignores those that it does not know.
@@ -160,17 +163,19 @@ impl Rows {
 async fn every_page_turns_strangers_to_sign_in_and_shows_another_team_nothing() {
     let (app, owner) = TestApp::with_owner().await;
     let rows = Rows::of(&app, &owner).await;
-    let (stranger, insider) = (Browser::stranger(&app), Browser::signed_in(&app, &owner.email).await);
+    let (stranger, insider) = (Browser::stranger(&app, owner.team), Browser::signed_in(&app, &owner).await);
     let other_team = app.other_team().await;
     other_team.create_skill("Their own", "So that there is something to export.").await;
-    let outsider = Browser::signed_in(&app, &other_team.email).await;
+    let outsider = Browser::signed_in(&app, &other_team).await;
 
-    for (pattern, _) in app::pages::all() {
-        let listed = flat(PAGES).into_iter().find(|(_, rest)| pattern.strip_prefix("/cabinet") == Some(rest));
-        let guard = listed.map(|(guard, _)| guard).or(pattern.contains('{').then_some(Row("")));
+    for pattern in Address::page_patterns() {
+        let rest = pattern.strip_prefix(TEAM).unwrap_or(&pattern);
+        let listed = flat(PAGES).into_iter().find(|(_, listed)| *listed == rest);
+        let guard = listed.map(|(guard, _)| guard).or(rest.contains('{').then_some(Row("")));
         let guard = guard.unwrap_or_else(|| panic!("{pattern} is missing from PAGES"));
-        let address = rows.address(pattern);
-        let (to_stranger, to_outsider) = (stranger.get(&address).await, outsider.get(&address).await);
+        let address = rows.address(owner.team, &pattern);
+        let beneath_their_own = rows.address(other_team.team, &pattern);
+        let (to_stranger, to_outsider) = (stranger.get(&address).await, outsider.get(&beneath_their_own).await);
         for reply in [&to_stranger, &to_outsider] {
             assert!(!String::from_utf8_lossy(&reply.body).contains(MARK), "{pattern}");
         }
@@ -189,12 +194,13 @@ async fn every_page_turns_strangers_to_sign_in_and_shows_another_team_nothing() 
 
 #[tokio::test]
 async fn every_server_function_refuses_strangers_and_changes_nothing_for_another_team() {
-    let listed: BTreeSet<_> = flat(FUNCTIONS).iter().map(|(_, endpoint)| format!("/cabinet/do/{endpoint}")).collect();
+    let listed: BTreeSet<_> = flat(FUNCTIONS).iter().map(|(_, endpoint)| format!("/{endpoint}")).collect();
     assert_eq!(server_fn_paths().map(|(path, _)| path.to_owned()).collect::<BTreeSet<_>>(), listed);
 
     let (app, owner) = TestApp::with_owner().await;
     let rows = Rows::of(&app, &owner).await;
-    let (stranger, outsider) = (Browser::stranger(&app), Browser::signed_in(&app, &app.other_team().await.email).await);
+    let (stranger, outsider) =
+        (Browser::stranger(&app, owner.team), Browser::signed_in(&app, &app.other_team().await).await);
     let audit = owner.items("/audit").await;
 
     for (guard, endpoint) in flat(FUNCTIONS) {
@@ -218,9 +224,66 @@ async fn every_server_function_refuses_strangers_and_changes_nothing_for_another
     assert_eq!(owner.items("/audit").await, audit);
 
     // The refusals above were about the caller, and not about the forms.
-    let insider = Browser::signed_in(&app, &owner.email).await;
+    let insider = Browser::signed_in(&app, &owner).await;
     for (guard, endpoint) in flat(FUNCTIONS).into_iter().filter(|(guard, _)| matches!(guard, Row(_) | Operator)) {
         let reply = rows.call(&insider, guard, endpoint).await;
         assert!([200, 409].contains(&reply.status), "{endpoint} for its own team: {reply:?}");
     }
+}
+
+#[tokio::test]
+async fn a_team_that_one_is_not_in_reads_like_a_made_up_one_on_every_page_and_in_every_server_function() {
+    let (app, owner) = TestApp::with_owner().await;
+    let (rows, outsider) = (Rows::of(&app, &owner).await, app.other_team().await);
+    let browser = Browser::signed_in(&app, &outsider).await;
+    let (foreign, made_up) = (browser.on(owner.team), browser.on(TeamId::generate()));
+    let audits = (outsider.items("/audit").await, owner.items("/audit").await);
+
+    let patterns: Vec<_> = Address::page_patterns().filter(|pattern| pattern.starts_with(TEAM)).collect();
+    assert!(!patterns.is_empty());
+    for pattern in patterns {
+        let open = async |tab: &Browser| without_nonce(tab.get(&rows.address(tab.team, &pattern)).await);
+        let reply = open(&foreign).await;
+        assert_eq!(reply.status, 404, "{pattern}");
+        assert_eq!(reply, open(&made_up).await, "{pattern}");
+    }
+    for (guard, endpoint) in flat(FUNCTIONS).into_iter().filter(|(guard, _)| *guard != Anyone) {
+        let reply = rows.call(&foreign, guard, endpoint).await;
+        assert_eq!(reply.status, 404, "{endpoint}");
+        assert_eq!(reply, rows.call(&made_up, guard, endpoint).await, "{endpoint}");
+        let without_team = Reply::to(browser.post(&format!("/cabinet/do/{endpoint}"), &[])).await;
+        assert_eq!(without_team.status, 404, "{endpoint} without a team");
+    }
+    assert_eq!((outsider.items("/audit").await, owner.items("/audit").await), audits);
+}
+
+#[tokio::test]
+async fn every_link_and_form_on_a_team_s_page_names_that_team() {
+    let (app, owner) = TestApp::with_owner().await;
+    let rows = Rows::of(&app, &owner).await;
+    let browser = Browser::signed_in(&app, &owner).await;
+
+    for path in Address::page_patterns().map(|pattern| rows.address(owner.team, &pattern)) {
+        if !matches!(Address::parse(&path), Some(Address::Team(_, page)) if page.is_html()) {
+            continue;
+        }
+        let page = browser.get(&path).await;
+        let targets = [" href=\"", " action=\""].map(|attribute| between(page.text(), attribute, '"')).concat();
+        let targets: Vec<_> = targets.into_iter().filter(|target| target.starts_with("/cabinet")).collect();
+        assert!(targets.len() > 10, "{path}");
+        for target in targets {
+            match Address::parse(target.split(['?', '#']).next().unwrap()) {
+                Some(Address::Team(team, _) | Address::TeamAction(team, _)) => assert_eq!(team, owner.team, "{path}"),
+                Some(Address::Asset(_)) => {}
+                _ => assert_eq!(target, "/cabinet/do/auth/sign-out", "{path}"),
+            }
+        }
+    }
+}
+
+/// The nonce is new in every page.
+fn without_nonce(mut reply: Reply) -> Reply {
+    let nonce = between(reply.header("content-security-policy"), "'nonce-", '\'')[0].to_owned();
+    reply.headers.values_mut().for_each(|value| *value = value.replace(&nonce, ""));
+    Reply { body: reply.text().replace(&nonce, "").into(), ..reply }
 }

@@ -1,27 +1,24 @@
 //! What stands in front of pages and server functions.
 
 use reqwest::Method;
+use types::cabinet::TeamPage;
 
-use super::Browser;
+use super::{Browser, between};
 use crate::harness::{PASSWORD, Reply, TestApp};
 
 const NEW_AGENT: [(&str, &str); 2] = [("name", "Depot"), ("description", "Answers for the depot.")];
 
-fn between<'a>(text: &'a str, before: &str, after: char) -> Vec<&'a str> {
-    text.split(before).skip(1).filter_map(|rest| rest.split(after).next()).collect()
-}
-
 #[tokio::test]
 async fn a_form_from_another_site_is_refused() {
     let (app, owner) = TestApp::with_owner().await;
-    let browser = Browser::signed_in(&app, &owner.email).await;
+    let browser = Browser::signed_in(&app, &owner).await;
     let from =
         async |name, value| Reply::to(browser.form("agents/create", &NEW_AGENT).header(name, value)).await.status;
 
     assert_eq!(from("sec-fetch-site", "cross-site").await, 403);
     assert_eq!(from("sec-fetch-site", "same-site").await, 403);
     assert_eq!(from("origin", "https://elsewhere.example.com").await, 403);
-    assert_eq!(browser.get("/cabinet/do/agents/create?name=Depot&description=Depot").await.status, 405);
+    assert_eq!(browser.get(&(browser.action("agents/create") + "?name=Depot&description=Depot")).await.status, 405);
     assert!(owner.items("/agents").await.is_empty());
 
     assert_eq!(from("sec-fetch-site", "same-origin").await, 200);
@@ -65,9 +62,9 @@ async fn assets_are_compressed_and_cacheable_for_ever() {
 async fn at_an_unexpected_host_the_cabinet_names_the_flag_and_issues_no_link() {
     let (app, owner) = TestApp::with_owner_and_flags(&["--public-url=https://agents.example.com"]).await;
     let agent = owner.create_agent("Depot").await;
-    let (browser, id) = (Browser::signed_in(&app, &owner.email).await, agent.id.to_string());
+    let (browser, id) = (Browser::signed_in(&app, &owner).await, agent.id.to_string());
     let page = async |host| {
-        Reply::to(browser.request(Method::GET, &format!("/cabinet/agents/{id}")).header("host", host)).await
+        Reply::to(browser.request(Method::GET, &browser.address(TeamPage::Agent(agent.id))).header("host", host)).await
     };
     let issue = async |host| Reply::to(browser.form("links/issue", &[("id", &id)]).header("host", host)).await;
 
@@ -83,12 +80,15 @@ async fn at_an_unexpected_host_the_cabinet_names_the_flag_and_issues_no_link() {
 #[tokio::test]
 async fn signing_in_never_leads_to_another_site() {
     let (app, owner) = TestApp::with_owner().await;
-    let destination = async |next| {
+    let team = format!("/cabinet/teams/{}", owner.team);
+    let (audit, csv) = (format!("{team}/audit?via=api"), format!("{team}/usage.csv"));
+    let destination = async |next: &str| {
         let fields = [("email", owner.email.as_str()), ("password", PASSWORD), ("next", next)];
-        Browser::stranger(&app).call("lobby/sign-in", &fields).await.ok()["destination"].clone()
+        Browser::stranger(&app, owner.team).call("auth/sign-in", &fields).await.ok()["destination"].clone()
     };
 
-    assert_eq!(destination("/cabinet/audit?via=api").await, "/cabinet/audit?via=api");
+    assert_eq!(destination(&audit).await, audit);
+    assert_eq!(destination(&csv).await, team);
     for next in ["https://elsewhere.example.com/cabinet/", "//elsewhere.example.com", "/cabinet/a\r\nb"] {
         assert_eq!(destination(next).await, "/cabinet");
     }
@@ -97,19 +97,23 @@ async fn signing_in_never_leads_to_another_site() {
 #[tokio::test]
 async fn bad_input_gets_its_own_status() {
     let (app, owner) = TestApp::with_owner().await;
-    let browser = Browser::signed_in(&app, &owner.email).await;
+    let browser = Browser::signed_in(&app, &owner).await;
 
     let refused = browser.call("agents/create", &[("name", "a\0b"), ("description", "Answers.")]).await;
     assert_eq!((refused.status, refused.json()["field"].as_str()), (422, Some("name")));
     assert_eq!(browser.call("agents/delete", &[("id", "not an id")]).await.status, 422);
     assert_eq!(browser.call("agents/create", &[]).await.status, 422);
     assert_eq!(browser.call("nothing", &[]).await.status, 404);
-    assert_eq!(browser.call("lobby/sign-in", &[("email", &"a".repeat(17_000))]).await.status, 413);
+    assert_eq!(browser.call("auth/sign-in", &[("email", &"a".repeat(17_000))]).await.status, 413);
     for (address, status) in
         [("nowhere", 404), ("agents/%FF", 404), ("agents?state=asleep", 422), ("audit?search=%00", 422)]
     {
-        let page = browser.get(&format!("/cabinet/{address}")).await;
+        let page = browser.get(&format!("/cabinet/teams/{}/{address}", owner.team)).await;
         assert_eq!((page.status, page.header("content-type")), (status, "text/html; charset=utf-8"), "{address}");
+    }
+    for address in ["/cabinet/nowhere", "/cabinet/agents", "/cabinet/teams/%FF/agents", "/cabinet/teams"] {
+        let page = browser.get(address).await;
+        assert_eq!((page.status, page.header("content-type")), (404, "text/html; charset=utf-8"), "{address}");
     }
     assert_eq!(app.get("/").await.header("location"), "/cabinet");
 }

@@ -2,27 +2,47 @@
 
 mod access;
 mod guards;
+mod teams;
 
 use reqwest::{Method, RequestBuilder};
+use types::{
+    TeamId,
+    cabinet::{Address, TeamPage},
+};
 
-use crate::harness::{Client, PASSWORD, Reply, TestApp};
+use crate::harness::{Client, Owner, PASSWORD, Reply, TestApp};
 
-/// Sends what a browser with this cookie would.
+/// Sends what a browser would that has this cookie, and a page of this team on screen.
+#[derive(Clone)]
 struct Browser {
     client: Client,
     cookie: String,
+    team: TeamId,
 }
 
 impl Browser {
-    fn stranger(app: &TestApp) -> Self {
-        Self { client: Client::clone(app), cookie: String::new() }
+    fn stranger(app: &TestApp, team: TeamId) -> Self {
+        Self { client: Client::clone(app), cookie: String::new(), team }
     }
 
-    async fn signed_in(app: &TestApp, email: &str) -> Self {
-        let stranger = Self::stranger(app);
-        let reply = stranger.call("lobby/sign-in", &[("email", email), ("password", PASSWORD)]).await;
+    async fn signed_in(app: &TestApp, owner: &Owner) -> Self {
+        let stranger = Self::stranger(app, owner.team);
+        let reply = stranger.call("auth/sign-in", &[("email", &owner.email), ("password", PASSWORD)]).await;
+        stranger.with_cookie_of(&reply)
+    }
+
+    fn with_cookie_of(&self, reply: &Reply) -> Self {
         reply.ok();
-        Self { cookie: reply.header("set-cookie").split(';').next().unwrap().into(), ..stranger }
+        Self { cookie: reply.header("set-cookie").split(';').next().unwrap().into(), ..self.clone() }
+    }
+
+    /// Another tab.
+    fn on(&self, team: TeamId) -> Self {
+        Self { team, ..self.clone() }
+    }
+
+    fn address(&self, page: TeamPage) -> String {
+        Address::Team(self.team, page).to_string()
     }
 
     fn request(&self, method: Method, address: &str) -> RequestBuilder {
@@ -33,12 +53,28 @@ impl Browser {
         Reply::to(self.request(Method::GET, address)).await
     }
 
-    fn form(&self, endpoint: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+    async fn page(&self, page: TeamPage) -> Reply {
+        self.get(&self.address(page)).await
+    }
+
+    fn post(&self, address: &str, fields: &[(&str, &str)]) -> RequestBuilder {
         let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.request(Method::POST, &format!("/cabinet/do/{endpoint}")).body(body)
+        self.request(Method::POST, address).body(body)
+    }
+
+    fn action(&self, endpoint: &str) -> String {
+        Address::action(Some(self.team), &format!("/{endpoint}")).unwrap().to_string()
+    }
+
+    fn form(&self, endpoint: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+        self.post(&self.action(endpoint), fields)
     }
 
     async fn call(&self, endpoint: &str, fields: &[(&str, &str)]) -> Reply {
         Reply::to(self.form(endpoint, fields)).await
     }
+}
+
+fn between<'a>(text: &'a str, before: &str, after: char) -> Vec<&'a str> {
+    text.split(before).skip(1).filter_map(|rest| rest.split(after).next()).collect()
 }

@@ -9,7 +9,7 @@ use domain::{
     teams::invitations,
 };
 use tower_sessions::{Session, session::Id};
-use types::{Result, accounts::Credentials};
+use types::{Result, TeamId, accounts::Credentials};
 
 use crate::harness::{PASSWORD, TestApp};
 
@@ -44,7 +44,11 @@ impl Browser {
     }
 
     pub async fn member(&self) -> Option<Member> {
-        self.clone().request(sessions::member).await.unwrap()
+        self.clone().request(sessions::start_member).await.unwrap()
+    }
+
+    pub async fn member_in(&self, team: TeamId) -> Result<Option<Member>> {
+        self.clone().request(async |app, session| sessions::member_in(app, session, team).await).await
     }
 
     pub async fn sign_in(&mut self, email: &str, password: &str) -> Result<()> {

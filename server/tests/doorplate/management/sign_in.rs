@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use domain::{rows::session, sessions, teams};
-use sea_orm::{EntityTrait, sea_query::Expr};
-use types::{ErrorKind, Result, accounts::PasswordChange};
+use sea_orm::{EntityTrait, IntoActiveModel, sea_query::Expr};
+use types::{ErrorKind, Result, Timestamp, accounts::PasswordChange};
 
 use super::{browser::Browser, listed};
 use crate::harness::{PASSWORD, TestApp};
@@ -108,7 +110,7 @@ async fn signing_out_everywhere_is_not_undone_by_a_request_in_flight() {
     let (mut here, there) =
         (Browser::signed_in(&app, &owner.email).await, Browser::signed_in(&app, &owner.email).await);
     let in_flight = async |app: &domain::App, session: &tower_sessions::Session| {
-        let member = sessions::member(app, session).await.unwrap().unwrap();
+        let member = sessions::start_member(app, session).await.unwrap().unwrap();
         here.request(async |app, session| sessions::sign_out_everywhere(app, session, &member).await).await.unwrap();
         session.save().await.unwrap();
     };
@@ -117,19 +119,39 @@ async fn signing_out_everywhere_is_not_undone_by_a_request_in_flight() {
 }
 
 #[tokio::test]
-async fn an_account_switches_between_its_own_teams_only() {
+async fn one_sign_in_acts_in_each_of_the_account_s_own_teams_only() {
     let (app, owner) = TestApp::with_owner().await;
     let foreign = app.other_team().await.team;
-    let mut browser = Browser::signed_in(&app, &owner.email).await;
+    let browser = Browser::signed_in(&app, &owner.email).await;
     let member = browser.member().await.unwrap();
     let second = teams::create(&app.app, &member, "Research").await.unwrap().id;
     let joined: Vec<_> = teams::joined(&app.app, &member).await.unwrap().iter().map(|team| team.id).collect();
     assert_eq!(joined, [owner.team, second]);
 
-    for (team, allowed) in [(second, true), (foreign, false)] {
-        let switch = browser.request(async |app, session| sessions::switch_team(app, session, &member, team).await);
-        assert_eq!(switch.await.is_ok(), allowed);
-        assert_eq!(browser.member().await.unwrap().team(), second);
+    for team in [second, owner.team] {
+        assert_eq!(browser.member_in(team).await.unwrap().unwrap().team(), team);
     }
+    assert_eq!(browser.member_in(foreign).await.unwrap_err().kind, ErrorKind::NotFound);
+    assert_eq!(browser.member().await.unwrap().team(), owner.team);
     assert_eq!(owner.get("/team").await.ok()["name"], "Logistics");
+}
+
+#[tokio::test]
+async fn a_session_as_the_first_release_stored_it_is_valid_in_every_team_of_its_account() {
+    let (app, owner) = TestApp::with_owner().await;
+    let second = teams::create(&app.app, &app.member(&owner).await, "Research").await.unwrap().id;
+    let cookie = tower_sessions::session::Id::default();
+    let row = session::Model {
+        id_hash: domain::secrets::SecretHash::of(&cookie.to_string()).to_vec(),
+        team_id: second,
+        user_id: owner.id,
+        data: format!(r#"{{"signed_in":{{"user":"{}","team":"{second}"}}}}"#, owner.id),
+        expires_at: Timestamp::now() + Duration::from_secs(3_600),
+    };
+    session::Entity::insert(row.into_active_model()).exec_without_returning(app.db()).await.unwrap();
+
+    let mut browser = Browser::new(&app);
+    browser.cookie = Some(cookie);
+    assert_eq!(browser.member().await.unwrap().team(), second);
+    assert_eq!(browser.member_in(owner.team).await.unwrap().unwrap().user(), owner.id);
 }

@@ -39,7 +39,7 @@ async fn no_kind_of_secret_reaches_the_log_the_audit_or_the_database() {
     let form = async |endpoint: &str, password: &str| {
         let token = String::from_utf8(secret_of(&setup)).unwrap();
         let body = format!("token={token}&email=owner@example.com&team=Logistics&password={password}");
-        Reply::to(app.request(Method::POST, &format!("/cabinet/do/lobby/{endpoint}")).body(body)).await
+        Reply::to(app.request(Method::POST, &format!("/cabinet/do/auth/{endpoint}")).body(body)).await
     };
 
     assert_eq!(app.get(&setup).await.status, 200);

@@ -1,23 +1,19 @@
-use domain::teams::invitations;
+use domain::{sessions, teams::invitations};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result,
     accounts::Credentials,
+    cabinet::EntryPage,
     team::{InvitationPreview, Role},
 };
 
 use super::password_rule;
-use crate::{
-    action::*,
-    outcome::Outcome,
-    screen::Screen,
-    ui::*,
-    visit::{Arrival, Visit},
-};
+use crate::{action::*, page_update::PageUpdate, request::RequestContext, screen::Screen, ui::*};
 
-pub async fn page(Arrival { app, query, member, .. }: Arrival) -> Result<Screen> {
+pub async fn page(RequestContext { app, session, query, .. }: RequestContext) -> Result<Screen> {
     let token = query.get("token").unwrap_or_default().to_owned();
     let InvitationPreview { team_name, invitation } = invitations::preview(&app, &token).await?;
+    let member = sessions::start_member(&app, &session).await?;
     Ok(Screen::new("Join a team", move || {
         let role = if invitation.role == Role::Admin { "an admin" } else { "a member" };
         let lead = format!("{} invited you as {role}.", invitation.invited_by);
@@ -56,20 +52,22 @@ pub async fn page(Arrival { app, query, member, .. }: Arrival) -> Result<Screen>
     }))
 }
 
-fn joined() -> Reply {
-    Ok(Outcome::toast("You have joined the team").go_to("/cabinet"))
+/// Accepting an invitation makes the start lead to the new team.
+fn joined() -> ActionResult {
+    Ok(PageUpdate::toast("You have joined the team").go_to(EntryPage::Start))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "lobby/join")]
-async fn join_team(token: String, email: String, password: String) -> Reply {
-    let Arrival { app, session, from, .. } = arrival();
+#[server(prefix = "", endpoint = "auth/join")]
+async fn join_team(token: String, email: String, password: String) -> ActionResult {
+    let RequestContext { app, session, from, .. } = request_context();
     invitations::accept(&app, &session, from, &token, &Credentials { email, password }).await?;
     joined()
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "account/join")]
-async fn join_signed_in(token: String) -> Reply {
-    let Visit { app, member, arrival, .. } = visit()?;
-    invitations::accept_as(&app, &arrival.session, &member, &token).await?;
+#[server(prefix = "", endpoint = "auth/join-signed-in")]
+async fn join_signed_in(token: String) -> ActionResult {
+    let RequestContext { app, session, .. } = request_context();
+    let member = sessions::start_member(&app, &session).await?.ok_or_else(signed_out)?;
+    invitations::accept_as(&app, &session, &member, &token).await?;
     joined()
 }

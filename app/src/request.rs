@@ -1,44 +1,42 @@
 //! Who is asking for a page or calling a server function.
 
-use std::str::FromStr;
-
 use domain::{
     App,
     access::{ClientAddress, Member},
+    sessions,
 };
 use tower_sessions::Session;
-use types::{Error, Result};
+use types::{Error, Result, TeamId};
 
 use crate::query::Query;
 
-/// Anyone's request.
+/// What is known of any request, signed in or not.
 #[derive(Clone)]
-pub struct Arrival {
+pub struct RequestContext {
     pub app: App,
     pub session: Session,
     pub from: ClientAddress,
-    pub path: String,
-    /// What the `{…}` parts of the page's pattern matched.
-    pub parameters: Vec<(String, String)>,
     pub query: Query,
     /// The `Host` header, if it is neither loopback nor the public URL's.
     pub wrong_host: Option<String>,
-    pub member: Option<Member>,
 }
 
-/// The request of a member who is signed in.
+/// The request of a signed-in member of the team that its address names.
 #[derive(Clone)]
-pub struct Visit {
+pub struct MemberRequest {
     pub app: App,
     pub member: Member,
+    pub team: TeamId,
     pub query: Query,
-    pub arrival: Arrival,
+    pub context: RequestContext,
 }
 
-impl Arrival {
-    pub fn visit(&self) -> Option<Visit> {
-        let member = self.member.clone()?;
-        Some(Visit { app: self.app.clone(), member, query: self.query.clone(), arrival: self.clone() })
+impl RequestContext {
+    /// None if nobody is signed in. A team that the account is not in is not found.
+    pub async fn in_team(&self, team: TeamId) -> Result<Option<MemberRequest>> {
+        let member = sessions::member_in(&self.app, &self.session, team).await?;
+        let (app, query, context) = (self.app.clone(), self.query.clone(), self.clone());
+        Ok(member.map(|member| MemberRequest { app, member, team, query, context }))
     }
 
     /// A link is built from the public URL, so one that is issued here would most likely lead nowhere.
@@ -55,13 +53,5 @@ impl Arrival {
              the cabinet there, or start the server with --public-url set to the address that partners use.",
             self.app.settings.public_url
         )
-    }
-}
-
-impl Visit {
-    /// The id in the page's address. `what` is the name of its part in the pattern.
-    pub(crate) fn id<T: FromStr>(&self, what: &str) -> Result<T> {
-        let given = self.arrival.parameters.iter().find(|(name, _)| name == what);
-        given.and_then(|(_, id)| id.parse().ok()).ok_or_else(|| Error::not_found(what))
     }
 }

@@ -10,7 +10,7 @@ use super::{find_all, page};
 
 struct Islands {
     exports: Object,
-    awake: WeakSet,
+    hydrated: WeakSet,
     root: Owner,
 }
 
@@ -20,20 +20,20 @@ thread_local! {
 
 pub fn remember(exports: Object) {
     let root = Owner::current().unwrap_or_default();
-    ISLANDS.with(|islands| drop(islands.set(Islands { exports, awake: WeakSet::new(), root })));
+    ISLANDS.with(|islands| drop(islands.set(Islands { exports, hydrated: WeakSet::new(), root })));
 }
 
-pub fn sleeping_islands() {
+pub fn new_islands() {
     ISLANDS.with(|islands| {
         let (Some(islands), Some(body)) = (islands.get(), document().body()) else { return };
-        for element in find_all(&body, "leptos-island").iter().filter(|element| !islands.awake.has(element)) {
+        for element in find_all(&body, "leptos-island").iter().filter(|element| !islands.hydrated.has(element)) {
             let name = element.get_attribute("data-component").unwrap_or_default();
             let Some(hydrate) = Reflect::get(&islands.exports, &name.into()).ok().filter(JsValue::is_function) else {
                 // The server was upgraded while this page was open.
                 return page::reload();
             };
-            islands.awake.add(element);
-            // An island with children leaves itself as the current owner, and the next would pass for a part of it.
+            islands.hydrated.add(element);
+            // An island with children leaves itself as the current owner, and the next would become its child.
             if let Err(cause) = islands.root.with(|| hydrate.unchecked_ref::<Function>().call1(&JsValue::NULL, element))
             {
                 web_sys::console::error_1(&cause);

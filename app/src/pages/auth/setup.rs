@@ -1,11 +1,11 @@
-use domain::setup;
+use domain::{sessions, setup};
 use leptos::{prelude::*, server_fn::ServerFn};
-use types::{Result, accounts::Setup};
+use types::{Result, accounts::Setup, cabinet::TeamPage};
 
 use super::password_rule;
-use crate::{action::*, outcome::Outcome, pages::agents, screen::Screen, ui::*, visit::Arrival};
+use crate::{action::*, href::href, page_update::PageUpdate, request::RequestContext, screen::Screen, ui::*};
 
-pub async fn page(Arrival { app, query, .. }: Arrival) -> Result<Screen> {
+pub async fn page(RequestContext { app, query, .. }: RequestContext) -> Result<Screen> {
     let token = query.get("token").unwrap_or_default().to_owned();
     setup::check(&app, &token).await?;
     Ok(Screen::new("Set up", move || {
@@ -43,15 +43,17 @@ pub async fn page(Arrival { app, query, .. }: Arrival) -> Result<Screen> {
     }))
 }
 
-#[server(prefix = "/cabinet/do", endpoint = "lobby/setup")]
+#[server(prefix = "", endpoint = "auth/setup")]
 async fn complete_setup(
     token: String,
     email: String,
     password: String,
     team: String,
     #[server(default)] sample_agent: bool,
-) -> Reply {
-    let Arrival { app, session, .. } = arrival();
+) -> ActionResult {
+    let RequestContext { app, session, .. } = request_context();
     let sample = setup::complete(&app, &session, Setup { token, email, password, team, sample_agent }).await?;
-    Ok(Outcome::toast("The server is set up").go_to(sample.map_or("/cabinet".into(), agents::address)))
+    let founder = sessions::start_member(&app, &session).await?.ok_or_else(signed_out)?;
+    let first_page = href(founder.team(), sample.map_or(TeamPage::Overview, TeamPage::Agent));
+    Ok(PageUpdate::toast("The server is set up").go_to(first_page))
 }

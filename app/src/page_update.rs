@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// What the browser does after a server function succeeded. It always brings the page up to date.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct PageUpdate {
     pub toast: Option<String>,
     /// The address of another page to move to.
     pub destination: Option<String>,
@@ -17,12 +17,8 @@ pub struct Insert {
     pub html: String,
 }
 
-impl Outcome {
+impl PageUpdate {
     pub fn toast(text: impl Into<String>) -> Self {
         Self { toast: Some(text.into()), ..Self::default() }
-    }
-
-    pub fn go_to(self, destination: impl Into<String>) -> Self {
-        Self { destination: Some(destination.into()), ..self }
     }
 }
