@@ -2,13 +2,13 @@
 
 #![no_main]
 
-use a2a::{Part, signature};
-use a2a_client::{card::Card, diff, select};
+use a2a::Part;
+use a2a_client::{card::Card, diff, select, verification};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(card) = Card::parse(bytes) else { return };
     assert!(card.lint().iter().all(|finding| finding.path.starts_with('$')));
-    assert!(!signature::verify(&card, &[]).is_valid());
+    assert!(!verification::verify(&card, &[]).is_valid());
     assert_eq!(diff::between(&card, &Card::from_json(card.document().clone()).unwrap()).changes, []);
     select::Ranking::new([&card]).rank(&card.description);
     for skill in &card.skills {

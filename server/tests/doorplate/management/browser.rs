@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use domain::{
-    App,
-    base::ClientAddress,
-    people::{Member, invitations, sessions},
-};
+use domain::App;
+use domain::base::ClientAddress;
+use domain::people::Member;
+use domain::people::sessions;
+use domain::people::invitations;
 use tower_sessions::{Session, session::Id};
-use types::{Result, accounts::Credentials};
+use types::{Result, TeamId, accounts::Credentials};
 
 use crate::harness::{PASSWORD, TestApp};
 
@@ -43,7 +43,11 @@ impl Browser {
     }
 
     pub async fn member(&self) -> Option<Member> {
-        self.clone().request(async |app, session| sessions::member(app, session).await).await.unwrap()
+        self.clone().request(async |app, session| sessions::start_member(app, session).await).await.unwrap()
+    }
+
+    pub async fn member_in(&self, team: TeamId) -> Result<Option<Member>> {
+        self.clone().request(async |app, session| sessions::member_in(app, session, team).await).await
     }
 
     pub async fn sign_in(&mut self, email: &str, password: &str) -> Result<()> {

@@ -21,10 +21,10 @@ use crate::store::{
 
 /// Keeps only sessions that are signed in.
 #[derive(Clone)]
-pub struct Store(pub(super) Db);
+pub struct SessionRows(pub(super) Db);
 
 #[async_trait]
-impl SessionStore for Store {
+impl SessionStore for SessionRows {
     async fn create(&self, record: &mut Record) -> Result<()> {
         session::Entity::insert(row(record)?).exec_without_returning(&self.0.write).await.map(drop).map_err(backend)
     }
@@ -70,8 +70,8 @@ fn backend(cause: sea_orm::DbErr) -> Error {
     Error::Backend(cause.to_string())
 }
 
-impl fmt::Debug for Store {
+impl fmt::Debug for SessionRows {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Store")
+        f.write_str("SessionRows")
     }
 }
