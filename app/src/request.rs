@@ -1,9 +1,10 @@
 //! Who is asking for a page or calling a server function.
 
-use domain::App;
-use domain::base::ClientAddress;
-use domain::people::Member;
-use domain::people::sessions;
+use domain::{
+    App,
+    base::ClientAddress,
+    people::{Member, sessions},
+};
 use tower_sessions::Session;
 use types::{Error, Result, TeamId};
 

@@ -17,7 +17,8 @@ use crate::{
 pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
     let period = period(&query)?;
     let overview = domain::reports::overview::read(&app, &member, &period).await?;
-    let callers = domain::reports::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
+    let callers =
+        domain::reports::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
     Ok(Screen::new("Overview", move || {
         let is_new = !overview.checklist.call_answered;
         let doors = format!(

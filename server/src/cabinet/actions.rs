@@ -1,6 +1,5 @@
 //! Calls a server function, after the checks that Leptos leaves out.
 
-use crate::http::{MANAGEMENT_BODY_LIMIT, read_body};
 use axum::{
     Json, Router,
     body::{Body, to_bytes},
@@ -14,6 +13,7 @@ use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
 use types::cabinet::Address;
 
 use super::{request_context::request_context, status_of};
+use crate::http::{MANAGEMENT_BODY_LIMIT, read_body};
 
 /// For the functions that need no sign-in.
 const AUTH_BODY_LIMIT: usize = 16 << 10;

@@ -15,10 +15,7 @@ use axum::{
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
-use domain::App;
-use domain::Error;
-use domain::Result;
-use domain::people::teams;
+use domain::{App, Error, Result, people::teams};
 use leptos::nonce::Nonce;
 use types::cabinet::{Address, EntryPage};
 

@@ -1,5 +1,4 @@
-use domain::App;
-use domain::people::sessions;
+use domain::{App, people::sessions};
 use tower_sessions::{
     Expiry, SessionManagerLayer,
     cookie::{SameSite, time::Duration},

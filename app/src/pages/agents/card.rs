@@ -1,9 +1,6 @@
 //! The Agent card panel: what a reader gets, the link to it, and the switches of the door.
 
-use domain::publishing::bindings;
-use domain::catalog::agents;
-use domain::publishing::cards;
-use domain::publishing::links;
+use domain::publishing::{bindings, cards, links};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, TeamId,

@@ -1,5 +1,4 @@
-use domain::catalog::agents;
-use domain::publishing::cards;
+use domain::{catalog::agents, publishing::cards};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, UserId,

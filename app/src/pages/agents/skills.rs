@@ -1,6 +1,7 @@
-use domain::catalog::agents;
-use domain::publishing::cards;
-use domain::catalog::skills;
+use domain::{
+    catalog::{agents, skills},
+    publishing::cards,
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, SkillId, TeamId,

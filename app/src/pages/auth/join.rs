@@ -1,5 +1,4 @@
-use domain::people::sessions;
-use domain::people::invitations;
+use domain::people::{invitations, sessions};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result,

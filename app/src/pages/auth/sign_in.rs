@@ -1,5 +1,4 @@
-use domain::people::sessions;
-use domain::catalog::setup;
+use domain::{catalog::setup, people::sessions};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result,

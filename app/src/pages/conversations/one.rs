@@ -1,7 +1,6 @@
 //! One conversation, by task or by thread.
 
-use domain::reports::conversations;
-use domain::reports::conversations::tasks;
+use domain::reports::{conversations, conversations::tasks};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     ConversationId, Result, TeamId,
@@ -38,11 +37,15 @@ pub async fn tasks_page(request: MemberRequest, id: ConversationId) -> Result<Sc
         let mut polls = true;
         Listing { query: &query, of: "messages and answers", columns, filters, empty: no_tasks() }.show(found, |task| {
             // One poll brings the whole page up to date.
-            let poll = (task.view.state == TaskState::Working && std::mem::take(&mut polls)).then(|| view! { <Poll /> });
+            let poll =
+                (task.view.state == TaskState::Working && std::mem::take(&mut polls)).then(|| view! { <Poll /> });
             let state = view! { <div class="row">{turn::state_badge(task.view.state)}{poll}</div> }.into_any();
             let tokens = words::number(task.view.input_tokens + task.view.output_tokens).into_any();
             let summary = summary(&task, href(team, TeamPage::Task(task.id)));
-            Row::new(task.id, [summary, state, tokens, words::dollars(task.cost).into_any(), when(task.view.created_at)])
+            Row::new(
+                task.id,
+                [summary, state, tokens, words::dollars(task.cost).into_any(), when(task.view.created_at)],
+            )
         })
     }))
 }

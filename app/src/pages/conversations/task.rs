@@ -1,5 +1,4 @@
-use domain::reports::conversations;
-use domain::reports::conversations::tasks;
+use domain::reports::{conversations, conversations::tasks};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TaskId, TeamId,
@@ -68,7 +67,8 @@ fn facts(team: TeamId, task: &Task, conversation: &Conversation) -> AnyView {
     let agent = link(&conversation.agent_name, href(team, TeamPage::Agent(conversation.agent)));
     let thread = link(&task.view.thread, thread_address(team, task));
     let tokens = turn::tokens(task.view.input_tokens, task.view.output_tokens, task.view.estimated);
-    let took = task.view.state.has_ended().then(|| fact("Took", words::millis(task.updated_at.0 - task.view.created_at.0)));
+    let took =
+        task.view.state.has_ended().then(|| fact("Took", words::millis(task.updated_at.0 - task.view.created_at.0)));
     view! {
         <dl class="facts">
             {fact("Caller", who)} {fact("Agent", agent)}

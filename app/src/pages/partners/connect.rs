@@ -1,8 +1,9 @@
 //! What a partner needs in order to call: its key, the doors' addresses, and code that works.
 
-use domain::catalog::agents;
-use domain::publishing::partners;
-use domain::publishing::cards;
+use domain::{
+    catalog::agents,
+    publishing::{cards, partners},
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, PartnerId, Result, TeamId,

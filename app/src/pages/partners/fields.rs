@@ -18,7 +18,8 @@ impl AgentChoices {
         granted: Vec<(AgentId, String)>,
     ) -> Result<Self> {
         let filter = AgentFilter { archived: Some(false), ..AgentFilter::default() };
-        let found = domain::catalog::agents::list(app, member, &filter, &PageQuery { cursor: None, ..query.page() }).await?;
+        let found =
+            domain::catalog::agents::list(app, member, &filter, &PageQuery { cursor: None, ..query.page() }).await?;
         let others = found.items.into_iter().filter(|agent| granted.iter().all(|(id, _)| *id != agent.id));
         let others = others.map(|agent| (agent.id, agent.name)).collect();
         Ok(Self { granted, others, has_more: found.next_cursor.is_some() || query.get("search").is_some() })

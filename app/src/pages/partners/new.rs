@@ -1,5 +1,4 @@
-use domain::catalog::agents;
-use domain::publishing::partners;
+use domain::{catalog::agents, publishing::partners};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result,

@@ -1,5 +1,4 @@
-use domain::people::sessions;
-use domain::people::teams;
+use domain::people::{sessions, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TeamId,

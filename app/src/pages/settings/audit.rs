@@ -1,7 +1,6 @@
 use std::time::Duration;
 
-use domain::people::audit;
-use domain::people::members;
+use domain::people::{audit, members};
 use leptos::prelude::*;
 use types::{
     Result, Timestamp,

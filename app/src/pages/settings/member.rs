@@ -1,7 +1,6 @@
 //! The confirmation before a member is removed, or leaves.
 
-use domain::catalog::departures;
-use domain::people::members;
+use domain::{catalog::departures, people::members};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, UserId,

@@ -1,8 +1,6 @@
 //! What the operator decides for every team: the signing keys, and the origin's own card.
 
-use domain::publishing::cards::public;
-use domain::publishing::signing;
-use domain::publishing::signing::KeyAdmin;
+use domain::publishing::{cards::public, signing, signing::KeyAdmin};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result,

@@ -1,6 +1,4 @@
-use domain::people::teams;
-use domain::people::invitations;
-use domain::people::members;
+use domain::people::{invitations, members, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TeamId, UserId,

@@ -1,7 +1,7 @@
-use domain::catalog::agents;
-use domain::publishing::cards;
-use domain::catalog::skill_files;
-use domain::catalog::skills;
+use domain::{
+    catalog::{agents, skill_files, skills},
+    publishing::cards,
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, SkillId, TeamId,

@@ -1,8 +1,7 @@
 //! Skills to and from files.
 
 use axum::{body::Bytes, http::Method};
-use domain::catalog::skill_files;
-use domain::catalog::skill_files::Download;
+use domain::catalog::{skill_files, skill_files::Download};
 use futures::stream;
 use leptos::{
     prelude::*,

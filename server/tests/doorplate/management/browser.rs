@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use domain::App;
-use domain::base::ClientAddress;
-use domain::people::Member;
-use domain::people::sessions;
-use domain::people::invitations;
+use domain::{
+    App,
+    base::ClientAddress,
+    people::{Member, invitations, sessions},
+};
 use tower_sessions::{Session, session::Id};
 use types::{Result, TeamId, accounts::Credentials};
 

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
-use domain::people::sessions;
-use domain::people::teams;
+use domain::people::{sessions, teams};
 use types::{ErrorKind, Result, Timestamp, accounts::PasswordChange};
 
 use super::{browser::Browser, listed};
@@ -144,7 +143,9 @@ async fn a_session_as_the_first_release_stored_it_is_valid_in_every_team_of_its_
     let data = format!(r#"{{"signed_in":{{"user":"{}","team":"{second}"}}}}"#, owner.id);
     let expires_at = Timestamp::now() + Duration::from_secs(3_600);
     let insert = "INSERT INTO sessions (id_hash, team_id, user_id, data, expires_at) VALUES ($1, $2, $3, $4, $5)";
-    app.sql.run_with(insert, vec![id_hash.into(), second.into(), owner.id.into(), data.into(), expires_at.into()]).await;
+    app.sql
+        .run_with(insert, vec![id_hash.into(), second.into(), owner.id.into(), data.into(), expires_at.into()])
+        .await;
 
     let mut browser = Browser::new(&app);
     browser.cookie = Some(cookie);
