@@ -1,10 +1,15 @@
 //! Names each asset by its content, compresses it, and lists it for `include!`.
 
-use std::{fmt::Write as _, fs, io::Write, path::Path};
+use std::{
+    fmt::Write as _,
+    fs,
+    hash::{DefaultHasher, Hasher},
+    io::Write,
+    path::Path,
+};
 
 use anyhow::{Context, Result, bail};
 use flate2::{Compression, write::GzEncoder};
-use sha2::{Digest, Sha256};
 
 pub struct File {
     pub name: String,
@@ -37,7 +42,7 @@ pub fn write_table(files: &[File], out: &Path, release: bool) -> Result<()> {
     let mut table = String::from("&[\n");
     for File { name, bytes } in files {
         let (stem, extension) = name.rsplit_once('.').with_context(|| format!("{name} has no extension"))?;
-        let hashed_name = format!("{stem}.{}.{extension}", hex::encode(&Sha256::digest(bytes)[..8]));
+        let hashed_name = format!("{stem}.{}.{extension}", hash(bytes));
         let content_type = match extension {
             "css" => "text/css; charset=utf-8",
             "js" => "text/javascript; charset=utf-8",
@@ -56,6 +61,13 @@ pub fn write_table(files: &[File], out: &Path, release: bool) -> Result<()> {
         table.push_str(" },\n");
     }
     Ok(fs::write(out.join("assets.rs"), table + "]")?)
+}
+
+/// Tells one version of a file from the next. Nobody hostile chooses the files, so the hash need not be cryptographic.
+pub fn hash(bytes: &[u8]) -> String {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    format!("{:016x}", hasher.finish())
 }
 
 fn gzip(bytes: &[u8], release: bool) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
-//! Builds the cabinet's wasm, and writes the table of assets that the binary embeds.
+//! Prepares what the binary embeds: Swagger UI, the cabinet's wasm, and the table of the cabinet's assets.
 
 mod assets;
+mod swagger_ui;
 mod wasm;
 
 use std::{env, path::PathBuf};
@@ -9,12 +10,13 @@ use anyhow::{Context, Result};
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    swagger_ui::unpack(&out)?;
     if !cfg!(feature = "cabinet") {
         return Ok(());
     }
     let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let workspace = package.parent().context("the server's folder has no parent")?;
-    let out = PathBuf::from(env::var("OUT_DIR")?);
     let release = env::var("PROFILE")? == "release";
 
     let mut files = assets::styles_and_pictures(workspace)?;

@@ -80,12 +80,16 @@ pub struct Agent {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({
+    "name": "Depot",
+    "description": "Answers questions about deliveries."
+}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewAgent {
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Depot"))]
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
     /// What the agent is for. It goes on the card.
-    #[cfg_attr(feature = "server", schema(max_length = 10_000, example = "Answers questions about deliveries."))]
+    #[cfg_attr(feature = "server", schema(max_length = 10_000))]
     pub description: String,
     /// For the model. Never on the card.
     #[cfg_attr(feature = "server", schema(max_length = 200_000))]
@@ -99,6 +103,7 @@ pub struct NewAgent {
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"instructions": "Answer in two sentences."}))))]
 #[serde(deny_unknown_fields)]
 pub struct AgentPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
@@ -142,10 +147,10 @@ pub struct Binding {
 /// The rights of an A2A binding. Only `visibility` can be opened.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"visibility": true}))))]
 #[serde(deny_unknown_fields)]
 pub struct Rights {
     /// Lets partners see the agent's reasoning and tool steps.
-    #[cfg_attr(feature = "server", schema(example = true))]
     pub visibility: Option<bool>,
     /// Refused if true.
     pub hands: Option<bool>,

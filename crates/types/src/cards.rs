@@ -78,6 +78,7 @@ pub struct CardSkill {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"public": true}))))]
 #[serde(deny_unknown_fields)]
 pub struct CardAccess {
     /// Whether anyone may read the card beneath the endpoint.
@@ -86,6 +87,7 @@ pub struct CardAccess {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"agent": "01970000-0000-7000-8000-000000000000"}))))]
 #[serde(deny_unknown_fields)]
 pub struct OriginCard {
     /// The agent whose public card is served at `/.well-known/agent-card.json`; null for none.

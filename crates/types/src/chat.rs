@@ -8,9 +8,10 @@ use crate::{
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"text": "When do you open?"}))))]
 #[serde(deny_unknown_fields)]
 pub struct ChatMessage {
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 100_000, example = "When do you open?"))]
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 100_000))]
     pub text: String,
     /// The `thread` of an earlier turn, to go on with it. Without one, a new thread begins.
     pub thread: Option<String>,

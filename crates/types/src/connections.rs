@@ -58,6 +58,11 @@ pub struct Connection {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({
+    "name": "Anthropic",
+    "kind": "anthropic",
+    "api_key": "your-key"
+}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewConnection {
     pub name: String,
@@ -74,6 +79,7 @@ pub struct NewConnection {
 /// What is left out stays as it is.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"input_price": 3.5, "output_price": 17.5}))))]
 #[serde(default, deny_unknown_fields)]
 pub struct ConnectionPatch {
     pub name: Option<String>,

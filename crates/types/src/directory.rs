@@ -10,6 +10,7 @@ use crate::{
 /// Holds secrets, so it has no `Debug`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"url": "https://agent.example/.well-known/agent-card.json"}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewCounterparty {
     /// A card's address, or one that has a card beneath it. Stored encrypted; only its origin is shown again.
@@ -23,6 +24,7 @@ pub struct NewCounterparty {
 /// An absent field stays as it is, and an empty `key` or `jwks_url` removes it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"key": "the-new-key"}))))]
 #[serde(deny_unknown_fields)]
 pub struct CounterpartyPatch {
     /// A stored key never goes to another origin, so an address there needs `key` as well.
@@ -135,6 +137,7 @@ pub struct Approval {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"token": "the-approval-token"}))))]
 #[serde(deny_unknown_fields)]
 pub struct Approve {
     /// The `token` of the approval that was shown.
@@ -196,6 +199,7 @@ pub struct DroppedCandidate {
 /// A member's own message to a counterparty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"text": "How many crates are in stock?"}))))]
 #[serde(default, deny_unknown_fields)]
 pub struct TrialMessage {
     pub text: String,

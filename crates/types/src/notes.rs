@@ -16,6 +16,7 @@ pub struct Note {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"text": "Gate B is shut until Friday."}))))]
 #[serde(deny_unknown_fields)]
 pub struct NoteText {
     pub text: String,

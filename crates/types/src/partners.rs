@@ -52,9 +52,13 @@ pub struct IssuedKey {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({
+    "name": "Freight company",
+    "agents": ["01970000-0000-7000-8000-000000000000"]
+}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewPartner {
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Freight company"))]
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
     /// The agents that the partner may call.
     #[cfg_attr(feature = "server", schema(max_items = 10_000))]
@@ -75,6 +79,7 @@ pub struct NewPartner {
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"messages_per_minute": 120}))))]
 #[serde(deny_unknown_fields)]
 pub struct PartnerPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
@@ -98,10 +103,11 @@ pub struct PartnerPatch {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"overlap_seconds": 3600}))))]
 #[serde(deny_unknown_fields)]
 pub struct Rotation {
     /// How long the old key goes on working; not at all unless given.
-    #[cfg_attr(feature = "server", schema(minimum = 0, maximum = 31_536_000, example = 3600))]
+    #[cfg_attr(feature = "server", schema(minimum = 0, maximum = 31_536_000))]
     pub overlap_seconds: Option<i64>,
 }
 

@@ -27,6 +27,7 @@ pub enum SigningKeyState {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"overlap_seconds": 604_800}))))]
 #[serde(deny_unknown_fields)]
 pub struct SigningRotation {
     /// How long the old key signs beside the new one; a week unless given.

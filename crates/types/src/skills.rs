@@ -31,18 +31,20 @@ pub struct Skill {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({
+    "name": "Delivery times",
+    "description": "Says how long a parcel takes to arrive.",
+    "body": "Parcels arrive within two working days."
+}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewSkill {
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Delivery times"))]
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
     /// What the skill does and does not do. It goes on the card.
-    #[cfg_attr(feature = "server", schema(max_length = 10_000, example = "Says how long a parcel takes to arrive."))]
+    #[cfg_attr(feature = "server", schema(max_length = 10_000))]
     pub description: String,
     /// Markdown that the agent answers from.
-    #[cfg_attr(
-        feature = "server",
-        schema(max_length = 8_000_000, example = "Parcels arrive within two working days.")
-    )]
+    #[cfg_attr(feature = "server", schema(max_length = 8_000_000))]
     pub body: Option<String>,
     /// A deprecated skill still answers, and the card says that it will go.
     pub deprecated: Option<bool>,
@@ -51,6 +53,7 @@ pub struct NewSkill {
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"body": "Parcels arrive within three working days."}))))]
 #[serde(deny_unknown_fields)]
 pub struct SkillPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]

@@ -24,13 +24,14 @@ pub struct Team {
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"name": "Logistics"}))))]
 #[serde(deny_unknown_fields)]
 pub struct TeamPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: Option<String>,
     /// Older tasks are erased, and their spend is kept. Null keeps them for ever.
     #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "server", schema(value_type = Option<i64>, minimum = 1, maximum = 36_500, example = 90))]
+    #[cfg_attr(feature = "server", schema(value_type = Option<i64>, minimum = 1, maximum = 36_500))]
     pub retention_days: Option<Option<i64>>,
 }
 
@@ -59,6 +60,7 @@ pub struct TeamMember {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"role": "member"}))))]
 #[serde(deny_unknown_fields)]
 pub struct MemberPatch {
     pub role: Role,
@@ -115,12 +117,13 @@ pub struct IssuedInvitation {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"email": "colleague@example.com"}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewInvitation {
     /// `member` unless given.
     pub role: Option<Role>,
     /// Lets only this email use the invitation. No mail is sent.
-    #[cfg_attr(feature = "server", schema(max_length = 254, example = "colleague@example.com"))]
+    #[cfg_attr(feature = "server", schema(max_length = 254))]
     pub email: Option<String>,
     /// How long it can be used; a week unless given.
     #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 2_592_000))]

@@ -28,9 +28,10 @@ pub struct IssuedToken {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"name": "Nightly report", "read_only": true}))))]
 #[serde(deny_unknown_fields)]
 pub struct NewToken {
-    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200, example = "Nightly report"))]
+    #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
     /// A read-only token can change nothing.
     #[serde(default)]

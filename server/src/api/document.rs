@@ -49,7 +49,7 @@ pub fn assemble(origin: &str, sections: Vec<Section>) -> Value {
             "description": format!(
                 "Send a management token as `Authorization: Bearer <token>`. A token acts as one member of one team, \
                  and another team's id is a 404. Errors are RFC 9457 problems. Unknown fields are refused, and a body \
-                 may be up to {} MiB.",
+                 may be up to {} MiB. In an example, put in your own ids, keys and card addresses.",
                 BODY_LIMIT >> 20
             ),
         },
@@ -73,21 +73,18 @@ pub fn inputs<'a>(operation: &'a Value, place: &'a str) -> impl Iterator<Item = 
 }
 
 /// The schema that `shape` refers to, or else `shape` itself.
-pub fn resolve<'a>(document: &'a Value, shape: &'a Value) -> &'a Value {
-    name_of(shape).map_or(shape, |name| &document["components"]["schemas"][name])
-}
-
-pub fn name_of(shape: &Value) -> Option<&str> {
-    shape["$ref"].as_str()?.strip_prefix("#/components/schemas/")
+fn resolve<'a>(document: &'a Value, shape: &'a Value) -> &'a Value {
+    let name = shape["$ref"].as_str().and_then(|target| target.strip_prefix("#/components/schemas/"));
+    name.map_or(shape, |name| &document["components"]["schemas"][name])
 }
 
 /// The items of an array; nothing for any other value.
-pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
+fn items(array: &Value) -> impl Iterator<Item = &Value> {
     array.as_array().into_iter().flatten()
 }
 
 /// The members of an object; nothing for any other value.
-pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
 

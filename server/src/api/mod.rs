@@ -14,9 +14,9 @@ mod document;
 mod extract;
 mod links;
 mod notes;
+mod page;
 mod parameters;
 mod partners;
-mod reference;
 mod signing;
 mod skill_files;
 mod skills;
@@ -28,7 +28,6 @@ use axum::{
     Extension, Router,
     body::Bytes,
     http::{HeaderValue, Method, StatusCode, header},
-    response::Html,
     routing::get,
 };
 use document::Section;
@@ -72,13 +71,12 @@ pub fn routes(app: &App) -> Router<App> {
     }
     let document = document::assemble(&app.settings.public_url.to_string(), sections);
     let json = ([(header::CONTENT_TYPE, "application/json")], Bytes::from(document.to_string()));
-    let policy = [(header::CONTENT_SECURITY_POLICY, reference::POLICY)];
     router
         .route("/openapi.json", get(json))
-        .route("/docs/api", get((policy, Html(Bytes::from(reference::page(&document))))))
         .layer(Extension(parameters::Parameters::of(&document)))
         .method_not_allowed_fallback(wrong_method)
         .layer(SetResponseHeaderLayer::overriding(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
+        .merge(page::routes())
 }
 
 pub async fn unknown_address() -> Problem {

@@ -1,5 +1,6 @@
 //! Walks every operation of the management API as everyone who might try it. A new operation needs a row in `matrix`.
 
+mod examples;
 mod matrix;
 mod world;
 

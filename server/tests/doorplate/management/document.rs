@@ -23,15 +23,22 @@ async fn the_document_needs_no_credentials_and_every_reference_in_it_resolves() 
 }
 
 #[tokio::test]
-async fn the_reference_page_shows_every_operation_and_leads_nowhere_else() {
+async fn the_reference_page_and_all_that_it_loads_come_from_the_binary_under_a_strict_policy() {
     let app = TestApp::without_accounts(&[]).await;
-    let (document, page) = (app.get("/openapi.json").await, app.get("/docs/api").await);
-    assert!(page.header("content-security-policy").starts_with("default-src 'none'"));
-    let anchors: HashSet<_> = quoted(page.text(), " id=\"").collect();
-    assert!(quoted(document.text(), r#""operationId":""#).all(|id| anchors.contains(id)));
-    for link in quoted(page.text(), "href=\"") {
-        let is_here = link.strip_prefix('#').is_some_and(|anchor| anchors.contains(anchor));
-        assert!(is_here || ["/", "/openapi.json", "data:,"].contains(&link), "{link}");
+    let page = app.get("/docs/api").await;
+    let policy = page.header("content-security-policy");
+    let nonce = format!("'nonce-{}'", quoted(page.text(), "nonce=\"").next().unwrap());
+    assert!(policy.starts_with("default-src 'none'"));
+    for source in policy.split("; ").flat_map(|directive| directive.split(' ').skip(1)) {
+        assert!(["'none'", "'self'", "data:", &nonce].contains(&source), "{source}");
     }
-    assert!(page.text().contains("Bearer &lt;token&gt;"));
+    assert_ne!(app.get("/docs/api").await.header("content-security-policy"), policy);
+
+    let links = quoted(page.text(), "href=\"").chain(quoted(page.text(), "src=\""));
+    let (files, others): (Vec<_>, Vec<_>) = links.partition(|link| link.starts_with("/docs/api/"));
+    assert_eq!((files.len(), others), (2, vec!["data:,", "/openapi.json"]));
+    for file in files {
+        let reply = app.get(file).await;
+        assert_eq!((reply.status, reply.header("cache-control")), (200, "public, max-age=31536000, immutable"));
+    }
 }
