@@ -7,7 +7,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 /// List agents.
 #[utoipa::path(get, path = "/agents", params(AgentFilter, PageQuery), responses((status = OK, body = Page<Agent>)))]
 async fn list_agents(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<AgentFilter>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Agent>>> {
@@ -33,13 +33,16 @@ async fn list_agents(
 ///
 /// It belongs to the token's member, and its door is closed until you publish it.
 #[utoipa::path(post, path = "/agents", responses((status = CREATED, body = Agent)))]
-async fn create_agent(Caller { app, member }: Caller, Json(new): Json<NewAgent>) -> ApiResult<Created<Agent>> {
+async fn create_agent(
+    TokenHolder { app, member }: TokenHolder,
+    Json(new): Json<NewAgent>,
+) -> ApiResult<Created<Agent>> {
     Ok(Created(agents::create(&app, &member, new).await?))
 }
 
 /// Read an agent.
 #[utoipa::path(get, path = "/agents/{id}", responses((status = OK, body = Agent)))]
-async fn read_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<Agent>> {
+async fn read_agent(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<Json<Agent>> {
     Ok(Json(agents::read(&app, &member, id).await?))
 }
 
@@ -48,7 +51,7 @@ async fn read_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> 
 /// An agent that is off or archived has no readable card and answers nobody.
 #[utoipa::path(patch, path = "/agents/{id}", responses((status = OK, body = Agent)))]
 async fn update_agent(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Json(patch): Json<AgentPatch>,
 ) -> ApiResult<Json<Agent>> {
@@ -59,7 +62,7 @@ async fn update_agent(
 ///
 /// Its link and its door stop at once. Its skills stay in the library, and its spend stays on record.
 #[utoipa::path(delete, path = "/agents/{id}", responses((status = NO_CONTENT)))]
-async fn delete_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
+async fn delete_agent(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
     agents::delete(&app, &member, id).await?;
     Ok(NoContent)
 }
@@ -67,7 +70,7 @@ async fn delete_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -
 /// List the skills that an agent uses.
 #[utoipa::path(get, path = "/agents/{id}/skills", params(PageQuery), responses((status = OK, body = Page<SkillSummary>)))]
 async fn list_agent_skills(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<SkillSummary>>> {
@@ -78,7 +81,7 @@ async fn list_agent_skills(
 /// Attach a skill.
 #[utoipa::path(put, path = "/agents/{id}/skills/{skill_id}", responses((status = NO_CONTENT)))]
 async fn attach_skill(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path((id, skill_id)): Path<(AgentId, SkillId)>,
 ) -> ApiResult<NoContent> {
     agents::attach(&app, &member, id, skill_id).await?;
@@ -88,7 +91,7 @@ async fn attach_skill(
 /// Detach a skill.
 #[utoipa::path(delete, path = "/agents/{id}/skills/{skill_id}", responses((status = NO_CONTENT)))]
 async fn detach_skill(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path((id, skill_id)): Path<(AgentId, SkillId)>,
 ) -> ApiResult<NoContent> {
     agents::detach(&app, &member, id, skill_id).await?;
@@ -99,7 +102,7 @@ async fn detach_skill(
 ///
 /// The card gains the door's address. A new binding has visibility closed, and publishing twice changes nothing.
 #[utoipa::path(post, path = "/agents/{id}/channels/a2a", responses((status = OK, body = Binding)))]
-async fn publish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<Binding>> {
+async fn publish_agent(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<Json<Binding>> {
     Ok(Json(bindings::publish(&app, &member, id).await?))
 }
 
@@ -107,7 +110,7 @@ async fn publish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) 
 ///
 /// The address leaves the card, and running streams end.
 #[utoipa::path(delete, path = "/agents/{id}/channels/a2a", responses((status = NO_CONTENT)))]
-async fn unpublish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
+async fn unpublish_agent(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
     bindings::unpublish(&app, &member, id).await?;
     Ok(NoContent)
 }
@@ -118,7 +121,7 @@ async fn unpublish_agent(Caller { app, member }: Caller, Path(id): Path<AgentId>
     (status = CONFLICT, description = "The agent is not published."),
 ))]
 async fn set_rights(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Json(rights): Json<Rights>,
 ) -> ApiResult<Json<Binding>> {

@@ -5,7 +5,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Json, Query, Routes};
+use super::{ApiResult, Json, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_audit))
@@ -14,7 +14,7 @@ pub fn routes() -> Routes {
 /// List the audit, newest first.
 #[utoipa::path(get, path = "/audit", params(AuditFilter, PageQuery), responses((status = OK, body = Page<AuditLine>)))]
 async fn list_audit(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<AuditFilter>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<AuditLine>>> {

@@ -6,7 +6,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Json, Path, Query, Routes};
+use super::{ApiResult, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -23,7 +23,10 @@ pub fn routes() -> Routes {
 
 /// See how a card is published, with advice on it.
 #[utoipa::path(get, path = "/agents/{id}/card/panel", responses((status = OK, body = CardPanel)))]
-async fn read_card_panel(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<CardPanel>> {
+async fn read_card_panel(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<AgentId>,
+) -> ApiResult<Json<CardPanel>> {
     Ok(Json(cards::panel(&app, &member, id).await?))
 }
 
@@ -32,7 +35,7 @@ async fn read_card_panel(Caller { app, member }: Caller, Path(id): Path<AgentId>
 /// Caches may keep a public card for 70 minutes. The door still needs a key.
 #[utoipa::path(put, path = "/agents/{id}/card/public", responses((status = OK, body = CardAccess)))]
 async fn set_card_public(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Json(access): Json<CardAccess>,
 ) -> ApiResult<Json<CardAccess>> {
@@ -42,7 +45,7 @@ async fn set_card_public(
 /// List the versions that a card has had.
 #[utoipa::path(get, path = "/agents/{id}/card/versions", params(PageQuery), responses((status = OK, body = Page<CardVersion>)))]
 async fn list_card_versions(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<CardVersion>>> {
@@ -52,7 +55,7 @@ async fn list_card_versions(
 /// Compare two versions of a card, layer by layer.
 #[utoipa::path(get, path = "/agents/{id}/card/diff", params(DiffQuery), responses((status = OK, body = VersionDiff)))]
 async fn diff_card_versions(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(versions): Query<DiffQuery>,
 ) -> ApiResult<Json<VersionDiff>> {
@@ -62,7 +65,7 @@ async fn diff_card_versions(
 /// See who holds which version of a card, and its fetches by day.
 #[utoipa::path(get, path = "/agents/{id}/card/readership", params(Period), responses((status = OK, body = Readership)))]
 async fn read_readership(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(period): Query<Period>,
 ) -> ApiResult<Json<Readership>> {
@@ -72,7 +75,7 @@ async fn read_readership(
 /// List a card's readers of the last 30 days.
 #[utoipa::path(get, path = "/agents/{id}/card/readers", params(PageQuery), responses((status = OK, body = Page<CardReader>)))]
 async fn list_card_readers(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<CardReader>>> {
@@ -82,7 +85,7 @@ async fn list_card_readers(
 /// See which live cards would lose a skill, and how many readers hold it.
 #[utoipa::path(get, path = "/skills/{id}/impact", params(ImpactQuery), responses((status = OK, body = Impact)))]
 async fn read_skill_impact(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<SkillId>,
     Query(ImpactQuery { agent }): Query<ImpactQuery>,
 ) -> ApiResult<Json<Impact>> {
@@ -95,7 +98,7 @@ async fn read_skill_impact(
     (status = FORBIDDEN, description = "The member is not the operator."),
 ))]
 async fn list_public_cards(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<PublicCard>>> {
     Ok(Json(public::list(&app, &member, &page).await?))
@@ -106,7 +109,7 @@ async fn list_public_cards(
     (status = OK, body = OriginCard),
     (status = FORBIDDEN, description = "The member is not the operator."),
 ))]
-async fn read_origin_card(Caller { app, member }: Caller) -> ApiResult<Json<OriginCard>> {
+async fn read_origin_card(TokenHolder { app, member }: TokenHolder) -> ApiResult<Json<OriginCard>> {
     Ok(Json(public::origin(&app, &member).await?))
 }
 
@@ -115,7 +118,7 @@ async fn read_origin_card(Caller { app, member }: Caller) -> ApiResult<Json<Orig
 /// For the operator.
 #[utoipa::path(put, path = "/origin-card", responses((status = OK, body = OriginCard)))]
 async fn set_origin_card(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Json(origin): Json<OriginCard>,
 ) -> ApiResult<Json<OriginCard>> {
     Ok(Json(public::set_origin(&app, &member, origin).await?))

@@ -13,7 +13,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Json, Path, Query, Routes};
+use super::{ApiResult, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(read_chat, send_chat)).routes(routes!(follow_chat)).routes(routes!(stop_chat))
@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
     (status = CONFLICT, description = "The agent's engine is not set up."),
 ))]
 async fn send_chat(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     headers: HeaderMap,
     Json(message): Json<ChatMessage>,
@@ -39,7 +39,7 @@ async fn send_chat(
 /// Read the thread that you last wrote in.
 #[utoipa::path(get, path = "/agents/{id}/chat", params(ChatSide), responses((status = OK, body = ChatThread)))]
 async fn read_chat(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(side): Query<ChatSide>,
 ) -> ApiResult<Json<ChatThread>> {
@@ -53,7 +53,7 @@ async fn read_chat(
     (status = OK, content((ChatTurn = "application/json"), (String = "text/event-stream"))),
 ))]
 async fn follow_chat(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path((id, task_id)): Path<(AgentId, TaskId)>,
     headers: HeaderMap,
 ) -> ApiResult<Response> {
@@ -66,7 +66,7 @@ async fn follow_chat(
     (status = CONFLICT, description = "The turn has ended."),
 ))]
 async fn stop_chat(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path((id, task_id)): Path<(AgentId, TaskId)>,
 ) -> ApiResult<Json<ChatTurn>> {
     Ok(Json(chat::stop(&app, &member, id, task_id).await?))

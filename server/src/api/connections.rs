@@ -6,7 +6,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -18,7 +18,7 @@ pub fn routes() -> Routes {
 /// List connections.
 #[utoipa::path(get, path = "/connections", params(PageQuery), responses((status = OK, body = Page<Connection>)))]
 async fn list_connections(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Connection>>> {
     Ok(Json(connections::list(&app, &member, &page).await?))
@@ -29,7 +29,7 @@ async fn list_connections(
 /// For admins. A private or loopback address needs the operator's account or `--allow-outbound`.
 #[utoipa::path(post, path = "/connections", responses((status = CREATED, body = Connection)))]
 async fn create_connection(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Json(new): Json<NewConnection>,
 ) -> ApiResult<Created<Connection>> {
     Ok(Created(connections::create(&app, &member, new).await?))
@@ -37,7 +37,10 @@ async fn create_connection(
 
 /// Read a connection.
 #[utoipa::path(get, path = "/connections/{id}", responses((status = OK, body = Connection)))]
-async fn read_connection(Caller { app, member }: Caller, Path(id): Path<ConnectionId>) -> ApiResult<Json<Connection>> {
+async fn read_connection(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<ConnectionId>,
+) -> ApiResult<Json<Connection>> {
     Ok(Json(connections::get(&app, &member, id).await?))
 }
 
@@ -46,7 +49,7 @@ async fn read_connection(Caller { app, member }: Caller, Path(id): Path<Connecti
 /// For admins.
 #[utoipa::path(patch, path = "/connections/{id}", responses((status = OK, body = Connection)))]
 async fn update_connection(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<ConnectionId>,
     Json(patch): Json<ConnectionPatch>,
 ) -> ApiResult<Json<Connection>> {
@@ -60,7 +63,10 @@ async fn update_connection(
     (status = NO_CONTENT),
     (status = CONFLICT, description = "An agent uses it."),
 ))]
-async fn delete_connection(Caller { app, member }: Caller, Path(id): Path<ConnectionId>) -> ApiResult<NoContent> {
+async fn delete_connection(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<ConnectionId>,
+) -> ApiResult<NoContent> {
     connections::delete(&app, &member, id).await?;
     Ok(NoContent)
 }
@@ -73,6 +79,9 @@ async fn delete_connection(Caller { app, member }: Caller, Path(id): Path<Connec
     (status = CONFLICT, description = "It has no key, or its address may not be called."),
     (status = FAILED_DEPENDENCY, description = "The provider refused or could not be reached."),
 ))]
-async fn test_connection(Caller { app, member }: Caller, Path(id): Path<ConnectionId>) -> ApiResult<Json<FoundModels>> {
+async fn test_connection(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<ConnectionId>,
+) -> ApiResult<Json<FoundModels>> {
     Ok(Json(connections::test(&app, &member, id).await?))
 }

@@ -7,7 +7,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Json, Path, Query, Routes};
+use super::{ApiResult, Json, Path, Query, Routes, TokenHolder};
 use crate::http::{Problem, download};
 
 pub fn routes() -> Routes {
@@ -29,7 +29,7 @@ pub fn routes() -> Routes {
 /// The search looks at the names of partner and agent.
 #[utoipa::path(get, path = "/conversations", params(ConversationFilter, PageQuery), responses((status = OK, body = Page<Conversation>)))]
 async fn list_conversations(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<ConversationFilter>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Conversation>>> {
@@ -39,7 +39,7 @@ async fn list_conversations(
 /// List partners' conversations with an agent.
 #[utoipa::path(get, path = "/agents/{id}/conversations", params(PageQuery), responses((status = OK, body = Page<Conversation>)))]
 async fn list_agent_conversations(
-    caller: Caller,
+    caller: TokenHolder,
     Path(id): Path<AgentId>,
     page: Query<PageQuery>,
 ) -> ApiResult<Json<Page<Conversation>>> {
@@ -49,7 +49,7 @@ async fn list_agent_conversations(
 /// List a partner's conversations.
 #[utoipa::path(get, path = "/partners/{id}/conversations", params(PageQuery), responses((status = OK, body = Page<Conversation>)))]
 async fn list_partner_conversations(
-    caller: Caller,
+    caller: TokenHolder,
     Path(id): Path<PartnerId>,
     page: Query<PageQuery>,
 ) -> ApiResult<Json<Page<Conversation>>> {
@@ -59,7 +59,7 @@ async fn list_partner_conversations(
 /// Read a conversation.
 #[utoipa::path(get, path = "/conversations/{id}", responses((status = OK, body = Conversation)))]
 async fn read_conversation(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<ConversationId>,
 ) -> ApiResult<Json<Conversation>> {
     Ok(Json(conversations::read(&app, &member, id).await?))
@@ -69,7 +69,10 @@ async fn read_conversation(
 ///
 /// Its running tasks are cancelled, and all its tasks deleted. The spend stays on record.
 #[utoipa::path(delete, path = "/conversations/{id}", responses((status = NO_CONTENT)))]
-async fn erase_conversation(Caller { app, member }: Caller, Path(id): Path<ConversationId>) -> ApiResult<NoContent> {
+async fn erase_conversation(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<ConversationId>,
+) -> ApiResult<NoContent> {
     conversations::erase(&app, &member, id).await?;
     Ok(NoContent)
 }
@@ -79,7 +82,7 @@ async fn erase_conversation(Caller { app, member }: Caller, Path(id): Path<Conve
     (status = OK, description = "`conversation`, and its whole `tasks` thread by thread.", body = Object),
 ))]
 async fn export_conversation(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<ConversationId>,
 ) -> ApiResult<impl IntoResponse> {
     let json = conversations::export(&app, &member, id).await?;
@@ -91,7 +94,7 @@ async fn export_conversation(
 /// One call looks through 2,000 tasks, so a page can be short or empty and still have a cursor.
 #[utoipa::path(get, path = "/conversations/{id}/threads", params(PageQuery), responses((status = OK, body = Page<Thread>)))]
 async fn list_threads(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<ConversationId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Thread>>> {
@@ -103,7 +106,7 @@ async fn list_threads(
 /// One call looks through 2,000 tasks or 4 MiB, so a page can be short or empty and still have a cursor.
 #[utoipa::path(get, path = "/conversations/{id}/tasks", params(TaskFilter, PageQuery), responses((status = OK, body = Page<Task>)))]
 async fn list_tasks(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<ConversationId>,
     Query(filter): Query<TaskFilter>,
     Query(page): Query<PageQuery>,
@@ -113,7 +116,7 @@ async fn list_tasks(
 
 /// Read a task whole.
 #[utoipa::path(get, path = "/tasks/{id}", responses((status = OK, body = Task)))]
-async fn read_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
+async fn read_task(TokenHolder { app, member }: TokenHolder, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
     Ok(Json(tasks::read(&app, &member, id).await?))
 }
 
@@ -122,7 +125,7 @@ async fn read_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> Ap
     (status = OK, content_type = "text/event-stream", description = "Each event is the whole task; an `error` event is a problem."),
     (status = TOO_MANY_REQUESTS, description = "The task has 64 subscribers already."),
 ))]
-async fn watch_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> ApiResult<impl IntoResponse> {
+async fn watch_task(TokenHolder { app, member }: TokenHolder, Path(id): Path<TaskId>) -> ApiResult<impl IntoResponse> {
     let events = tasks::watch(&app, &member, id).await?.map(|task| match task {
         Ok(task) => sse::Event::default().json_data(task),
         Err(error) => sse::Event::default().event("error").json_data(Problem::from(error)),
@@ -135,6 +138,6 @@ async fn watch_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> A
     (status = OK, body = Task),
     (status = CONFLICT, description = "The task has already ended."),
 ))]
-async fn cancel_task(Caller { app, member }: Caller, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
+async fn cancel_task(TokenHolder { app, member }: TokenHolder, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
     Ok(Json(tasks::cancel(&app, &member, id).await?))
 }

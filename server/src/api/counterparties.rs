@@ -9,7 +9,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -25,7 +25,7 @@ pub fn routes() -> Routes {
 /// List counterparties.
 #[utoipa::path(get, path = "/counterparties", params(PageQuery), responses((status = OK, body = Page<Counterparty>)))]
 async fn list_counterparties(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Counterparty>>> {
     Ok(Json(directory::list(&app, &member, &page).await?))
@@ -39,7 +39,7 @@ async fn list_counterparties(
     (status = FAILED_DEPENDENCY, description = "The card's host did not answer."),
 ))]
 async fn add_counterparty(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Json(new): Json<NewCounterparty>,
 ) -> ApiResult<Created<CounterpartyDetail>> {
     Ok(Created(directory::create(&app, &member, new).await?))
@@ -48,7 +48,7 @@ async fn add_counterparty(
 /// Find counterparties for an intent, with the reason each was ranked or dropped.
 #[utoipa::path(get, path = "/counterparties/search", params(IntentQuery), responses((status = OK, body = Candidates)))]
 async fn search_counterparties(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(query): Query<IntentQuery>,
 ) -> ApiResult<Json<Candidates>> {
     Ok(Json(directory::search(&app, &member, &query).await?))
@@ -57,7 +57,7 @@ async fn search_counterparties(
 /// Read a counterparty, with its card, its findings and what waits for approval.
 #[utoipa::path(get, path = "/counterparties/{id}", responses((status = OK, body = CounterpartyDetail)))]
 async fn read_counterparty(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<CounterpartyId>,
 ) -> ApiResult<Json<CounterpartyDetail>> {
     Ok(Json(directory::get(&app, &member, id).await?))
@@ -71,7 +71,7 @@ async fn read_counterparty(
     (status = FAILED_DEPENDENCY, description = "The card's host did not answer."),
 ))]
 async fn update_counterparty(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<CounterpartyId>,
     Json(patch): Json<CounterpartyPatch>,
 ) -> ApiResult<Json<CounterpartyDetail>> {
@@ -83,7 +83,10 @@ async fn update_counterparty(
     (status = NO_CONTENT),
     (status = CONFLICT, description = "An agent answers by way of it."),
 ))]
-async fn remove_counterparty(Caller { app, member }: Caller, Path(id): Path<CounterpartyId>) -> ApiResult<NoContent> {
+async fn remove_counterparty(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<CounterpartyId>,
+) -> ApiResult<NoContent> {
     directory::delete(&app, &member, id).await?;
     Ok(NoContent)
 }
@@ -93,7 +96,7 @@ async fn remove_counterparty(Caller { app, member }: Caller, Path(id): Path<Coun
 /// If that fails, `check_error` says why.
 #[utoipa::path(post, path = "/counterparties/{id}/check", responses((status = OK, body = CounterpartyDetail)))]
 async fn check_counterparty(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<CounterpartyId>,
 ) -> ApiResult<Json<CounterpartyDetail>> {
     Ok(Json(directory::check(&app, &member, id).await?))
@@ -105,7 +108,7 @@ async fn check_counterparty(
     (status = CONFLICT, description = "Nothing waits, or the card has changed since the token was shown."),
 ))]
 async fn approve_counterparty(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<CounterpartyId>,
     Json(approval): Json<Approve>,
 ) -> ApiResult<Json<CounterpartyDetail>> {
@@ -117,7 +120,7 @@ async fn approve_counterparty(
     (status = OK, body = Page<CounterpartyEvent>),
 ))]
 async fn list_counterparty_history(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<CounterpartyId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<CounterpartyEvent>>> {
@@ -131,7 +134,7 @@ async fn list_counterparty_history(
     (status = FAILED_DEPENDENCY, description = "The counterparty refused the call, or did not answer."),
 ))]
 async fn try_counterparty(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<CounterpartyId>,
     Json(message): Json<TrialMessage>,
 ) -> ApiResult<Json<TrialAnswer>> {

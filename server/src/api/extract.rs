@@ -18,12 +18,12 @@ use crate::http::{MANAGEMENT_BODY_LIMIT, Problem, bearer_token, read_body};
 pub type ApiResult<T> = Result<T, Problem>;
 
 /// The member whose token the request carries. It is a handler's first argument, so a stranger's input is never read.
-pub struct Caller {
+pub struct TokenHolder {
     pub app: App,
     pub member: Member,
 }
 
-impl FromRequestParts<App> for Caller {
+impl FromRequestParts<App> for TokenHolder {
     type Rejection = Response;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Response> {

@@ -12,7 +12,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Routes};
+use super::{ApiResult, Created, Json, Path, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(read_card)).routes(routes!(issue_link, read_link, revoke_link))
@@ -20,7 +20,7 @@ pub fn routes() -> Routes {
 
 /// Read the card as a reader gets it.
 #[utoipa::path(get, path = "/agents/{id}/card", responses((status = OK, description = "An A2A agent card.", body = Object)))]
-async fn read_card(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<impl IntoResponse> {
+async fn read_card(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<impl IntoResponse> {
     let card = cards::preview(&app, &member, id).await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], card.body.clone()))
 }
@@ -30,7 +30,10 @@ async fn read_card(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> A
     (status = CREATED, body = IssuedLink),
     (status = CONFLICT, description = "A link is live. Revoke it first."),
 ))]
-async fn issue_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Created<IssuedLink>> {
+async fn issue_link(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<AgentId>,
+) -> ApiResult<Created<IssuedLink>> {
     Ok(Created(links::issue(&app, &member, id).await?))
 }
 
@@ -39,7 +42,7 @@ async fn issue_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> 
     (status = OK, body = LiveLink),
     (status = NOT_FOUND, description = "The team has no such agent, or the agent has no live link."),
 ))]
-async fn read_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<Json<LiveLink>> {
+async fn read_link(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<Json<LiveLink>> {
     Ok(Json(links::live(&app, &member, id).await?.ok_or_else(|| Error::not_found("live link"))?))
 }
 
@@ -47,7 +50,7 @@ async fn read_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> A
 ///
 /// The next read of it is refused.
 #[utoipa::path(delete, path = "/agents/{id}/card-link", responses((status = NO_CONTENT)))]
-async fn revoke_link(Caller { app, member }: Caller, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
+async fn revoke_link(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
     links::revoke(&app, &member, id).await?;
     Ok(NoContent)
 }

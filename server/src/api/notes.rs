@@ -6,7 +6,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_notes, create_note)).routes(routes!(update_note, delete_note))
@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
 /// List an agent's notes.
 #[utoipa::path(get, path = "/agents/{id}/notes", params(PageQuery), responses((status = OK, body = Page<Note>)))]
 async fn list_notes(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Note>>> {
@@ -28,7 +28,7 @@ async fn list_notes(
     (status = CONFLICT, description = "The agent has as many notes as it can keep."),
 ))]
 async fn create_note(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<AgentId>,
     Json(new): Json<NoteText>,
 ) -> ApiResult<Created<Note>> {
@@ -38,7 +38,7 @@ async fn create_note(
 /// Change a note.
 #[utoipa::path(patch, path = "/agents/{id}/notes/{note_id}", responses((status = OK, body = Note)))]
 async fn update_note(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path((id, note_id)): Path<(AgentId, NoteId)>,
     Json(text): Json<NoteText>,
 ) -> ApiResult<Json<Note>> {
@@ -48,7 +48,7 @@ async fn update_note(
 /// Delete a note.
 #[utoipa::path(delete, path = "/agents/{id}/notes/{note_id}", responses((status = NO_CONTENT)))]
 async fn delete_note(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path((id, note_id)): Path<(AgentId, NoteId)>,
 ) -> ApiResult<NoContent> {
     notes::delete(&app, &member, id, note_id).await?;

@@ -6,7 +6,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -18,7 +18,7 @@ pub fn routes() -> Routes {
 /// List partners.
 #[utoipa::path(get, path = "/partners", params(PartnerFilter, PageQuery), responses((status = OK, body = Page<Partner>)))]
 async fn list_partners(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<PartnerFilter>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Partner>>> {
@@ -27,13 +27,16 @@ async fn list_partners(
 
 /// Create a partner and issue its key.
 #[utoipa::path(post, path = "/partners", responses((status = CREATED, body = IssuedKey)))]
-async fn create_partner(Caller { app, member }: Caller, Json(new): Json<NewPartner>) -> ApiResult<Created<IssuedKey>> {
+async fn create_partner(
+    TokenHolder { app, member }: TokenHolder,
+    Json(new): Json<NewPartner>,
+) -> ApiResult<Created<IssuedKey>> {
     Ok(Created(partners::create(&app, &member, new).await?))
 }
 
 /// Read a partner.
 #[utoipa::path(get, path = "/partners/{id}", responses((status = OK, body = Partner)))]
-async fn read_partner(Caller { app, member }: Caller, Path(id): Path<PartnerId>) -> ApiResult<Json<Partner>> {
+async fn read_partner(TokenHolder { app, member }: TokenHolder, Path(id): Path<PartnerId>) -> ApiResult<Json<Partner>> {
     Ok(Json(partners::read(&app, &member, id).await?))
 }
 
@@ -43,7 +46,7 @@ async fn read_partner(Caller { app, member }: Caller, Path(id): Path<PartnerId>)
     (status = CONFLICT, description = "The partner is revoked."),
 ))]
 async fn update_partner(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<PartnerId>,
     Json(patch): Json<PartnerPatch>,
 ) -> ApiResult<Json<Partner>> {
@@ -54,7 +57,7 @@ async fn update_partner(
 ///
 /// Its running streams end. Its conversations and spend stay on record.
 #[utoipa::path(delete, path = "/partners/{id}", responses((status = NO_CONTENT)))]
-async fn revoke_partner(Caller { app, member }: Caller, Path(id): Path<PartnerId>) -> ApiResult<NoContent> {
+async fn revoke_partner(TokenHolder { app, member }: TokenHolder, Path(id): Path<PartnerId>) -> ApiResult<NoContent> {
     partners::revoke(&app, &member, id).await?;
     Ok(NoContent)
 }
@@ -68,7 +71,7 @@ async fn revoke_partner(Caller { app, member }: Caller, Path(id): Path<PartnerId
     (status = CONFLICT, description = "The partner is revoked."),
 ))]
 async fn rotate_key(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<PartnerId>,
     Json(rotation): Json<Rotation>,
 ) -> ApiResult<Json<IssuedKey>> {

@@ -6,7 +6,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_signing_keys, rotate_signing_key)).routes(routes!(withdraw_signing_key))
@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
 /// List the keys that sign cards, or once did.
 #[utoipa::path(get, path = "/signing-keys", params(PageQuery), responses((status = OK, body = Page<SigningKey>)))]
 async fn list_signing_keys(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<SigningKey>>> {
     Ok(Json(signing::keys(&app, &member, &page).await?))
@@ -29,7 +29,7 @@ async fn list_signing_keys(
     (status = CONFLICT, description = "Four keys are signing already."),
 ))]
 async fn rotate_signing_key(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Json(rotation): Json<SigningRotation>,
 ) -> ApiResult<Created<SigningKey>> {
     Ok(Created(signing::rotate(KeyAdmin::operator(&app, &member)?, rotation).await?))
@@ -39,7 +39,10 @@ async fn rotate_signing_key(
 ///
 /// For the operator. If it is the current key, a new one takes its place.
 #[utoipa::path(delete, path = "/signing-keys/{fingerprint}", responses((status = NO_CONTENT)))]
-async fn withdraw_signing_key(Caller { app, member }: Caller, Path(fingerprint): Path<String>) -> ApiResult<NoContent> {
+async fn withdraw_signing_key(
+    TokenHolder { app, member }: TokenHolder,
+    Path(fingerprint): Path<String>,
+) -> ApiResult<NoContent> {
     signing::withdraw(KeyAdmin::operator(&app, &member)?, &fingerprint).await?;
     Ok(NoContent)
 }

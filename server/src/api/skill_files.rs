@@ -9,7 +9,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Json, Path, Routes, extract::Upload};
+use super::{ApiResult, Json, Path, Routes, TokenHolder, extract::Upload};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -31,13 +31,13 @@ pub fn routes() -> Routes {
     )),
     responses((status = OK, body = Imported)),
 )]
-async fn import_skills(Caller { app, member }: Caller, Upload(file): Upload) -> ApiResult<Json<Imported>> {
+async fn import_skills(TokenHolder { app, member }: TokenHolder, Upload(file): Upload) -> ApiResult<Json<Imported>> {
     Ok(Json(skill_files::import(&app, &member, file).await?))
 }
 
 /// Export every skill as one zip.
 #[utoipa::path(get, path = "/skills/export", responses((status = OK, content(("application/zip")))))]
-async fn export_skills(Caller { app, member }: Caller) -> ApiResult<Response> {
+async fn export_skills(TokenHolder { app, member }: TokenHolder) -> ApiResult<Response> {
     Ok(attachment(skill_files::export_all(&app, &member).await?))
 }
 
@@ -47,14 +47,14 @@ async fn export_skills(Caller { app, member }: Caller) -> ApiResult<Response> {
 #[utoipa::path(get, path = "/skills/{id}/export", responses(
     (status = OK, content((String = "text/markdown"), ("application/zip"))),
 ))]
-async fn export_skill(Caller { app, member }: Caller, Path(id): Path<SkillId>) -> ApiResult<Response> {
+async fn export_skill(TokenHolder { app, member }: TokenHolder, Path(id): Path<SkillId>) -> ApiResult<Response> {
     Ok(attachment(skill_files::export(&app, &member, id).await?))
 }
 
 /// List a skill's reference files.
 #[utoipa::path(get, path = "/skills/{id}/files", responses((status = OK, body = Page<ReferenceFile>)))]
 async fn list_skill_files(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<SkillId>,
 ) -> ApiResult<Json<Page<ReferenceFile>>> {
     Ok(Json(Page { items: skill_files::references(&app, &member, id).await?, next_cursor: None }))

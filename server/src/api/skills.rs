@@ -6,7 +6,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_skills, create_skill)).routes(routes!(read_skill, update_skill, delete_skill))
@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
 /// List skills, without their bodies.
 #[utoipa::path(get, path = "/skills", params(SkillFilter, PageQuery), responses((status = OK, body = Page<SkillSummary>)))]
 async fn list_skills(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<SkillFilter>,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<SkillSummary>>> {
@@ -24,13 +24,16 @@ async fn list_skills(
 
 /// Create a skill.
 #[utoipa::path(post, path = "/skills", responses((status = CREATED, body = Skill)))]
-async fn create_skill(Caller { app, member }: Caller, Json(new): Json<NewSkill>) -> ApiResult<Created<Skill>> {
+async fn create_skill(
+    TokenHolder { app, member }: TokenHolder,
+    Json(new): Json<NewSkill>,
+) -> ApiResult<Created<Skill>> {
     Ok(Created(skills::create(&app, &member, new).await?))
 }
 
 /// Read a skill.
 #[utoipa::path(get, path = "/skills/{id}", responses((status = OK, body = Skill)))]
-async fn read_skill(Caller { app, member }: Caller, Path(id): Path<SkillId>) -> ApiResult<Json<Skill>> {
+async fn read_skill(TokenHolder { app, member }: TokenHolder, Path(id): Path<SkillId>) -> ApiResult<Json<Skill>> {
     Ok(Json(skills::read(&app, &member, id).await?))
 }
 
@@ -39,7 +42,7 @@ async fn read_skill(Caller { app, member }: Caller, Path(id): Path<SkillId>) -> 
 /// The card of every agent that uses it follows at once.
 #[utoipa::path(patch, path = "/skills/{id}", responses((status = OK, body = Skill)))]
 async fn update_skill(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<SkillId>,
     Json(patch): Json<SkillPatch>,
 ) -> ApiResult<Json<Skill>> {
@@ -50,7 +53,7 @@ async fn update_skill(
 ///
 /// Every agent that used it loses it.
 #[utoipa::path(delete, path = "/skills/{id}", responses((status = NO_CONTENT)))]
-async fn delete_skill(Caller { app, member }: Caller, Path(id): Path<SkillId>) -> ApiResult<NoContent> {
+async fn delete_skill(TokenHolder { app, member }: TokenHolder, Path(id): Path<SkillId>) -> ApiResult<NoContent> {
     skills::delete(&app, &member, id).await?;
     Ok(NoContent)
 }

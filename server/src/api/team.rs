@@ -11,7 +11,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Created, Json, Path, Query, Routes};
+use super::{ApiResult, Created, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -26,13 +26,13 @@ pub fn routes() -> Routes {
 
 /// See whom the token acts as.
 #[utoipa::path(get, path = "/me", responses((status = OK, body = Me)))]
-async fn read_me(Caller { app, member }: Caller) -> ApiResult<Json<Me>> {
+async fn read_me(TokenHolder { app, member }: TokenHolder) -> ApiResult<Json<Me>> {
     Ok(Json(teams::me(&app, &member).await?))
 }
 
 /// Read the team.
 #[utoipa::path(get, path = "/team", responses((status = OK, body = Team)))]
-async fn read_team(Caller { app, member }: Caller) -> ApiResult<Json<Team>> {
+async fn read_team(TokenHolder { app, member }: TokenHolder) -> ApiResult<Json<Team>> {
     Ok(Json(teams::read(&app, &member).await?))
 }
 
@@ -40,14 +40,14 @@ async fn read_team(Caller { app, member }: Caller) -> ApiResult<Json<Team>> {
 ///
 /// For admins.
 #[utoipa::path(patch, path = "/team", responses((status = OK, body = Team)))]
-async fn update_team(Caller { app, member }: Caller, Json(patch): Json<TeamPatch>) -> ApiResult<Json<Team>> {
+async fn update_team(TokenHolder { app, member }: TokenHolder, Json(patch): Json<TeamPatch>) -> ApiResult<Json<Team>> {
     Ok(Json(teams::update(&app, &member, patch).await?))
 }
 
 /// List members.
 #[utoipa::path(get, path = "/members", params(PageQuery), responses((status = OK, body = Page<TeamMember>)))]
 async fn list_members(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<TeamMember>>> {
     Ok(Json(members::list(&app, &member, &page).await?))
@@ -61,7 +61,7 @@ async fn list_members(
     (status = CONFLICT, description = "This is the last admin."),
 ))]
 async fn update_member(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<UserId>,
     Json(patch): Json<MemberPatch>,
 ) -> ApiResult<Json<TeamMember>> {
@@ -77,7 +77,7 @@ async fn update_member(
     (status = CONFLICT, description = "This is the last admin."),
 ))]
 async fn remove_member(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<UserId>,
     Query(removal): Query<Removal>,
 ) -> ApiResult<NoContent> {
@@ -90,7 +90,10 @@ async fn remove_member(
     (status = OK, body = Departure),
     (status = FORBIDDEN, description = "Only an admin may ask about another member."),
 ))]
-async fn read_departure(Caller { app, member }: Caller, Path(id): Path<UserId>) -> ApiResult<Json<Departure>> {
+async fn read_departure(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<UserId>,
+) -> ApiResult<Json<Departure>> {
     Ok(Json(departures::preview(&app, &member, id).await?))
 }
 
@@ -100,7 +103,7 @@ async fn read_departure(Caller { app, member }: Caller, Path(id): Path<UserId>) 
     (status = FORBIDDEN, description = "The token's member is not an admin."),
 ))]
 async fn list_invitations(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(page): Query<PageQuery>,
 ) -> ApiResult<Json<Page<Invitation>>> {
     Ok(Json(invitations::list(&app, &member, &page).await?))
@@ -111,7 +114,7 @@ async fn list_invitations(
 /// For admins. Whoever opens it in a browser joins with a new or an existing account.
 #[utoipa::path(post, path = "/invitations", responses((status = CREATED, body = IssuedInvitation)))]
 async fn issue_invitation(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Json(new): Json<NewInvitation>,
 ) -> ApiResult<Created<IssuedInvitation>> {
     Ok(Created(invitations::issue(&app, &member, new).await?))
@@ -121,7 +124,10 @@ async fn issue_invitation(
 ///
 /// For admins.
 #[utoipa::path(delete, path = "/invitations/{id}", responses((status = NO_CONTENT)))]
-async fn revoke_invitation(Caller { app, member }: Caller, Path(id): Path<InvitationId>) -> ApiResult<NoContent> {
+async fn revoke_invitation(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<InvitationId>,
+) -> ApiResult<NoContent> {
     invitations::revoke(&app, &member, id).await?;
     Ok(NoContent)
 }

@@ -7,7 +7,7 @@ use types::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiResult, Caller, Json, Path, Query, Routes};
+use super::{ApiResult, Json, Path, Query, Routes, TokenHolder};
 use crate::http::download;
 
 pub fn routes() -> Routes {
@@ -22,14 +22,17 @@ pub fn routes() -> Routes {
 
 /// See the team at a glance.
 #[utoipa::path(get, path = "/overview", params(Period), responses((status = OK, body = Overview)))]
-async fn read_overview(Caller { app, member }: Caller, Query(period): Query<Period>) -> ApiResult<Json<Overview>> {
+async fn read_overview(
+    TokenHolder { app, member }: TokenHolder,
+    Query(period): Query<Period>,
+) -> ApiResult<Json<Overview>> {
     Ok(Json(overview::read(&app, &member, &period).await?))
 }
 
 /// See what a partner has used this month.
 #[utoipa::path(get, path = "/partners/{id}/usage", responses((status = OK, body = PartnerUsage)))]
 async fn read_partner_usage(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Path(id): Path<PartnerId>,
 ) -> ApiResult<Json<PartnerUsage>> {
     Ok(Json(usage::this_month(&app, &member, id).await?))
@@ -38,7 +41,7 @@ async fn read_partner_usage(
 /// See calls, tokens, cost and latency by day.
 #[utoipa::path(get, path = "/usage", params(UsageFilter, Period), responses((status = OK, body = UsageReport)))]
 async fn read_usage(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<UsageFilter>,
     Query(period): Query<Period>,
 ) -> ApiResult<Json<UsageReport>> {
@@ -48,7 +51,7 @@ async fn read_usage(
 /// List each partner's share of the use.
 #[utoipa::path(get, path = "/usage/partners", params(UsageFilter, Period, PageQuery), responses((status = OK, body = Page<UsageShare>)))]
 async fn list_usage_by_partner(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<UsageFilter>,
     Query(period): Query<Period>,
     Query(page): Query<PageQuery>,
@@ -59,7 +62,7 @@ async fn list_usage_by_partner(
 /// List each agent's share of the use.
 #[utoipa::path(get, path = "/usage/agents", params(UsageFilter, Period, PageQuery), responses((status = OK, body = Page<UsageShare>)))]
 async fn list_usage_by_agent(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<UsageFilter>,
     Query(period): Query<Period>,
     Query(page): Query<PageQuery>,
@@ -70,7 +73,7 @@ async fn list_usage_by_agent(
 /// Export the use as CSV, a line per partner, agent and day.
 #[utoipa::path(get, path = "/usage.csv", params(UsageFilter, Period), responses((status = OK, content_type = "text/csv", body = String)))]
 async fn export_usage(
-    Caller { app, member }: Caller,
+    TokenHolder { app, member }: TokenHolder,
     Query(filter): Query<UsageFilter>,
     Query(period): Query<Period>,
 ) -> ApiResult<impl IntoResponse> {
