@@ -1,6 +1,9 @@
 //! Writing a card: one document that readers of both revisions accept.
 
-use serde_json::{Value, json};
+use std::collections::HashSet;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{Revision, signature::canonical};
@@ -10,11 +13,45 @@ use crate::{Revision, signature::canonical};
 pub struct CardContent {
     pub name: String,
     pub description: String,
-    pub skills: Vec<SkillEntry>,
-    /// Whether answers can hold JSON as well as text.
-    pub answers_json: bool,
+    pub abilities: Abilities,
     /// None while nothing answers.
     pub endpoint: Option<Endpoint>,
+}
+
+/// The part of a card that depends on what answers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Abilities {
+    pub skills: Vec<SkillEntry>,
+    /// The media types of a skill that names none.
+    pub input_modes: Vec<String>,
+    pub output_modes: Vec<String>,
+    pub extensions: Vec<ExtensionEntry>,
+}
+
+impl Abilities {
+    /// Takes text and JSON, and answers in text.
+    pub fn in_text(skills: Vec<SkillEntry>) -> Self {
+        Self {
+            skills,
+            input_modes: vec!["text/plain".into(), "application/json".into()],
+            output_modes: vec!["text/plain".into()],
+            extensions: Vec::new(),
+        }
+    }
+
+    /// Every input type that is named, by default or on a skill.
+    pub fn all_input_modes(&self) -> Vec<String> {
+        distinct(self.input_modes.iter().chain(self.skills.iter().flat_map(|skill| &skill.input_modes)))
+    }
+
+    pub fn all_output_modes(&self) -> Vec<String> {
+        distinct(self.output_modes.iter().chain(self.skills.iter().flat_map(|skill| &skill.output_modes)))
+    }
+}
+
+fn distinct<'a>(modes: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    modes.filter(|mode| seen.insert(*mode)).cloned().collect()
 }
 
 /// A JSON-RPC address that speaks both revisions, streams, and takes a key in a header.
@@ -26,12 +63,32 @@ pub struct Endpoint {
     pub key_header: &'static str,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SkillEntry {
     pub id: String,
     pub name: String,
     pub description: String,
     pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<String>,
+    /// Empty where the card's defaults apply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub input_modes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub output_modes: Vec<String>,
+}
+
+/// A member that has its default is left out, because the SDKs differ on whether a signature covers one.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct ExtensionEntry {
+    pub uri: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub required: bool,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub params: Map<String, Value>,
 }
 
 impl CardContent {
@@ -44,10 +101,13 @@ impl CardContent {
         }
         card["capabilities"] =
             json!({"streaming": self.endpoint.is_some(), "pushNotifications": false, "extendedAgentCard": false});
-        card["defaultInputModes"] = json!(["text/plain", "application/json"]);
-        card["defaultOutputModes"] =
-            if self.answers_json { card["defaultInputModes"].clone() } else { json!(["text/plain"]) };
-        card["skills"] = json!(self.skills);
+        let Abilities { skills, input_modes, output_modes, extensions } = &self.abilities;
+        if !extensions.is_empty() {
+            card["capabilities"]["extensions"] = json!(extensions);
+        }
+        card["defaultInputModes"] = json!(input_modes);
+        card["defaultOutputModes"] = json!(output_modes);
+        card["skills"] = json!(skills);
         card["version"] = fingerprint(&card).into();
         card
     }

@@ -53,7 +53,39 @@ pub enum Engine {
     /// A model behind one of the team's connections.
     Model { connection: ConnectionId, model: String },
     /// Another A2A agent, one of the team's counterparties.
-    Upstream { counterparty: CounterpartyId },
+    Upstream {
+        counterparty: CounterpartyId,
+        #[serde(flatten)]
+        options: UpstreamOptions,
+    },
+}
+
+/// How an agent fronts its counterparty. What is left out takes its default.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct UpstreamOptions {
+    /// Passes all of the counterparty's metadata to partners, not only that of the card's extensions.
+    pub pass_metadata: bool,
+    /// Passes the counterparty's own words about a failure to partners.
+    pub pass_failures: bool,
+    /// How long one turn may run before it is cancelled.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 604_800))]
+    pub longest_turn_seconds: u32,
+    /// The ids of the counterparty's skills that the card leaves out.
+    #[cfg_attr(feature = "server", schema(max_items = 5_000))]
+    pub hidden_skills: Vec<String>,
+}
+
+impl UpstreamOptions {
+    /// Seven days.
+    pub const MOST_TURN_SECONDS: u32 = 7 * 24 * 3_600;
+}
+
+impl Default for UpstreamOptions {
+    fn default() -> Self {
+        Self { pass_metadata: false, pass_failures: false, longest_turn_seconds: 3_600, hidden_skills: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

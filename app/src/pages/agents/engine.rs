@@ -20,7 +20,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
     match agent.engine {
         Engine::Lookup => {}
         Engine::Model { connection, .. } => keep_on_offer(&mut connections, connection.to_string()),
-        Engine::Upstream { counterparty } => keep_on_offer(&mut counterparties, counterparty.to_string()),
+        Engine::Upstream { counterparty, .. } => keep_on_offer(&mut counterparties, counterparty.to_string()),
     }
     let (team, engine, instructions) = (request.team, agent.engine.clone(), agent.instructions.clone());
 
@@ -115,7 +115,7 @@ fn model_option(team: TeamId, engine: &Engine, connections: Options) -> AnyView 
 
 fn upstream_option(team: TeamId, engine: &Engine, counterparties: Options) -> AnyView {
     let chosen = match engine {
-        Engine::Upstream { counterparty } => counterparty.to_string(),
+        Engine::Upstream { counterparty, .. } => counterparty.to_string(),
         _ => String::new(),
     };
     let checked = !chosen.is_empty();
@@ -157,7 +157,7 @@ async fn set_engine(
     let engine = match (kind, connection, counterparty) {
         (EngineKind::Lookup, ..) => Engine::Lookup,
         (EngineKind::Model, Some(connection), _) => Engine::Model { connection, model },
-        (EngineKind::Upstream, _, Some(counterparty)) => Engine::Upstream { counterparty },
+        (EngineKind::Upstream, _, Some(counterparty)) => Engine::Upstream { counterparty, options: Default::default() },
         (EngineKind::Model, None, _) => Err(Error::invalid("kind", "Add a connection first."))?,
         (EngineKind::Upstream, _, None) => Err(Error::invalid("kind", "Add a counterparty first."))?,
     };

@@ -1,7 +1,7 @@
 //! Cards that many tests start from. Their addresses are data, and are never requested.
 
 use a2a::{
-    card::{CardContent, Endpoint, SkillEntry},
+    card::{Abilities, CardContent, Endpoint, SkillEntry},
     signature::{SigningKey, sign},
 };
 use a2a_client::{card::Card, verification::PublicKey};
@@ -46,13 +46,13 @@ pub fn own_card(endpoint: Option<&str>) -> CardContent {
         name: "Stock".into(),
         description: "Counts the crates of a part.".into(),
         tags: vec!["stock".into()],
+        ..SkillEntry::default()
     };
     let description = "Answers questions on stock levels.".into();
     CardContent {
         name: "Depot".into(),
         description,
-        skills: vec![stock],
-        answers_json: false,
+        abilities: Abilities::in_text(vec![stock]),
         endpoint: endpoint.map(|url| Endpoint { url: url.into(), key_scheme: "embedKey", key_header: "X-Embed-Key" }),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use a2a::card::SkillEntry;
+use a2a::card::Abilities;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use types::{AgentId, Timestamp, agents::DoorState};
 
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Result,
-    catalog::{directory::fronting, door, skills::SkillHead},
+    catalog::{door, skills::SkillHead},
     store::{cache::ConsistentRead, rows::agent},
 };
 
@@ -22,8 +22,12 @@ pub(crate) struct AgentSnapshot {
     pub agent: agent::Model,
     pub door: DoorState,
     pub skills: Vec<SkillHead>,
-    /// Its counterparty's, if it answers through one.
-    followed_skills: Option<Vec<SkillEntry>>,
+    /// Every media type that the card names, by default or on a skill.
+    pub input_modes: Vec<String>,
+    pub output_modes: Vec<String>,
+    /// The URIs of the card's extensions.
+    pub extensions: Vec<String>,
+    abilities: Abilities,
     pub(super) signed: SignedVariants,
 }
 
@@ -33,11 +37,16 @@ impl AgentSnapshot {
         let db = &read.db;
         let found = agent::Entity::find_by_id(id).filter(agent::Column::DeletedAt.is_null()).one(db).await?;
         let Some(agent) = found else { return Ok(None) };
+        let skills = SkillHead::attached_to(db, id).await?;
+        let abilities = card_document::abilities(db, &agent, &skills).await?;
         Ok(Some(Self {
             generation: read.generation,
             door: door::state(db, &agent).await?,
-            skills: SkillHead::attached_to(db, id).await?,
-            followed_skills: fronting::skills(db, &agent).await?,
+            skills,
+            input_modes: abilities.all_input_modes(),
+            output_modes: abilities.all_output_modes(),
+            extensions: abilities.extensions.iter().map(|extension| extension.uri.clone()).collect(),
+            abilities,
             signed: SignedVariants::new(keyring),
             agent,
         }))
@@ -45,8 +54,7 @@ impl AgentSnapshot {
 
     pub(super) fn card(&self, app: &Publishing, now: Timestamp) -> &Arc<SignedCard> {
         self.signed.at(now, &app.signed_cards, || {
-            let (origin, followed) = (&app.settings.public_url, self.followed_skills.clone());
-            card_document::build(origin, &self.agent, &self.door, &self.skills, followed)
+            card_document::build(&app.settings.public_url, &self.agent, &self.door, self.abilities.clone())
         })
     }
 }

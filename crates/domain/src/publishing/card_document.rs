@@ -1,11 +1,17 @@
 //! The card: a pure function of an agent's rows.
 
-use a2a::card::{CardContent, Endpoint, SkillEntry};
+use a2a::card::{Abilities, CardContent, Endpoint, SkillEntry};
 use a2a_client::card::Card;
+use sea_orm::ConnectionTrait;
 use serde_json::Value;
 use types::agents::DoorState;
 
-use crate::{Error, Result, base::PublicUrl, catalog::skills::SkillHead, store::rows::agent};
+use crate::{
+    Error, Result,
+    base::PublicUrl,
+    catalog::{directory::fronting, skills::SkillHead},
+    store::rows::agent,
+};
 
 /// The header that carries a partner's key.
 const KEY_HEADER: &str = "X-Embed-Key";
@@ -13,19 +19,22 @@ const KEY_HEADER: &str = "X-Embed-Key";
 const KEY_SCHEME: &str = "embedKey";
 const DEPRECATED_TAG: &str = "deprecated";
 
-/// The card without its signatures. `followed` are a counterparty's skills, which replace the agent's own.
-pub(super) fn build(
-    origin: &PublicUrl,
+/// A counterparty's abilities if the agent answers through one, and otherwise those of its own skills.
+pub(super) async fn abilities(
+    db: &impl ConnectionTrait,
     agent: &agent::Model,
-    door: &DoorState,
     skills: &[SkillHead],
-    followed: Option<Vec<SkillEntry>>,
-) -> Value {
+) -> Result<Abilities> {
+    let own = || Abilities::in_text(skills.iter().map(skill_entry).collect());
+    Ok(fronting::abilities(db, agent).await?.unwrap_or_else(own))
+}
+
+/// The card without its signatures.
+pub(super) fn build(origin: &PublicUrl, agent: &agent::Model, door: &DoorState, abilities: Abilities) -> Value {
     let content = CardContent {
         name: agent.name.clone(),
         description: agent.description.clone(),
-        skills: followed.unwrap_or_else(|| skills.iter().map(skill_entry).collect()),
-        answers_json: agent.engine.can_answer_json(),
+        abilities,
         endpoint: (*door == DoorState::Open).then(|| Endpoint {
             url: origin.door(agent.id),
             key_scheme: KEY_SCHEME,
@@ -51,7 +60,13 @@ pub(super) fn skill_entry(skill: &SkillHead) -> SkillEntry {
         tags.push("skill".into());
     }
     tags.extend(skill.deprecated.then(|| DEPRECATED_TAG.into()));
-    SkillEntry { id: skill.slug.clone(), name: skill.name.clone(), description: skill.description.clone(), tags }
+    SkillEntry {
+        id: skill.slug.clone(),
+        name: skill.name.clone(),
+        description: skill.description.clone(),
+        tags,
+        ..SkillEntry::default()
+    }
 }
 
 /// One of our own cards as a client reads it, for advice and for diffs.

@@ -1,46 +1,88 @@
 //! The choice of what answers for an agent.
 
+use std::collections::BTreeSet;
+
+use a2a_client::card::{MAX_CARD_BYTES, MAX_ENTRIES};
 use sea_orm::ConnectionTrait;
 use types::{
     ConnectionId, CounterpartyId,
-    agents::{Engine, EngineKind},
+    agents::{Engine, EngineKind, UpstreamOptions},
 };
 
 use crate::{
-    Result,
+    Error, Result,
+    base::edits::Edits,
     catalog::{connections, directory::fronting},
-    store::rows::agent,
+    store::{json_text::JsonText, rows::agent},
 };
 
 /// Sets the agent's engine. This is the one place where a choice is checked against what the team has set up.
 pub(super) async fn choose(db: &impl ConnectionTrait, agent: &mut agent::Model, engine: Engine) -> Result<()> {
+    agent.upstream_options = None;
     (agent.engine, agent.connection_id, agent.model, agent.counterparty_id) = match engine {
         Engine::Lookup => (EngineKind::Lookup, None, None, None),
         Engine::Model { connection, model } => {
             let model = connections::check_choice(db, agent.team_id, connection, &model).await?;
             (EngineKind::Model, Some(connection), Some(model), None)
         }
-        Engine::Upstream { counterparty } => {
+        Engine::Upstream { counterparty, options } => {
             fronting::check_choice(db, agent.team_id, counterparty).await?;
+            agent.upstream_options = Some(JsonText::new(&checked(options)?)?);
             (EngineKind::Upstream, None, None, Some(counterparty))
         }
     };
     Ok(())
 }
 
+fn checked(options: UpstreamOptions) -> Result<UpstreamOptions> {
+    if !(1..=UpstreamOptions::MOST_TURN_SECONDS).contains(&options.longest_turn_seconds) {
+        let message = "The longest turn is from 1 to 604,800 seconds, which is seven days.";
+        return Err(Error::invalid("engine.longest_turn_seconds", message));
+    }
+    // An id that the counterparty does not list is kept, so that a skill which comes back stays hidden.
+    let hidden = BTreeSet::from_iter(options.hidden_skills);
+    if hidden.len() > MAX_ENTRIES || hidden.iter().map(String::len).sum::<usize>() > MAX_CARD_BYTES {
+        return Err(Error::invalid("engine.hidden_skills", "That is more skills than a card can have."));
+    }
+    Ok(UpstreamOptions { hidden_skills: hidden.into_iter().collect(), ..options })
+}
+
 /// A connection or counterparty that has been deleted reads as the nil id.
-pub(super) fn chosen(agent: &agent::Model) -> Engine {
-    match agent.engine {
+pub(super) fn chosen(agent: &agent::Model) -> Result<Engine> {
+    Ok(match agent.engine {
         EngineKind::Lookup => Engine::Lookup,
         EngineKind::Model => Engine::Model {
             connection: agent.connection_id.unwrap_or(ConnectionId::NIL),
             model: agent.model.clone().unwrap_or_default(),
         },
-        EngineKind::Upstream => Engine::Upstream { counterparty: agent.counterparty_id.unwrap_or(CounterpartyId::NIL) },
-    }
+        EngineKind::Upstream => Engine::Upstream {
+            counterparty: agent.counterparty_id.unwrap_or(CounterpartyId::NIL),
+            options: agent.upstream_options()?,
+        },
+    })
 }
 
-pub(super) fn describe(engine: &Engine) -> String {
+/// Notes for the audit what differs between two choices.
+pub(super) fn note_edits(edits: &mut Edits, before: Engine, after: Engine) {
+    let keeps_counterparty = matches!(
+        (&before, &after),
+        (Engine::Upstream { counterparty: old, .. }, Engine::Upstream { counterparty: new, .. }) if old == new
+    );
+    if before != after && !keeps_counterparty {
+        edits.note(format!("engine: {} → {}", describe(&before), describe(&after)));
+    }
+    let Engine::Upstream { options: new, .. } = after else { return };
+    let mut old = match before {
+        Engine::Upstream { options, .. } => options,
+        Engine::Lookup | Engine::Model { .. } => UpstreamOptions::default(),
+    };
+    edits.show("pass metadata", &mut old.pass_metadata, Some(new.pass_metadata));
+    edits.show("pass failures", &mut old.pass_failures, Some(new.pass_failures));
+    edits.show("longest turn in seconds", &mut old.longest_turn_seconds, Some(new.longest_turn_seconds));
+    edits.set("hidden skills", &mut old.hidden_skills, Some(new.hidden_skills));
+}
+
+fn describe(engine: &Engine) -> String {
     match engine {
         Engine::Lookup => "lookup".into(),
         Engine::Model { model, .. } => format!("model {model}"),

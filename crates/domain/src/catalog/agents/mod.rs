@@ -48,6 +48,7 @@ pub(crate) async fn insert(change: &Change, team_id: TeamId, owner_id: UserId, n
         connection_id: None,
         model: None,
         counterparty_id: None,
+        upstream_options: None,
         published_at: None,
         visibility: false,
         card_public: false,
@@ -69,10 +70,10 @@ pub async fn update(app: &Catalog, member: &Member, id: AgentId, patch: AgentPat
     if let Some(state) = patch.state {
         edits.set(&format!("state: {} → {}", agent.state.to_value(), state.to_value()), &mut agent.state, Some(state));
     }
-    let before = engine::chosen(&agent);
+    let before = engine::chosen(&agent)?;
     if let Some(wanted) = patch.engine.filter(|wanted| *wanted != before) {
         engine::choose(change.db(), &mut agent, wanted).await?;
-        edits.note(format!("engine: {} → {}", engine::describe(&before), engine::describe(&engine::chosen(&agent))));
+        engine::note_edits(&mut edits, before, engine::chosen(&agent)?);
     }
     if let Some(owner) = patch.owner.filter(|owner| *owner != agent.owner_id) {
         edits.note(hand_over(&change, member, &mut agent, owner).await?);

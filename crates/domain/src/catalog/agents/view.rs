@@ -53,23 +53,25 @@ async fn many(app: &Catalog, rows: Vec<agent::Model>) -> Result<Vec<Agent>> {
     let emails = accounts::emails(db, rows.iter().map(|row| row.owner_id)).await?;
     let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
     let skill_counts: HashMap<AgentId, i64> = skills::attachment_counts(db, attachment::Column::AgentId, ids).await?;
-    let views = rows.into_iter().zip(doors).map(|(row, door)| Agent {
-        id: row.id,
-        engine: engine::chosen(&row),
-        binding: binding(app, &row),
-        name: row.name,
-        description: row.description,
-        instructions: row.instructions,
-        state: row.state,
-        owner: row.owner_id,
-        owner_email: emails.get(&row.owner_id).cloned().unwrap_or_default(),
-        door,
-        card_public: row.card_public,
-        skill_count: skill_counts.get(&row.id).copied().unwrap_or(0),
-        created_at: row.created_at,
-        updated_at: row.updated_at,
+    let views = rows.into_iter().zip(doors).map(|(row, door)| {
+        Ok(Agent {
+            id: row.id,
+            engine: engine::chosen(&row)?,
+            binding: binding(app, &row),
+            name: row.name,
+            description: row.description,
+            instructions: row.instructions,
+            state: row.state,
+            owner: row.owner_id,
+            owner_email: emails.get(&row.owner_id).cloned().unwrap_or_default(),
+            door,
+            card_public: row.card_public,
+            skill_count: skill_counts.get(&row.id).copied().unwrap_or(0),
+            created_at: row.created_at,
+            updated_at: row.updated_at,
+        })
     });
-    Ok(views.collect())
+    views.collect()
 }
 
 /// None unless the agent is published.

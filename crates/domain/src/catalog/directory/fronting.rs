@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use a2a::card::SkillEntry;
+use a2a::card::{Abilities, SkillEntry};
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use types::{
     CounterpartyId, TeamId,
@@ -59,7 +59,7 @@ impl Chosen {
 }
 
 /// The skills that the agent's card shows in place of its own, if it answers through a counterparty.
-pub(crate) async fn skills(db: &impl ConnectionTrait, agent: &agent::Model) -> Result<Option<Vec<SkillEntry>>> {
+pub(crate) async fn abilities(db: &impl ConnectionTrait, agent: &agent::Model) -> Result<Option<Abilities>> {
     let Some(id) = agent.counterparty_id else { return Ok(None) };
     let stored = counterparty_card::Entity::find_by_id(id).select_only().column(counterparty_card::Column::Skills);
     let Some(stored) = stored.into_tuple::<JsonText<Vec<CounterpartySkill>>>().one(db).await? else { return Ok(None) };
@@ -72,9 +72,16 @@ pub(crate) async fn skills(db: &impl ConnectionTrait, agent: &agent::Model) -> R
         let name = without_addresses(&name, host);
         let tags = Vec::from_iter(tags.iter().map(|tag| without_addresses(tag, host)));
         let tags = if tags.is_empty() { vec![name.to_lowercase()] } else { tags };
-        SkillEntry { id: without_addresses(&id, host), description: without_addresses(&description, host), name, tags }
+        SkillEntry {
+            id: without_addresses(&id, host),
+            description: without_addresses(&description, host),
+            name,
+            tags,
+            ..SkillEntry::default()
+        }
     });
-    Ok(Some(advertised.collect()))
+    let abilities = Abilities::in_text(advertised.collect());
+    Ok(Some(Abilities { output_modes: abilities.input_modes.clone(), ..abilities }))
 }
 
 /// A skill's prose may link to its own host, which partners are not to learn.

@@ -17,7 +17,7 @@ use uuid::Uuid;
 use crate::{
     Error, Result,
     base::PublicUrl,
-    catalog::{directory::fronting, door, skills::SkillHead},
+    catalog::{door, skills::SkillHead},
     publishing::{Publishing, card_document},
     store::{
         change,
@@ -99,7 +99,8 @@ async fn record(db: &DatabaseTransaction, origin: &PublicUrl, causes: &BTreeMap<
         for (agent, door) in agents.iter().zip(&doors) {
             let skills = skills.remove(&agent.id).unwrap_or_default();
             sources.extend(sources_of(agent, &skills).map(|source| (agent.id, source)));
-            let document = card_document::build(origin, agent, door, &skills, fronting::skills(db, agent).await?);
+            let document =
+                card_document::build(origin, agent, door, card_document::abilities(db, agent, &skills).await?);
             let (number, before) = latest.get(&agent.id).map_or((0, ""), |(number, version)| (*number, version));
             if card_document::version_of(&document) != before {
                 let cause = causes[&agent.id];

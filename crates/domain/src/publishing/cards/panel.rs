@@ -47,6 +47,6 @@ pub async fn panel(app: &Publishing, member: &Member, agent: AgentId) -> Result<
 }
 
 fn readable(skill: &SkillHead) -> CardSkill {
-    let SkillEntry { id, name, description, tags } = card_document::skill_entry(skill);
+    let SkillEntry { id, name, description, tags, .. } = card_document::skill_entry(skill);
     CardSkill { id, name, description, tags, deprecated: skill.deprecated }
 }

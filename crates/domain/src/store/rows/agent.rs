@@ -3,8 +3,10 @@
 use sea_orm::entity::prelude::*;
 use types::{
     AgentId, ConnectionId, CounterpartyId, TeamId, Timestamp, UserId,
-    agents::{AgentState, EngineKind},
+    agents::{AgentState, EngineKind, UpstreamOptions},
 };
+
+use crate::store::json_text::JsonText;
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "agents")]
@@ -21,6 +23,8 @@ pub struct Model {
     pub connection_id: Option<ConnectionId>,
     pub model: Option<String>,
     pub counterparty_id: Option<CounterpartyId>,
+    /// None stands for the defaults.
+    pub upstream_options: Option<JsonText<UpstreamOptions>>,
     /// Set while the agent has an A2A binding.
     pub published_at: Option<Timestamp>,
     /// Whether partners see remarks. It belongs to the binding, and closes with it.
@@ -30,6 +34,12 @@ pub struct Model {
     pub updated_at: Timestamp,
     /// The row stays, for the links and the spend that name it.
     pub deleted_at: Option<Timestamp>,
+}
+
+impl Model {
+    pub fn upstream_options(&self) -> crate::Result<UpstreamOptions> {
+        Ok(self.upstream_options.as_ref().map(JsonText::parse).transpose()?.unwrap_or_default())
+    }
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
