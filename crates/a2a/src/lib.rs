@@ -3,11 +3,11 @@
 //! The protocol is modelled once ([`Task`], [`Message`], [`Part`] …) and converted at the edge, in [`wire`]. A card is
 //! written by [`card`] and signed by [`signature`].
 
+pub mod artifacts;
 pub mod card;
+pub mod modes;
+pub mod plain;
 pub mod signature;
 pub mod wire;
 
-pub use wire::model::{
-    Artifact, Content, Event, File, FileSource, Message, Part, PartRef, Revision, Role, Status, Task, TaskState,
-    parts_to_text,
-};
+pub use wire::model::{Artifact, ArtifactUpdate, Content, Event, Message, Part, Revision, Role, Status, Task, TaskState};

@@ -5,6 +5,7 @@ pub mod call;
 pub mod card;
 pub mod diff;
 pub mod discovery;
+pub mod marks;
 pub mod select;
 pub mod trust;
 pub mod verification;

@@ -1,5 +1,7 @@
 //! From an intent to a request: filter the cards, rank their skills, bind the input.
 
+use a2a::modes::{self, JSON, TEXT};
+use crate::marks::is_tool_result;
 use a2a::{Content, Part, Revision, wire::abridged};
 use jsonschema::PatternOptions;
 use search::{Index, matching_words};
@@ -11,8 +13,6 @@ use crate::{
     card::{Card, Skill, read_json},
 };
 
-const TEXT: &str = "text/plain";
-const JSON: &str = "application/json";
 
 /// What a caller cannot do without.
 #[derive(Debug, Clone, Default)]
@@ -130,8 +130,8 @@ pub enum Unfit {
     NoSuchSkill(String),
     #[error("The agent does not take {given}; it takes {}.", .accepted.join(", "))]
     Mode { given: String, accepted: Vec<String> },
-    #[error("The data does not fit the schema of the skill “{skill}”: {fault}.")]
-    Schema { skill: String, fault: String },
+    #[error("The data does not fit the schema of the skill “{skill}”: {mismatch}.")]
+    Schema { skill: String, mismatch: String },
 }
 
 /// Checks input before it is sent: against the skill with this id, or else against whichever skill would take it.
@@ -157,12 +157,13 @@ pub fn bind(card: &Card, skill: Option<&str>, parts: &[Part]) -> Result<(), Unfi
 /// takes only JSON, text that is JSON is read as such.
 pub fn adapt(card: &Card, parts: &mut [Part]) -> Result<(), Unfit> {
     let takes = |given| {
-        let mut modes = card.skills.iter().flat_map(|skill| &skill.input_modes).chain(&card.input_modes).peekable();
-        modes.peek().is_none() || modes.any(|mode| admits(mode, given))
+        let listed = card.skills.iter().flat_map(|skill| &skill.input_modes).chain(&card.input_modes);
+        modes::admit(&Vec::from_iter(listed.cloned()), given)
     };
     let (takes_text, takes_json) = (takes(TEXT), takes(JSON));
     for part in &mut *parts {
         match &part.content {
+            _ if is_tool_result(part) => {}
             Content::Data(data) if takes_text && !takes_json => part.content = Content::Text(data.to_string()),
             Content::Text(text) if takes_json && !takes_text => {
                 if let Ok(data @ Value::Object(_)) = read_json(text.as_bytes()) {
@@ -177,42 +178,26 @@ pub fn adapt(card: &Card, parts: &mut [Part]) -> Result<(), Unfit> {
 
 fn fit(card: &Card, skill: &Skill, parts: &[Part]) -> Result<(), Unfit> {
     fit_modes(card.input_modes_of(skill), parts)?;
-    let fault = parts.iter().find_map(|part| match &part.content {
-        Content::Data(data) => schema_fault(skill.input_schema.as_ref()?, data),
-        _ => None,
-    });
-    fault.map_or(Ok(()), |fault| Err(Unfit::Schema { skill: skill.name.clone(), fault }))
+    let mut inputs = parts.iter().filter(|part| !is_tool_result(part));
+    let mismatch = inputs.find_map(|part| schema_mismatch(skill.input_schema.as_ref()?, part.as_data()?));
+    mismatch.map_or(Ok(()), |mismatch| Err(Unfit::Schema { skill: skill.name.clone(), mismatch }))
 }
 
-fn fit_modes(modes: &[String], parts: &[Part]) -> Result<(), Unfit> {
-    let refused = parts.iter().find_map(|part| {
-        let given = match &part.content {
-            Content::Text(_) => TEXT,
-            Content::Data(_) => JSON,
-            Content::File(file) => file.media_type.as_deref().unwrap_or("application/octet-stream"),
-        };
-        (!modes.is_empty() && !modes.iter().any(|mode| admits(mode, given))).then_some(given)
-    });
-    refused.map_or(Ok(()), |given| Err(Unfit::Mode { given: given.to_owned(), accepted: modes.to_vec() }))
-}
-
-/// A text part carries any kind of text, and a data part any kind of JSON.
-fn admits(mode: &str, given: &str) -> bool {
-    mode == given
-        || mode == "*/*"
-        || mode.strip_suffix('*').is_some_and(|family| given.starts_with(family))
-        || (given == TEXT && mode.starts_with("text/"))
-        || (given == JSON && mode.ends_with("+json"))
+/// A tool's result answers the agent's own question, so it passes whatever the card lists.
+fn fit_modes(accepted: &[String], parts: &[Part]) -> Result<(), Unfit> {
+    let mut given = parts.iter().filter(|part| !is_tool_result(part)).map(modes::of_part);
+    let refused = given.find(|given| !modes::admit(accepted, given));
+    refused.map_or(Ok(()), |given| Err(Unfit::Mode { given: given.to_owned(), accepted: accepted.to_vec() }))
 }
 
 /// A schema that cannot be compiled, or that refers to another document, demands nothing.
-fn schema_fault(schema: &Value, data: &Value) -> Option<String> {
+fn schema_mismatch(schema: &Value, data: &Value) -> Option<String> {
     // The schema is a stranger's, so its patterns get the engine that cannot backtrack.
     let validator = jsonschema::options().offline().with_pattern_options(PatternOptions::regex()).build(schema).ok()?;
     let error = validator.validate(data).err()?;
-    let fault = match error.instance_path().as_str() {
+    let mismatch = match error.instance_path().as_str() {
         "" => error.to_string(),
         path => format!("at {path}, {error}"),
     };
-    Some(abridged(&fault).into_owned())
+    Some(abridged(&mismatch).into_owned())
 }

@@ -29,9 +29,10 @@ impl RpcError {
     pub const CONTENT_TYPE_NOT_SUPPORTED: i32 = -32005;
     pub const EXTENDED_CARD_NOT_CONFIGURED: i32 = -32007;
     pub const VERSION_NOT_SUPPORTED: i32 = -32009;
-    /// The specification assigns no code to HTTP 401 or 429; these two are free.
+    /// The specification assigns no code to HTTP 401, 429 or 503; these three are free.
     pub const UNAUTHORIZED: i32 = -32041;
     pub const RATE_LIMITED: i32 = -32029;
+    pub const UNAVAILABLE: i32 = -32053;
 
     pub fn new(code: i32, message: impl Into<Text>) -> Self {
         Self { code, message: message.into() }
@@ -55,7 +56,7 @@ impl RpcError {
 
     /// Says nothing of the cause, which belongs in the log.
     pub fn internal() -> Self {
-        Self::new(Self::INTERNAL, "The server could not complete the request. Try again.")
+        Self::new(Self::INTERNAL, "The server could not complete the request.")
     }
 
     /// Names no id, so that another partner's task and one never issued read the same.

@@ -1,8 +1,9 @@
 //! Whole Server-Sent Events frames.
 
+use serde_json::Value;
 use super::{
     error::RpcError,
-    model::{PartRef, Revision, Status, Task},
+    model::{ArtifactUpdate, Revision, Status, Task},
     reply::{ReplyTo, write_task_event},
     spelled::{Spelled, write_json},
 };
@@ -42,7 +43,7 @@ impl EventWriter {
         });
     }
 
-    pub fn status(&self, out: &mut Vec<u8>, status: &Status, is_final: bool) {
+    pub fn status(&self, out: &mut Vec<u8>, status: &Status, is_final: bool, metadata: Option<&Value>) {
         self.update(out, r#"{"kind":"status-update","#, r#"{"statusUpdate":{"#, |out| {
             out.extend_from_slice(br#","status":"#);
             write_json(out, &Spelled(self.revision, status));
@@ -50,19 +51,22 @@ impl EventWriter {
                 out.extend_from_slice(br#","final":"#);
                 write_json(out, &is_final);
             }
+            if let Some(metadata) = metadata {
+                out.extend_from_slice(br#","metadata":"#);
+                write_json(out, metadata);
+            }
         });
     }
 
-    pub fn artifact(&self, out: &mut Vec<u8>, artifact_id: &str, part: PartRef, append: bool, last_chunk: bool) {
+
+    pub fn artifact(&self, out: &mut Vec<u8>, update: &ArtifactUpdate) {
         self.update(out, r#"{"kind":"artifact-update","#, r#"{"artifactUpdate":{"#, |out| {
-            out.extend_from_slice(br#","artifact":{"artifactId":"#);
-            write_json(out, artifact_id);
-            out.extend_from_slice(br#","parts":["#);
-            write_json(out, &Spelled(self.revision, &part));
-            out.extend_from_slice(br#"]},"append":"#);
-            write_json(out, &append);
+            out.extend_from_slice(br#","artifact":"#);
+            write_json(out, &Spelled(self.revision, &update.artifact));
+            out.extend_from_slice(br#","append":"#);
+            write_json(out, &update.append);
             out.extend_from_slice(br#","lastChunk":"#);
-            write_json(out, &last_chunk);
+            write_json(out, &update.last_chunk);
         });
     }
 

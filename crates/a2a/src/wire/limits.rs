@@ -4,6 +4,10 @@
 pub const MAX_NESTING: usize = 64;
 /// Parts in one message.
 pub const MAX_PARTS: usize = 256;
+/// Tasks that one message refers to.
+pub const MAX_REFERENCES: usize = 64;
+/// Bytes of the files in one message or one artifact update.
+pub const MAX_FILE_BYTES: usize = 25 << 20;
 /// Bytes in a request, message, context or task id, and in a page token.
 pub const MAX_ID_BYTES: usize = 256;
 /// Tasks on a page of `ListTasks` when the caller names no size.

@@ -27,3 +27,6 @@ pub use spelled::Spelled;
 
 /// The header in which a client may name its revision.
 pub const VERSION_HEADER: &str = "a2a-version";
+
+/// The header that lists the extensions of a request or a reply, in 1.0 and in 0.3.
+pub const EXTENSIONS_HEADERS: [&str; 2] = ["a2a-extensions", "x-a2a-extensions"];

@@ -1,7 +1,6 @@
 //! The protocol's nouns, free of any revision's spelling.
 
-use std::{borrow::Cow, fmt};
-
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -127,75 +126,61 @@ impl Role {
 #[serde(try_from = "read::PartFields")]
 pub struct Part {
     pub content: Content,
+    /// In 0.3 only a file has these two.
+    pub filename: Option<String>,
+    pub media_type: Option<String>,
     pub metadata: Option<Value>,
-}
-
-impl Part {
-    pub fn text(text: impl Into<String>) -> Self {
-        Self { content: Content::Text(text.into()), metadata: None }
-    }
-
-    pub fn data(data: Value) -> Self {
-        Self { content: Content::Data(data), metadata: None }
-    }
-
-    pub fn as_text(&self) -> Option<&str> {
-        match &self.content {
-            Content::Text(text) => Some(text),
-            _ => None,
-        }
-    }
-}
-
-/// The text and data parts as text, a line break between two. `write_data` says how JSON reads.
-pub fn parts_to_text<'a>(parts: &'a [Part], write_data: impl Fn(&Value) -> String) -> Cow<'a, str> {
-    let texts = parts.iter().filter_map(|part| match &part.content {
-        Content::Text(text) => Some(Cow::Borrowed(text.as_str())),
-        Content::Data(data) => Some(write_data(data).into()),
-        Content::File(_) => None,
-    });
-    texts.reduce(|text, more| (text.into_owned() + "\n" + &more).into()).unwrap_or_default()
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
     Text(String),
     Data(Value),
-    File(Box<File>),
+    /// A file by its address.
+    Url(String),
+    /// A file by its bytes, which are base64 on the wire.
+    Raw(Bytes),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct File {
-    pub name: Option<String>,
-    pub media_type: Option<String>,
-    pub source: FileSource,
-}
+impl Part {
+    pub fn new(content: Content) -> Self {
+        Self { content, filename: None, media_type: None, metadata: None }
+    }
 
-impl fmt::Display for File {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match (&self.name, &self.media_type) {
-            (Some(name), _) => write!(formatter, "the file {name}"),
-            (None, Some(media_type)) => write!(formatter, "a file of type {media_type}"),
-            (None, None) => formatter.write_str("a file"),
-        }
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::new(Content::Text(text.into()))
+    }
+
+    pub fn data(data: Value) -> Self {
+        Self::new(Content::Data(data))
+    }
+
+    /// Other content under this part's name, media type and metadata.
+    pub fn with_content(&self, content: Content) -> Self {
+        let Self { filename, media_type, metadata, .. } = self;
+        Self { content, filename: filename.clone(), media_type: media_type.clone(), metadata: metadata.clone() }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Content::Text(text) = &self.content { Some(text) } else { None }
+    }
+
+    pub fn as_data(&self) -> Option<&Value> {
+        if let Content::Data(data) = &self.content { Some(data) } else { None }
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self.content, Content::Url(_) | Content::Raw(_))
+    }
+
+    /// Zero for all but a file that is given by its bytes.
+    pub fn file_bytes(&self) -> usize {
+        if let Content::Raw(bytes) = &self.content { bytes.len() } else { 0 }
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum FileSource {
-    Url(String),
-    Base64(String),
-}
-
-/// One piece of an answer, borrowed.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum PartRef<'a> {
-    Text(&'a str),
-    Data(&'a Value),
-}
-
 /// Serialises in 1.0's spelling and deserialises from either.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a message object")]
 pub struct Message {
     #[serde(default, alias = "message_id", deserialize_with = "read::or_default")]
@@ -210,23 +195,56 @@ pub struct Message {
     pub task_id: Option<String>,
     #[serde(default, deserialize_with = "read::metadata")]
     pub metadata: Option<Value>,
+    /// The URIs of the extensions that it uses.
+    #[serde(default, deserialize_with = "read::or_default")]
+    pub extensions: Vec<String>,
+    #[serde(default, alias = "reference_task_ids", deserialize_with = "read::or_default")]
+    pub reference_task_ids: Vec<String>,
 }
 
 impl Message {
     /// A message outside any thread or task.
     pub fn new(message_id: impl Into<String>, role: Role, parts: Vec<Part>) -> Self {
-        Self { message_id: message_id.into(), role, parts, context_id: None, task_id: None, metadata: None }
+        Self { message_id: message_id.into(), role, parts, ..Self::default() }
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+/// Serialises in 1.0's spelling and deserialises from either.
+#[derive(Debug, Clone, PartialEq, Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an artifact object")]
 pub struct Artifact {
     #[serde(default, alias = "artifact_id", deserialize_with = "read::or_default")]
     pub artifact_id: String,
+    #[serde(default, deserialize_with = "read::non_empty")]
     pub name: Option<String>,
+    #[serde(default, deserialize_with = "read::non_empty")]
+    pub description: Option<String>,
     #[serde(default, deserialize_with = "read::or_default")]
     pub parts: Vec<Part>,
+    #[serde(default, deserialize_with = "read::metadata")]
+    pub metadata: Option<Value>,
+    #[serde(default, deserialize_with = "read::or_default")]
+    pub extensions: Vec<String>,
+}
+
+impl Artifact {
+    pub fn new(artifact_id: impl Into<String>, parts: Vec<Part>) -> Self {
+        Self { artifact_id: artifact_id.into(), parts, ..Self::default() }
+    }
+}
+
+/// A new artifact, a replacement, or with `append` more parts for one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ArtifactUpdate {
+    pub artifact: Artifact,
+    pub append: bool,
+    pub last_chunk: bool,
+}
+
+impl ArtifactUpdate {
+    pub fn whole(artifact: Artifact) -> Self {
+        Self { artifact, append: false, last_chunk: true }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -267,6 +285,6 @@ impl Task {
 pub enum Event {
     Task(Task),
     Message(Message),
-    Status { task_id: String, context_id: String, status: Status },
-    Artifact { task_id: String, context_id: String, artifact: Artifact, append: bool, last_chunk: bool },
+    Status { task_id: String, context_id: String, status: Status, metadata: Option<Value> },
+    Artifact { task_id: String, context_id: String, update: ArtifactUpdate, metadata: Option<Value> },
 }

@@ -1,5 +1,6 @@
 //! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
 
+use serde_json::Value;
 use serde::{
     Deserialize,
     de::{DeserializeOwned, IgnoredAny},
@@ -7,17 +8,19 @@ use serde::{
 
 use super::{
     error::{RpcError, abridged},
-    limits::{DEFAULT_PAGE_SIZE, MAX_ID_BYTES, MAX_PAGE_SIZE, MAX_PARTS},
+    limits::{DEFAULT_PAGE_SIZE, MAX_ID_BYTES, MAX_PAGE_SIZE, MAX_PARTS, MAX_REFERENCES},
     model::{Content, Message, Role, TaskState},
     read::{Count, non_empty, parse_time},
 };
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SendParams {
-    /// From the user, with at least one part, each of them text or data.
+    /// From the user, with at least one part.
     pub message: Message,
-    /// False for a caller that accepts JSON alone.
-    pub takes_text: bool,
+    /// The request's own, beside the message's.
+    pub metadata: Option<Value>,
+    /// Empty for a caller that accepts anything.
+    pub accepted_output_modes: Vec<String>,
     pub blocking: bool,
     pub history_length: Option<u32>,
 }
@@ -39,6 +42,8 @@ pub struct ListParams {
 struct SendFields {
     message: Option<Message>,
     configuration: Option<Configuration>,
+    #[serde(default, deserialize_with = "super::read::metadata")]
+    metadata: Option<Value>,
 }
 
 #[derive(Deserialize, Default)]
@@ -93,14 +98,10 @@ pub(super) fn send(json: &str) -> Result<SendParams, RpcError> {
     if configuration.push_notification_config.or(configuration.task_push_notification_config).is_some() {
         return Err(RpcError::push_not_supported());
     }
-    let modes = configuration.accepted_output_modes.unwrap_or_default();
-    let takes_text = modes.is_empty() || admit_any(&modes, &TEXT_MODES);
-    if !takes_text && !admit_any(&modes, &["application/json", "application/*"]) {
-        return Err(RpcError::output_not_accepted());
-    }
     Ok(SendParams {
         message,
-        takes_text,
+        metadata: fields.metadata,
+        accepted_output_modes: configuration.accepted_output_modes.unwrap_or_default(),
         blocking: configuration.return_immediately != Some(true) && configuration.blocking != Some(false),
         history_length: configuration.history_length.map(|count| count.0),
     })
@@ -163,22 +164,27 @@ fn check_message(message: &Message) -> Result<(), RpcError> {
         return Err(invalid("message.role", "must be ROLE_USER (user in 0.3)"));
     }
     if !(1..=MAX_PARTS).contains(&message.parts.len()) {
-        return Err(invalid("message.parts", &format!("must hold from 1 to {MAX_PARTS} parts")));
+        return Err(invalid("message.parts", &format!("must hold from 1 to {MAX_PARTS, MAX_REFERENCES} parts")));
+    }
+    if message.reference_task_ids.len() > MAX_REFERENCES {
+        return Err(invalid("message.referenceTaskIds", &format!("must hold at most {MAX_REFERENCES} ids")));
     }
     for (index, part) in message.parts.iter().enumerate() {
         match &part.content {
             Content::Text(text) if text.contains('\0') => {
                 return Err(invalid(&format!("message.parts[{index}].text"), HOLDS_NUL));
             }
-            Content::File(_) => {
-                return Err(RpcError::content_type_not_supported(format!(
-                    "params.message.parts[{index}] is a file or a URL. This agent takes text and JSON data only."
-                )));
+            Content::Url(url) if !url.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme)) => {
+                return Err(invalid(&format!("message.parts[{index}]"), "must give its file's address in full"));
             }
             _ => {}
         }
     }
     Ok(())
+}
+
+fn is_scheme(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
 }
 
 const HOLDS_NUL: &str = "must not contain a NUL character (U+0000)";
@@ -189,14 +195,6 @@ fn check_id(field: &str, id: Option<&str>) -> Result<(), RpcError> {
         Some(id) if id.contains('\0') => Err(invalid(field, HOLDS_NUL)),
         _ => Ok(()),
     }
-}
-
-/// Plain text is also Markdown, and early clients wrote `text` for its media type.
-const TEXT_MODES: [&str; 6] = ["text/plain", "text", "text/*", "text/markdown", "*/*", "*"];
-
-fn admit_any(modes: &[String], offered: &[&str]) -> bool {
-    let mut essences = modes.iter().map(|mode| mode.split(';').next().unwrap_or_default().trim());
-    essences.any(|essence| offered.iter().any(|offered| essence.eq_ignore_ascii_case(offered)))
 }
 
 fn invalid(field: &str, complaint: &str) -> RpcError {

@@ -1,6 +1,8 @@
 //! Reading the model from either revision's spelling.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
+
+use base64::{Engine, alphabet, engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig}};
 
 use chrono::{DateTime, NaiveDateTime};
 use serde::{
@@ -9,7 +11,7 @@ use serde::{
 };
 use serde_json::{Map, Value};
 
-use super::model::{Artifact, Content, Event, File, FileSource, Message, Part, Role, Status, Task, TaskState};
+use super::model::{Artifact, ArtifactUpdate, Content, Event, Message, Part, Role, Status, Task, TaskState};
 
 /// ProtoJSON reads `null` as the field's default.
 pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
@@ -68,25 +70,49 @@ struct FileFields {
     mime_type: Option<String>,
 }
 
+
+/// 0.3 can carry only an object as data. The SDKs wrap anything else as `{"value": …}`, and say so with this key.
+pub(super) const WRAPPED_DATA: &str = "data_part_compat";
+
 impl TryFrom<PartFields> for Part {
     type Error = &'static str;
 
     fn try_from(part: PartFields) -> Result<Self, Self::Error> {
-        let (url, base64, name, media_type) = match part.file {
+        let (url, base64, filename, media_type) = match part.file {
             Some(file) => (file.uri, file.bytes, file.name, file.mime_type),
             None => (part.url, part.raw, part.filename, part.media_type),
         };
-        let source = url.map(FileSource::Url).or(base64.map(FileSource::Base64));
-        let content = match (part.text, part.data, source) {
-            (Some(text), None | Some(Value::Null), None) => Content::Text(text),
-            (None, Some(data), None) => Content::Data(data),
-            (None, None | Some(Value::Null), Some(source)) => {
-                Content::File(Box::new(File { name, media_type, source }))
-            }
+        let mut metadata = part.metadata;
+        let content = match (part.text, part.data, url, base64) {
+            (Some(text), None | Some(Value::Null), None, None) => Content::Text(text),
+            (None, Some(data), None, None) => Content::Data(unwrapped(data, &mut metadata)),
+            (None, None | Some(Value::Null), Some(url), _) => Content::Url(url),
+            (None, None | Some(Value::Null), None, Some(base64)) => Content::Raw(decode(&base64)?.into()),
             _ => return Err("a part must hold exactly one of text, data or a file"),
         };
-        Ok(Self { content, metadata: part.metadata })
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        Ok(Self { content, filename: given(filename), media_type: given(media_type), metadata })
     }
+}
+
+fn unwrapped(mut data: Value, metadata: &mut Option<Value>) -> Value {
+    let Some(Value::Object(members)) = metadata else { return data };
+    if members.get(WRAPPED_DATA) != Some(&Value::Bool(true)) || data.get("value").is_none() {
+        return data;
+    }
+    members.shift_remove(WRAPPED_DATA);
+    if members.is_empty() {
+        *metadata = None;
+    }
+    data["value"].take()
+}
+
+/// ProtoJSON takes either alphabet, with or without padding. The `base64` command also breaks its lines.
+fn decode(base64: &str) -> Result<Vec<u8>, &'static str> {
+    let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    let alphabet = if base64.contains(['-', '_']) { &alphabet::URL_SAFE } else { &alphabet::STANDARD };
+    let one_line = if base64.contains('\n') { Cow::Owned(base64.replace(['\r', '\n'], "")) } else { base64.into() };
+    GeneralPurpose::new(alphabet, config).decode(&*one_line).map_err(|_| "a file's bytes must be in base64")
 }
 
 /// Every member that a result has in either revision: 1.0's four wrappers, and the members of what they wrap.
@@ -108,6 +134,7 @@ pub(super) struct EventFields {
     message_id: Option<String>,
     role: Option<Role>,
     parts: Option<Vec<Part>>,
+    extensions: Option<Vec<String>>,
     status: Option<Status>,
     artifacts: Option<Vec<Artifact>>,
     history: Option<Vec<Message>>,
@@ -131,9 +158,8 @@ impl TryFrom<EventFields> for Event {
             (Some(artifact), ..) => Self::Artifact {
                 task_id: task_id.unwrap_or_default(),
                 context_id: context_id.unwrap_or_default(),
-                artifact,
-                append: fields.append.unwrap_or(false),
-                last_chunk: fields.last_chunk.unwrap_or(false),
+                update: ArtifactUpdate { artifact, append: fields.append.unwrap_or(false), last_chunk: fields.last_chunk.unwrap_or(false) },
+                metadata,
             },
             (_, Some(status), Some(id), _) => Self::Task(Task {
                 id,
@@ -147,6 +173,7 @@ impl TryFrom<EventFields> for Event {
                 task_id: task_id.unwrap_or_default(),
                 context_id: context_id.unwrap_or_default(),
                 status,
+                metadata,
             },
             (.., Some(parts)) => Self::Message(Message {
                 message_id: fields.message_id.unwrap_or_default(),
@@ -155,6 +182,8 @@ impl TryFrom<EventFields> for Event {
                 context_id,
                 task_id,
                 metadata,
+                extensions: fields.extensions.unwrap_or_default(),
+                reference_task_ids: Vec::new(),
             }),
             _ => return Err("the result is no task, message or update"),
         })
@@ -198,7 +227,8 @@ impl<'de> Deserialize<'de> for Role {
             expecting: "the role ROLE_USER (user in 0.3) or ROLE_AGENT (agent)",
             from_text: |name| match name {
                 "ROLE_USER" | "user" => Some(Self::User),
-                "ROLE_AGENT" | "agent" => Some(Self::Agent),
+                // Agents built on a model's message types use its names.
+                "ROLE_AGENT" | "agent" | "assistant" | "model" | "system" | "tool" => Some(Self::Agent),
                 _ => None,
             },
             from_number: |number| match number {

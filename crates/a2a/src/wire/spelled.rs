@@ -2,9 +2,11 @@
 
 use chrono::{DateTime, Datelike, Timelike};
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::Value;
+use serde_json::json;
+use base64::{display::Base64Display, engine::general_purpose::STANDARD};
+use super::read::WRAPPED_DATA;
 
-use super::model::{Artifact, Content, File, FileSource, Message, Part, PartRef, Revision, Status, Task};
+use super::model::{Artifact, Content, Message, Part, Revision, Status, Task};
 
 /// A piece of the model as a revision spells it.
 pub struct Spelled<'a, T: ?Sized>(pub Revision, pub &'a T);
@@ -35,66 +37,63 @@ where
     }
 }
 
-fn open_part<S: Serializer>(to: S, revision: Revision, part: PartRef) -> Result<S::SerializeMap, S::Error> {
-    #[derive(serde::Serialize)]
-    struct Wrapped<'a> {
-        value: &'a Value,
-    }
-
-    let mut map = object(to, revision, if matches!(part, PartRef::Text(_)) { "text" } else { "data" })?;
-    match part {
-        PartRef::Text(text) => map.serialize_entry("text", text)?,
-        // In 0.3, data can only be an object.
-        PartRef::Data(value) if revision == Revision::V03 && !value.is_object() => {
-            map.serialize_entry("data", &Wrapped { value })?
-        }
-        PartRef::Data(value) => map.serialize_entry("data", value)?,
-    }
-    Ok(map)
+fn unless_empty<M: SerializeMap>(map: &mut M, key: &str, list: &[String]) -> Result<(), M::Error> {
+    if list.is_empty() { Ok(()) } else { map.serialize_entry(key, list) }
 }
 
-fn file_members<M: SerializeMap>(map: &mut M, revision: Revision, file: &File) -> Result<(), M::Error> {
-    let [url_key, base64_key, name_key, type_key] = match revision {
+/// Encoded as it is written, so that a large file is not held twice.
+struct Base64<'a>(&'a [u8]);
+
+impl Serialize for Base64<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(&Base64Display::new(self.0, &STANDARD))
+    }
+}
+
+/// The members of a part in 1.0, and of a part's `file` in 0.3.
+fn content_members<M: SerializeMap>(map: &mut M, revision: Revision, part: &Part) -> Result<(), M::Error> {
+    let [url_key, bytes_key, name_key, type_key] = match revision {
         Revision::V03 => ["uri", "bytes", "name", "mimeType"],
         Revision::V10 => ["url", "raw", "filename", "mediaType"],
     };
-    match &file.source {
-        FileSource::Url(url) => map.serialize_entry(url_key, url)?,
-        FileSource::Base64(base64) => map.serialize_entry(base64_key, base64)?,
+    match &part.content {
+        Content::Text(text) => map.serialize_entry("text", text)?,
+        Content::Data(data) => map.serialize_entry("data", data)?,
+        Content::Url(url) => map.serialize_entry(url_key, url)?,
+        Content::Raw(bytes) => map.serialize_entry(bytes_key, &Base64(bytes))?,
     }
-    optional(map, name_key, &file.name)?;
-    optional(map, type_key, &file.media_type)
+    optional(map, name_key, &part.filename)?;
+    optional(map, type_key, &part.media_type)
 }
 
-impl Serialize for Spelled<'_, File> {
+struct OldFile<'a>(&'a Part);
+
+impl Serialize for OldFile<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let mut map = to.serialize_map(None)?;
-        file_members(&mut map, self.0, self.1)?;
+        content_members(&mut map, Revision::V03, self.0)?;
         map.end()
-    }
-}
-
-impl Serialize for Spelled<'_, PartRef<'_>> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        open_part(to, self.0, *self.1)?.end()
     }
 }
 
 impl Serialize for Spelled<'_, Part> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let Self(revision, part) = *self;
-        let mut map = match &part.content {
-            Content::Text(text) => open_part(to, revision, PartRef::Text(text))?,
-            Content::Data(data) => open_part(to, revision, PartRef::Data(data))?,
-            Content::File(file) => {
-                let mut map = object(to, revision, "file")?;
-                match revision {
-                    Revision::V03 => map.serialize_entry("file", &Spelled(revision, &**file))?,
-                    Revision::V10 => file_members(&mut map, revision, file)?,
-                }
-                map
+        let kind = if part.is_file() { "file" } else if part.as_text().is_some() { "text" } else { "data" };
+        let mut map = object(to, revision, kind)?;
+        match &part.content {
+            _ if revision == Revision::V10 => content_members(&mut map, revision, part)?,
+            Content::Text(text) => map.serialize_entry("text", text)?,
+            Content::Data(data) if data.is_object() => map.serialize_entry("data", data)?,
+            Content::Data(data) => {
+                let mut metadata = part.metadata.clone().unwrap_or_default();
+                metadata[WRAPPED_DATA] = true.into();
+                map.serialize_entry("data", &json!({"value": data}))?;
+                map.serialize_entry("metadata", &metadata)?;
+                return map.end();
             }
-        };
+            Content::Url(_) | Content::Raw(_) => map.serialize_entry("file", &OldFile(part))?,
+        }
         optional(&mut map, "metadata", &part.metadata)?;
         map.end()
     }
@@ -110,6 +109,8 @@ impl Serialize for Spelled<'_, Message> {
         optional(&mut map, "taskId", &message.task_id)?;
         optional(&mut map, "contextId", &message.context_id)?;
         optional(&mut map, "metadata", &message.metadata)?;
+        unless_empty(&mut map, "extensions", &message.extensions)?;
+        unless_empty(&mut map, "referenceTaskIds", &message.reference_task_ids)?;
         map.end()
     }
 }
@@ -120,7 +121,10 @@ impl Serialize for Spelled<'_, Artifact> {
         let mut map = to.serialize_map(None)?;
         map.serialize_entry("artifactId", &artifact.artifact_id)?;
         optional(&mut map, "name", &artifact.name)?;
+        optional(&mut map, "description", &artifact.description)?;
         map.serialize_entry("parts", &Spelled(revision, &artifact.parts[..]))?;
+        optional(&mut map, "metadata", &artifact.metadata)?;
+        unless_empty(&mut map, "extensions", &artifact.extensions)?;
         map.end()
     }
 }
@@ -161,6 +165,12 @@ impl Serialize for Part {
 }
 
 impl Serialize for Message {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        Spelled(Revision::V10, self).serialize(to)
+    }
+}
+
+impl Serialize for Artifact {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         Spelled(Revision::V10, self).serialize(to)
     }

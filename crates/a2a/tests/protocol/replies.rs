@@ -1,5 +1,5 @@
 use a2a::{
-    Artifact, Event, Message, Part, PartRef, Role, Status, Task, TaskState,
+    Artifact, ArtifactUpdate, Event, Message, Part, Role, Status, Task, TaskState,
     wire::{EventWriter, ReplyTo, Request, RpcError, TaskPage},
 };
 use serde_json::{Value, json};
@@ -20,10 +20,14 @@ fn task() -> Task {
         id: "T".into(),
         context_id: "C".into(),
         status: status(TaskState::Completed),
-        artifacts: vec![Artifact { artifact_id: "answer".into(), name: None, parts: vec![Part::text("Seven")] }],
+        artifacts: vec![Artifact::new("answer", vec![Part::text("Seven")])],
         history: vec![Message::new("m", Role::User, vec![Part::data(json!([1]))])],
         metadata: None,
     }
+}
+
+fn piece(text: &str) -> ArtifactUpdate {
+    ArtifactUpdate { artifact: Artifact::new("answer", vec![Part::text(text)]), append: true, last_chunk: false }
 }
 
 fn written(write: impl FnOnce(&mut Vec<u8>)) -> String {
@@ -48,12 +52,14 @@ fn a_task_is_spelled_as_each_revision_wants() {
         "status": {"state": "completed", "timestamp": "2027-01-02T12:00:00.023Z"},
         "artifacts": [{"artifactId": "answer", "parts": [{"kind": "text", "text": "Seven"}]}],
         "history": [{"kind": "message", "messageId": "m", "role": "user",
-            "parts": [{"kind": "data", "data": {"value": [1]}}]}]});
+            "parts": [{"kind": "data", "data": {"value": [1]}, "metadata": {"data_part_compat": true}}]}]});
 
     assert_eq!(json_of(|out| reply_to("GetTask").task(out, &task())), new);
     assert_eq!(json_of(|out| reply_to("GetTask").sent(out, &task())), json!({"task": new}));
     assert_eq!(json_of(|out| reply_to("tasks/get").sent(out, &task())), old);
-    assert_eq!(serde_json::from_value::<Event>(new).unwrap(), Event::Task(task()));
+    for spelled in [new, old] {
+        assert_eq!(serde_json::from_value::<Event>(spelled).unwrap(), Event::Task(task()));
+    }
 }
 
 #[test]
@@ -74,15 +80,15 @@ fn updates_carry_kind_and_final_only_in_the_old_revision() {
     let failed = Status { timestamp_ms: None, ..status(TaskState::Failed) };
 
     assert_eq!(
-        json_of(|out| new.status(out, &failed, true)),
+        json_of(|out| new.status(out, &failed, true, None)),
         json!({"statusUpdate": {"taskId": "T", "contextId": "C", "status": {"state": "TASK_STATE_FAILED"}}})
     );
     assert_eq!(
-        json_of(|out| old.status(out, &failed, true)),
+        json_of(|out| old.status(out, &failed, true, None)),
         json!({"kind": "status-update", "taskId": "T", "contextId": "C", "status": {"state": "failed"}, "final": true})
     );
     assert_eq!(
-        json_of(|out| new.artifact(out, "answer", PartRef::Text("Sev"), true, false)),
+        json_of(|out| new.artifact(out, &piece("Sev"))),
         json!({"artifactUpdate": {"taskId": "T", "contextId": "C", "append": true, "lastChunk": false,
             "artifact": {"artifactId": "answer", "parts": [{"text": "Sev"}]}}})
     );
@@ -92,7 +98,7 @@ fn updates_carry_kind_and_final_only_in_the_old_revision() {
 fn a_frame_is_one_line_whatever_its_text() {
     let text = "é\n\r\u{85}…\u{2028}\u{2029}¢";
     let writer = EventWriter::new(&reply_to("tasks/resubscribe"), "T", "\u{2028}");
-    let write = |out: &mut Vec<u8>| writer.artifact(out, "answer", PartRef::Text(text), false, false);
+    let write = |out: &mut Vec<u8>| writer.artifact(out, &piece(text));
 
     assert!(!written(write).strip_suffix("\n\n").unwrap().contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']));
     assert_eq!(json_of(write)["artifact"]["parts"][0]["text"], text);

@@ -51,7 +51,8 @@ fn snake_case_nulls_unknown_fields_and_empty_ids_are_all_read() {
 
     let parts = vec![Part::text("a"), Part::data(Value::Null)];
     let message = Message { context_id: Some("north".into()), ..Message::new("m", Role::User, parts) };
-    assert_eq!(params, SendParams { takes_text: true, message, blocking: false, history_length: Some(2) });
+    let (metadata, accepted_output_modes) = Default::default();
+    assert_eq!(params, SendParams { message, metadata, accepted_output_modes, blocking: false, history_length: Some(2) });
 }
 
 #[test]
@@ -151,16 +152,6 @@ fn what_is_absent_gets_the_protocols_own_error() {
     assert_refused(parse("SendMessage", configured(json!({"taskPushNotificationConfig": {}}))), -32003, "push");
     assert_refused(parse("GetExtendedAgentCard", json!({})), -32004, "extended card");
     assert_refused(parse("agent/getAuthenticatedExtendedCard", json!({})), -32007, "extended card");
-    assert_refused(
-        parse("SendMessage", configured(json!({"acceptedOutputModes": ["image/png"]}))),
-        -32005,
-        "defaultOutputModes",
-    );
-    for part in [json!({"url": "https://files.example/a"}), json!({"raw": "AA=="}), json!({"file": {"bytes": "AA=="}})]
-    {
-        assert_refused(parse("SendMessage", message(json!({"parts": [part]}))), -32005, "parts[0]");
-    }
-    assert!(sent(configured(json!({"acceptedOutputModes": ["image/png", "Text/Plain; charset=utf-8"]}))).blocking);
 }
 
 #[test]

@@ -1,43 +1,64 @@
-//! A turn's events, added up.
+//! A turn's events, added up, for a caller that waits for the whole answer.
 
-use a2a::TaskState;
+use a2a::{
+    Artifact, Message, TaskState,
+    plain::{self, Growth, PlainAnswer},
+};
 use serde_json::Value;
 
-use super::CallEvent;
+use super::{CallError, CallEvent, MAX_REPLY_BYTES};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
     /// Unknown until the turn ends.
     pub state: TaskState,
-    pub text: String,
-    pub data: Vec<Value>,
-    /// The question that the agent asks, or why it failed.
-    pub note: Option<String>,
+    pub artifacts: Vec<Artifact>,
+    /// The closing message, the question, or why the task failed.
+    pub message: Option<Message>,
     pub remarks: Vec<String>,
     pub context_id: Option<String>,
     pub task_id: Option<String>,
+    /// Roughly the memory that all but replacements have taken.
+    bytes: usize,
 }
 
 impl Answer {
-    pub fn add(&mut self, event: CallEvent) {
+    /// Returns what the event means for the plain answer, if anything.
+    pub fn add(&mut self, event: CallEvent) -> Result<Option<Growth>, CallError> {
+        let mut growth = None;
         match event {
             CallEvent::Began { task_id, context_id } => (self.task_id, self.context_id) = (task_id, context_id),
-            CallEvent::Text(piece) => self.text.push_str(&piece),
-            CallEvent::Data(data) => self.data.push(data),
-            CallEvent::End(ending) => (self.state, self.note) = (ending.state, ending.note),
-            other => self.remarks.extend(other.as_remark()),
+            CallEvent::Artifact(mut update) => {
+                let held = self.artifacts.iter().find(|held| held.artifact_id == update.artifact.artifact_id);
+                match held {
+                    Some(held) if !update.append => update.artifact = update.artifact.joined_like(held),
+                    _ => self.bytes += serde_json::to_vec(&update.artifact).map_or(0, |json| json.len()),
+                }
+                growth = Some(plain::grow(&mut self.artifacts, update));
+            }
+            CallEvent::Remark(remark) => self.add_remark(remark),
+            CallEvent::Tool(name) => self.add_remark(format!("Used the tool {name}.")),
+            CallEvent::Metadata(_) => {}
+            CallEvent::End(status) => (self.state, self.message) = (status.state, status.message),
         }
+        if self.bytes > MAX_REPLY_BYTES {
+            return Err(outbound::TransferError::TooLarge(MAX_REPLY_BYTES).into());
+        }
+        Ok(growth)
     }
-}
 
-impl CallEvent {
-    /// The event in words, if it is shown beside the answer rather than in it.
-    pub fn as_remark(&self) -> Option<String> {
-        match self {
-            Self::Remark(remark) => Some(remark.clone()),
-            Self::Tool(name) => Some(format!("Used the tool {name}.")),
-            Self::File(file) => Some(format!("Sent {file}, which is not shown.")),
-            _ => None,
-        }
+    pub fn plain(&self) -> PlainAnswer {
+        PlainAnswer::of(&self.artifacts)
+    }
+
+    /// The final status's message as text, with any form as JSON.
+    pub fn note(&self) -> Option<String> {
+        let message = self.message.as_ref()?;
+        Some(plain::parts_to_text(&message.parts, Value::to_string).into_owned())
+    }
+
+    fn add_remark(&mut self, remark: String) {
+        self.bytes += remark.len() + size_of::<String>();
+        self.remarks.push(remark);
     }
 }

@@ -1,5 +1,6 @@
 //! Reading replies and streams.
 
+use serde::de::DeserializeOwned;
 use std::sync::{
     Arc,
     atomic::{AtomicUsize, Ordering::Relaxed},
@@ -22,11 +23,11 @@ use tokio::time::timeout;
 
 use super::{CallError, MAX_REPLY_BYTES, SILENCE_TIMEOUT};
 
-pub(super) fn read(json: &[u8]) -> Result<Event, CallError> {
+pub(super) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<T, CallError> {
     #[derive(Deserialize)]
     #[serde(expecting = "a JSON-RPC reply")]
-    struct Reply {
-        result: Option<Event>,
+    struct Reply<T> {
+        result: Option<T>,
         error: Option<RpcError>,
     }
 
@@ -37,7 +38,7 @@ pub(super) fn read(json: &[u8]) -> Result<Event, CallError> {
         Ok(Reply { error: Some(error), .. }) => {
             Err(CallError::Rpc(RpcError::new(error.code, abridged(&error.message).replace('\0', "\u{fffd}"))))
         }
-        Ok(Reply { result: Some(event), .. }) => Ok(event),
+        Ok(Reply { result: Some(result), .. }) => Ok(result),
         Ok(_) => Err(CallError::Malformed("it has neither a result nor an error".to_owned())),
         Err(error) => Err(CallError::Malformed(abridged(&error.to_string()).into_owned())),
     }

@@ -2,17 +2,32 @@
 
 use std::time::Duration;
 
-use a2a::{Event, Message};
+use a2a::{Event, wire::RpcError};
 use futures::stream::{BoxStream, StreamExt};
-use outbound::TransferError;
+use tokio::time::{Instant, timeout};
 
 use super::{
-    CallError, Client, MAX_REPLY_BYTES,
-    transcript::{CallEvent, Transcript},
+    CallError, Client, Outgoing,
+    transcript::{CallEvent, Source, Transcript},
 };
 
 const FIRST_POLL_AFTER: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+/// Polls come at least this often at first, and later after a twentieth of the time so far.
+const USUAL_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// How long polls may keep failing before the task is given up.
+const OUTAGE_PATIENCE: Duration = Duration::from_secs(15 * 60);
+/// How long a stream that is left open after one bare message is waited on for another.
+const NEXT_MESSAGE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// What a reply to a question has to know of the task's earlier turns.
+#[derive(Clone, Copy)]
+pub enum Earlier {
+    /// The caller holds the task's artifacts, if it has any, and applies every update to them.
+    Held { has_artifacts: bool },
+    /// The caller wants only what is new, so the task is read first.
+    Skipped,
+}
 
 /// A turn that the agent has taken on.
 pub struct RunningCall {
@@ -20,58 +35,95 @@ pub struct RunningCall {
     /// None once the task has to be polled.
     events: Option<BoxStream<'static, Result<Event, CallError>>>,
     transcript: Transcript,
+    started: Instant,
     pause: Duration,
-    reported_bytes: usize,
+    failing_since: Option<Instant>,
 }
 
 impl Client {
     /// Sends a message, and returns once the agent has answered at all. So an error means that no turn began.
     ///
     /// An agent that does not stream is asked not to block and is then polled, so that its task can be cancelled.
-    pub async fn ask(&self, message: &Message) -> Result<RunningCall, CallError> {
-        let mut transcript = Transcript::default();
-        if let Some(task_id) = &message.task_id {
-            // A task that is replied to will show its earlier artifacts again, and they are no part of this answer.
-            transcript.skip(self.get(task_id).await.map(|task| task.artifacts).unwrap_or_default());
-        }
-
-        let mut events = None;
-        let first = if self.route.streaming {
-            events.insert(self.stream(message).await?).next().await.ok_or(CallError::CutShort)??
-        } else {
-            // Without blocking, a reply could be answered with the very question that it replies to.
-            self.send(message, message.task_id.is_some()).await?
+    pub async fn ask(&self, outgoing: &Outgoing, earlier: Earlier) -> Result<RunningCall, CallError> {
+        let task_id = &outgoing.message.task_id;
+        let mut transcript = match (earlier, task_id) {
+            (Earlier::Held { has_artifacts }, _) => Transcript::new(has_artifacts, Vec::new()),
+            (Earlier::Skipped, None) => Transcript::default(),
+            (Earlier::Skipped, Some(id)) => {
+                Transcript::new(false, self.get(id).await.map(|task| task.artifacts).unwrap_or_default())
+            }
         };
-        transcript.read(first, events.is_some());
-        Ok(RunningCall { client: self.clone(), events, transcript, pause: FIRST_POLL_AFTER, reported_bytes: 0 })
+        if self.route.streaming {
+            match self.first_of_stream(outgoing).await {
+                Ok((first, events)) => {
+                    transcript.read(first, Source::Stream);
+                    return Ok(RunningCall::new(self, Some(events), transcript));
+                }
+                Err(CallError::Rpc(error)) if refuses_streaming(&error) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        // Without blocking, a reply could be answered with the very question that it replies to.
+        transcript.read(self.send(outgoing, task_id.is_some()).await?, Source::Snapshot);
+        Ok(RunningCall::new(self, None, transcript))
+    }
+
+    /// Follows a task that an earlier call began.
+    pub fn follow(&self, task_id: String, has_artifacts: bool) -> RunningCall {
+        RunningCall::new(self, None, Transcript::resuming(task_id, has_artifacts))
+    }
+
+    async fn first_of_stream(
+        &self,
+        outgoing: &Outgoing,
+    ) -> Result<(Event, BoxStream<'static, Result<Event, CallError>>), CallError> {
+        let mut events = self.stream(outgoing).await?;
+        Ok((events.next().await.ok_or(CallError::CutShort)??, events))
     }
 }
 
+/// The Python SDK of 0.3 says so with an internal error.
+fn refuses_streaming(error: &RpcError) -> bool {
+    let is_unsupported = error.message.to_lowercase().contains("streaming is not supported");
+    is_unsupported || matches!(error.code, RpcError::METHOD_NOT_FOUND | RpcError::UNSUPPORTED_OPERATION)
+}
+
 impl RunningCall {
+    fn new(client: &Client, events: Option<BoxStream<'static, Result<Event, CallError>>>, transcript: Transcript) -> Self {
+        let (client, started) = (client.clone(), Instant::now());
+        Self { client, events, transcript, started, pause: FIRST_POLL_AFTER, failing_since: None }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
     /// The next event. The last is [`CallEvent::End`]; after that there is none.
     pub async fn next(&mut self) -> Result<Option<CallEvent>, CallError> {
         loop {
             if let Some(event) = self.transcript.next_event() {
-                self.reported_bytes += event.weight();
-                if self.reported_bytes > MAX_REPLY_BYTES {
-                    return Err(TransferError::TooLarge(MAX_REPLY_BYTES).into());
-                }
                 return Ok(Some(event));
             }
             if self.transcript.has_ended() {
                 return Ok(None);
             }
-            match &mut self.events {
-                Some(events) => match events.next().await {
-                    Some(Ok(event)) => self.transcript.read(event, true),
-                    // The task outlives a broken connection.
-                    Some(Err(error)) if !error.is_disconnection() => return Err(error),
-                    _ => {
-                        self.events = None;
-                        self.transcript.stream_closed();
-                    }
-                },
-                None => self.poll().await?,
+            let Some(events) = &mut self.events else {
+                Box::pin(self.poll()).await?;
+                continue;
+            };
+            let event = match self.transcript.is_one_message() {
+                true => timeout(NEXT_MESSAGE_PATIENCE, events.next()).await.ok().flatten(),
+                false => events.next().await,
+            };
+            match event {
+                Some(Ok(event)) => self.transcript.read(event, Source::Stream),
+                // The task outlives a broken connection.
+                Some(Err(error)) if error.is_transient() && self.transcript.task_id().is_some() => self.events = None,
+                Some(Err(error)) => return Err(error),
+                None => {
+                    self.events = None;
+                    self.transcript.stream_ended();
+                }
             }
         }
     }
@@ -79,9 +131,23 @@ impl RunningCall {
     async fn poll(&mut self) -> Result<(), CallError> {
         let task_id = self.transcript.task_id().ok_or(CallError::CutShort)?;
         tokio::time::sleep(self.pause).await;
-        self.pause = (self.pause * 3 / 2).min(LONGEST_PAUSE);
-        let task = self.client.get(task_id).await?;
-        self.transcript.read(Event::Task(task), false);
+        self.pause = (self.pause * 3 / 2).min((self.started.elapsed() / 20).clamp(USUAL_PAUSE, LONGEST_PAUSE));
+        match self.client.get(task_id).await {
+            Ok(task) => {
+                self.failing_since = None;
+                self.transcript.read(Event::Task(task), Source::Snapshot);
+            }
+            Err(error) => {
+                let failing_for = self.failing_since.get_or_insert_with(Instant::now).elapsed();
+                let is_internal = matches!(&error, CallError::Rpc(error) if error.code == RpcError::INTERNAL);
+                if failing_for > OUTAGE_PATIENCE || !(error.is_transient() || is_internal) {
+                    return Err(error);
+                }
+                if let CallError::Status { retry_after: Some(wait), .. } = error {
+                    self.pause = self.pause.max(wait.min(OUTAGE_PATIENCE));
+                }
+            }
+        }
         Ok(())
     }
 }

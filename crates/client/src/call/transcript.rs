@@ -1,21 +1,20 @@
-//! From the many ways in which agents report a turn to one: each piece of the answer once, in order.
+//! From the many ways in which agents report a turn to one: artifacts, remarks and a final status, without the work.
 
 use std::collections::{HashMap, VecDeque};
 
-use a2a::{Artifact, Content, Event, File, FileSource, Message, Part, Role, Status, TaskState};
+use a2a::{Artifact, ArtifactUpdate, Event, Message, Part, Role, Status, Task, TaskState, artifacts::ANSWER};
 use serde_json::Value;
+
+use crate::marks::{self, Work};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum CallEvent {
     /// The agent's own ids for this turn, as soon as they are known.
-    Began {
-        task_id: Option<String>,
-        context_id: Option<String>,
-    },
-    /// The next piece of the answer.
-    Text(String),
-    Data(Value),
-    File(File),
+    Began { task_id: Option<String>, context_id: Option<String> },
+    /// It may repeat what earlier updates said; [`a2a::artifacts::apply`] takes care of that.
+    Artifact(ArtifactUpdate),
+    /// More of the task's metadata.
+    Metadata(Value),
     /// What the agent says while it works.
     Remark(String),
     /// The name of a tool that it uses. Neither the tool's input nor its result is ever reported.
@@ -23,31 +22,23 @@ pub enum CallEvent {
     End(FinalStatus),
 }
 
-impl CallEvent {
-    /// Roughly the bytes that keeping it takes.
-    pub(super) fn weight(&self) -> usize {
-        match self {
-            Self::Text(text) => text.len(),
-            Self::Remark(text) | Self::Tool(text) => text.len() + size_of::<String>(),
-            Self::Data(data) => data.to_string().len() + size_of::<Value>(),
-            Self::File(File { source: FileSource::Url(text) | FileSource::Base64(text), .. }) => {
-                text.len() + size_of::<File>()
-            }
-            Self::Began { .. } | Self::End(_) => 0,
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct FinalStatus {
     /// Terminal or interrupted.
     pub state: TaskState,
-    /// The question that the agent asks, or why it failed.
-    pub note: Option<String>,
+    /// The closing message, the question, or why the task failed.
+    pub message: Option<Message>,
 }
 
-/// Between texts that were not written as one.
-const PARAGRAPH: &str = "\n\n";
+/// Whether an event is the next of an unbroken stream, or the task as it was when asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Stream,
+    Snapshot,
+}
+
+/// Working messages beyond this cannot be the answer, and are not kept.
+const MOST_WORKING_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct Transcript {
@@ -55,23 +46,38 @@ pub(super) struct Transcript {
     task_id: Option<String>,
     has_begun: bool,
     has_ended: bool,
-    has_answered: bool,
+    /// Whether the task had artifacts before this turn.
+    had_artifacts: bool,
+    /// Artifacts from before this turn that are not to be reported again.
+    skipped: Vec<Artifact>,
     artifacts: HashMap<String, Reported>,
-    /// The artifact that the last text came from.
-    writing: Option<String>,
-    last_remark: Option<Message>,
+    /// How many bare messages made up the answer of an agent that opened no task.
+    messages: usize,
+    last_working: Option<Message>,
+    /// The text of the working messages since the last tool use, which is the answer if no other comes.
+    working_text: String,
+    /// Whether working messages may have been missed.
+    has_gaps: bool,
     /// A waiting state in a stream's snapshot of a task, which may date from before this turn.
     waiting: Option<Status>,
 }
 
-/// How much of an artifact has been reported.
 #[derive(Default)]
 struct Reported {
-    text: String,
-    others: Vec<Part>,
+    has_content: bool,
+    work_parts: usize,
 }
 
 impl Transcript {
+    pub fn new(had_artifacts: bool, skipped: Vec<Artifact>) -> Self {
+        Self { had_artifacts, skipped, ..Self::default() }
+    }
+
+    /// For a task that is already under way.
+    pub fn resuming(task_id: String, had_artifacts: bool) -> Self {
+        Self { task_id: Some(task_id), had_artifacts, has_gaps: true, ..Self::default() }
+    }
+
     pub fn next_event(&mut self) -> Option<CallEvent> {
         self.ready.pop_front()
     }
@@ -84,54 +90,75 @@ impl Transcript {
         self.task_id.as_deref()
     }
 
-    /// Takes these artifacts as already reported.
-    pub fn skip(&mut self, artifacts: Vec<Artifact>) {
-        artifacts.into_iter().for_each(|artifact| self.artifact(artifact, false));
-        *self = Self { artifacts: std::mem::take(&mut self.artifacts), ..Self::default() };
+    /// Whether all that has come is one message, after which the specification has the stream close.
+    pub fn is_one_message(&self) -> bool {
+        self.messages == 1 && self.task_id.is_none()
     }
 
-    pub fn read(&mut self, event: Event, is_streamed: bool) {
+    pub fn read(&mut self, event: Event, source: Source) {
+        self.has_gaps |= source == Source::Snapshot;
         match event {
-            // Inside a task's stream, a bare message is a remark.
-            Event::Message(message) if self.task_id.is_some() => self.remark(message),
-            Event::Message(message) => {
-                self.begin(String::new(), message.context_id.clone().unwrap_or_default());
-                self.status(Status { state: TaskState::Completed, message: Some(message), timestamp_ms: None });
-            }
-            Event::Task(mut task) => {
-                self.begin(task.id, task.context_id);
-                task.artifacts.into_iter().for_each(|artifact| self.artifact(artifact, false));
-                if task.status.state == TaskState::Completed && self.last_remark.is_none() {
-                    self.last_remark = task.history.pop().filter(|message| message.role == Role::Agent);
-                }
-                if is_streamed && task.status.state.is_interrupted() {
-                    self.waiting = Some(task.status);
-                } else {
-                    self.status(task.status);
-                }
-            }
-            Event::Status { task_id, context_id, status } => {
-                self.begin(task_id, context_id);
+            Event::Message(message) if self.task_id.is_some() => self.working(message),
+            Event::Message(message) => self.bare_message(message, source),
+            Event::Task(task) => self.snapshot(task, source),
+            Event::Status { task_id, context_id, status, metadata } => {
+                self.begin(task_id, context_id, metadata);
                 self.status(status);
             }
-            Event::Artifact { task_id, context_id, artifact, append, .. } => {
-                self.begin(task_id, context_id);
-                self.artifact(artifact, append);
+            Event::Artifact { task_id, context_id, update, metadata } => {
+                self.begin(task_id, context_id, metadata);
+                self.artifact(update);
             }
         }
     }
 
-    pub fn stream_closed(&mut self) {
-        if let Some(status) = self.waiting.take() {
+    /// The agent closed the stream in good order.
+    pub fn stream_ended(&mut self) {
+        if self.messages > 0 && self.task_id.is_none() {
+            self.end(TaskState::Completed, None);
+        } else if let Some(status) = self.waiting.take() {
             self.status(status);
         }
     }
 
-    fn begin(&mut self, task_id: String, context_id: String) {
-        if !std::mem::replace(&mut self.has_begun, true) {
-            let [task_id, context_id] = [task_id, context_id].map(|id| (!id.is_empty()).then_some(id));
-            self.task_id.clone_from(&task_id);
-            self.ready.push_back(CallEvent::Began { task_id, context_id });
+    fn begin(&mut self, task_id: String, context_id: String, metadata: Option<Value>) {
+        let [task_id, context_id] = [task_id, context_id].map(|id| (!id.is_empty()).then_some(id));
+        let names_the_task = self.task_id.is_none() && task_id.is_some();
+        if !std::mem::replace(&mut self.has_begun, true) || names_the_task {
+            self.task_id = task_id.or(self.task_id.take());
+            self.ready.push_back(CallEvent::Began { task_id: self.task_id.clone(), context_id });
+        }
+        self.ready.extend(metadata.map(CallEvent::Metadata));
+    }
+
+    /// Some agents stream their answer as one message for each token.
+    fn bare_message(&mut self, message: Message, source: Source) {
+        self.begin(String::new(), message.context_id.clone().unwrap_or_default(), None);
+        self.messages += 1;
+        self.artifact(ArtifactUpdate { artifact: answer_from(message), append: self.messages > 1, last_chunk: false });
+        if source == Source::Snapshot {
+            self.end(TaskState::Completed, None);
+        }
+    }
+
+    fn snapshot(&mut self, task: Task, source: Source) {
+        self.begin(task.id, task.context_id, task.metadata);
+        let last_chunk = task.status.state == TaskState::Completed;
+        for artifact in task.artifacts {
+            if !self.skipped.contains(&artifact) {
+                self.artifact(ArtifactUpdate { artifact, append: false, last_chunk });
+            }
+        }
+        // SDKs keep every working message in the history, so that fills the gaps.
+        let said = task.history.rsplit(|message| message.role == Role::User).next().unwrap_or_default();
+        if last_chunk && !said.is_empty() && (self.has_gaps || self.working_text.is_empty()) {
+            (self.has_gaps, self.working_text) = (false, String::new());
+            said.iter().flat_map(|message| &message.parts).for_each(|part| self.note_working_text(part));
+        }
+        if source == Source::Stream && task.status.state.is_interrupted() {
+            self.waiting = Some(task.status);
+        } else {
+            self.status(task.status);
         }
     }
 
@@ -139,108 +166,110 @@ impl Transcript {
         self.waiting = None;
         let message = message.filter(|message| message.role == Role::Agent);
         if !state.is_terminal() && !state.is_interrupted() {
-            return message.into_iter().for_each(|message| self.remark(message));
+            return message.into_iter().for_each(|message| self.working(message));
         }
+        let message = message.and_then(|mut message| {
+            let is_question = |part: &Part| state.is_interrupted() && marks::is_call_to_caller(part);
+            message.parts.retain(|part| is_question(part) || !self.report_work(part));
+            (!message.parts.is_empty()).then_some(message)
+        });
+        if state == TaskState::Completed { self.complete(message) } else { self.end(state, message) }
+    }
 
-        let mut note = None;
-        if state == TaskState::Completed && !self.has_answered {
-            // Without an artifact, the answer is the agent's last word. Data in a working message may be a tool's.
-            let last_words = self.last_remark.take().into_iter().flat_map(|remark| remark.parts);
-            let texts = last_words.filter(|part| part.as_text().is_some()).collect();
-            let parts = message.map_or(texts, |message| message.parts);
-            self.artifact(Artifact { artifact_id: super::fresh_id(), name: None, parts }, false);
-        } else if let Some(message) = message.filter(|_| state != TaskState::Completed) {
-            let parts = message.parts.into_iter().filter(|part| matches!(kind_of(part), Kind::Content));
-            let (texts, others): (Vec<_>, Vec<_>) = parts.partition(|part| part.as_text().is_some());
-            note = Some(Vec::from_iter(texts.iter().filter_map(Part::as_text)).join("\n"));
-            // A question may come with a form to fill in.
-            others.into_iter().filter(|_| state.is_interrupted()).for_each(|part| self.other(part));
+    /// An answer that has no artifact becomes one.
+    fn complete(&mut self, closing: Option<Message>) {
+        let has_answered = self.artifacts.values().any(|reported| reported.has_content);
+        let closing = match closing {
+            None if has_answered || self.working_text.is_empty() => None,
+            None if self.has_gaps => {
+                let cause = "It gave its answer only in working statuses, and some of those were missed.";
+                return self.end(TaskState::Failed, Some(Message::new("", Role::Agent, vec![Part::text(cause)])));
+            }
+            None => Some(Message::new("", Role::Agent, vec![Part::text(std::mem::take(&mut self.working_text))])),
+            closing => closing,
+        };
+        match closing {
+            Some(answer) if !has_answered && !self.had_artifacts => {
+                self.artifact(ArtifactUpdate::whole(answer_from(answer)));
+                self.end(TaskState::Completed, None);
+            }
+            closing => self.end(TaskState::Completed, closing),
         }
-        self.ready.push_back(CallEvent::End(FinalStatus { state, note: note.filter(|note| !note.is_empty()) }));
+    }
+
+    fn end(&mut self, state: TaskState, message: Option<Message>) {
+        self.ready.push_back(CallEvent::End(FinalStatus { state, message }));
         self.has_ended = true;
     }
 
-    fn remark(&mut self, message: Message) {
+    fn working(&mut self, message: Message) {
         // Polling shows the same status again and again.
-        if self.last_remark.as_ref() == Some(&message) {
+        if self.has_gaps && self.last_working.as_ref() == Some(&message) {
             return;
         }
         for part in &message.parts {
-            match (kind_of(part), part.as_text()) {
-                (Kind::Work(event), _) => self.ready.extend(event),
-                (Kind::Content, text) => self.ready.extend(text.map(|text| CallEvent::Remark(text.to_owned()))),
+            if !self.report_work(part) {
+                self.ready.extend(part.as_text().map(|text| CallEvent::Remark(text.into())).or_else(|| our_remark(part)));
             }
+            self.note_working_text(part);
         }
-        self.last_remark = Some(message);
+        self.last_working = Some(message);
     }
 
-    fn artifact(&mut self, Artifact { artifact_id, parts, .. }: Artifact, append: bool) {
-        let mut reported = self.artifacts.remove(&artifact_id).unwrap_or_default();
-        let (mut text, mut others) = (String::new(), Vec::new());
-        for part in parts {
-            match (kind_of(&part), &part.content) {
-                (Kind::Content, Content::Text(piece)) => text.push_str(piece),
-                _ => others.push(part),
-            }
+    fn note_working_text(&mut self, part: &Part) {
+        match (marks::work_in(part), part.as_text()) {
+            (Some(Work::ToolCall(_) | Work::Hidden), _) => self.working_text.clear(),
+            (Some(Work::Thought(_)), _) | (None, None) => {}
+            (None, Some(text)) if self.working_text.len() + text.len() > MOST_WORKING_BYTES => self.has_gaps = true,
+            // Some agents repeat all that they have said so far.
+            (None, Some(text)) => match text.strip_prefix(&self.working_text) {
+                Some(rest) if !rest.is_empty() => self.working_text.push_str(rest),
+                _ => self.working_text.push_str(text),
+            },
         }
-
-        // An artifact that is sent whole mostly repeats what was streamed. What is out cannot be taken back, so one
-        // that says something else follows as a new paragraph.
-        let mut continues = self.writing.as_ref() == Some(&artifact_id);
-        if !append {
-            if let Some(rest) = text.strip_prefix(&reported.text) {
-                text = rest.to_owned();
-            } else if reported.text.trim_start().starts_with(text.trim()) {
-                text.clear();
-            } else {
-                (reported.text, continues) = (String::new(), false);
-            }
-            let repeated = others.iter().zip(&reported.others).take_while(|(new, old)| new == old).count();
-            reported.others.truncate(repeated);
-            others.drain(..repeated);
-        }
-
-        if !text.is_empty() {
-            reported.text.push_str(&text);
-            let is_new_paragraph = self.writing.replace(artifact_id.clone()).is_some() && !continues;
-            self.ready.push_back(CallEvent::Text(if is_new_paragraph { format!("{PARAGRAPH}{text}") } else { text }));
-            self.has_answered = true;
-        }
-        reported.others.extend(others.iter().cloned());
-        others.into_iter().for_each(|part| self.other(part));
-        self.artifacts.insert(artifact_id, reported);
     }
 
-    fn other(&mut self, part: Part) {
-        if let Kind::Work(event) = kind_of(&part) {
-            return self.ready.extend(event);
+    fn artifact(&mut self, mut update: ArtifactUpdate) {
+        let mut reported = self.artifacts.remove(&update.artifact.artifact_id).unwrap_or_default();
+        let (work, content): (Vec<_>, Vec<_>) =
+            update.artifact.parts.into_iter().partition(|part| marks::work_in(part).is_some());
+        let known = if update.append { 0 } else { reported.work_parts };
+        for part in work.iter().skip(known) {
+            self.report_work(part);
+            reported.work_parts += 1;
         }
-        self.has_answered = true;
-        self.ready.push_back(match part.content {
-            Content::Text(text) => CallEvent::Text(text),
-            Content::Data(data) => CallEvent::Data(data),
-            Content::File(file) => CallEvent::File(*file),
-        });
+        let id = update.artifact.artifact_id.clone();
+        // An update that held only work still matters if it closes or replaces what was reported.
+        if !content.is_empty() || (reported.has_content && (update.last_chunk || !update.append)) {
+            update.artifact.parts = content;
+            reported.has_content = true;
+            self.ready.push_back(CallEvent::Artifact(update));
+        }
+        self.artifacts.insert(id, reported);
+    }
+
+    /// False if the part is not work.
+    fn report_work(&mut self, part: &Part) -> bool {
+        match marks::work_in(part) {
+            Some(Work::Thought(text)) => self.ready.push_back(CallEvent::Remark(text.into())),
+            Some(Work::ToolCall(name)) => self.ready.push_back(CallEvent::Tool(name.into())),
+            Some(Work::Hidden) => {}
+            None => return false,
+        }
+        true
     }
 }
 
-enum Kind {
-    Content,
-    /// Part of the agent's work, and what may be told of it.
-    Work(Option<CallEvent>),
+fn answer_from(Message { parts, metadata, extensions, .. }: Message) -> Artifact {
+    Artifact { name: Some(ANSWER.into()), metadata, extensions, ..Artifact::new(ANSWER, parts) }
 }
 
-/// A2A has no mark for reasoning or tool use, so this knows Google ADK's and Doorplate's.
-fn kind_of(part: &Part) -> Kind {
-    let mark = |name| part.metadata.as_ref().map_or(&Value::Null, |metadata| &metadata[name]);
-    let text = |value: &Value| value.as_str().map(str::to_owned);
-    match &part.content {
-        Content::Text(thought) if mark("adk_thought") == true => Kind::Work(Some(CallEvent::Remark(thought.clone()))),
-        Content::Data(data) if mark("adk_type") == "function_call" || data["remark"] == "tool" => {
-            Kind::Work(text(&data["name"]).map(CallEvent::Tool))
-        }
-        Content::Data(data) if data["remark"] == "reasoning" => Kind::Work(text(&data["text"]).map(CallEvent::Remark)),
-        Content::Data(_) if mark("adk_type").is_string() => Kind::Work(None),
-        _ => Kind::Content,
+/// A remark as another Doorplate sends it.
+fn our_remark(part: &Part) -> Option<CallEvent> {
+    let data = part.as_data()?;
+    match data["remark"].as_str()? {
+        "tool" => Some(CallEvent::Tool(data["name"].as_str()?.into())),
+        "reasoning" => Some(CallEvent::Remark(data["text"].as_str()?.into())),
+        _ => None,
     }
 }

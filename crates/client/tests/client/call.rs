@@ -1,5 +1,5 @@
 use a2a::{Message, Part, Revision, Role, TaskState};
-use a2a_client::call::{Answer, CallError, Client, KeyPlacement, MAX_REPLY_BYTES, Route};
+use a2a_client::call::{Answer, CallError, Client, Earlier, KeyPlacement, MAX_REPLY_BYTES, Route};
 use axum::{
     Json,
     http::StatusCode,
@@ -25,10 +25,10 @@ fn question() -> Message {
 }
 
 async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
-    let mut exchange = Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message).await?;
+    let mut exchange = Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message.into(), Earlier::Skipped).await?;
     let mut answer = Answer::default();
     while let Some(step) = exchange.next().await? {
-        answer.add(step);
+        answer.add(step)?;
     }
     Ok(answer)
 }
@@ -61,6 +61,10 @@ fn piece(text: &str, append: bool) -> Value {
 
 fn status(state: &str, parts: Value) -> Value {
     json!({"kind": "status-update", "taskId": "T", "status": {"state": state, "message": {"role": "agent", "parts": parts}}})
+}
+
+fn working(text: &str) -> Value {
+    status("working", json!([{"text": text}]))
 }
 
 fn done() -> Value {
@@ -108,9 +112,13 @@ async fn however_an_answer_arrives_it_is_reported_once() {
         vec![status("completed", whole.clone())],
         vec![status("working", whole.clone()), done()],
         vec![json!({"message": {"role": "ROLE_AGENT", "parts": whole}})],
+        ["Sev", "en cra", "tes"].map(|token| json!({"message": {"role": "assistant", "parts": [{"text": token}]}})).into(),
+        vec![working("Sev"), working("en cra"), working("tes"), done()],
+        vec![working("Seven"), working("Seven crates"), done()],
+        vec![piece("Six", false), piece(" barrels", true), piece("Seven crates", false), done()],
     ] {
         let answer = streamed(events.clone()).await;
-        assert_eq!((answer.state, &*answer.text), (TaskState::Completed, "Seven crates"), "{events:?}");
+        assert_eq!((answer.state, &*answer.plain().text), (TaskState::Completed, "Seven crates"), "{events:?}");
     }
 }
 
@@ -123,7 +131,7 @@ async fn separate_artifacts_are_separate_paragraphs_and_json_stays_json() {
         done(),
     ];
     let answer = streamed(events).await;
-    assert_eq!((&*answer.text, answer.data), ("Seven.\n\nMore.", vec![json!({"n": 7})]));
+    assert_eq!((&*answer.plain().text, answer.plain().data), ("Seven.\n\nMore.", vec![json!({"n": 7})]));
 }
 
 #[tokio::test]
@@ -144,7 +152,7 @@ async fn of_an_agents_work_only_words_and_tool_names_are_reported() {
 
     let answer = streamed(events).await;
     assert_eq!(answer.remarks, ["Looking.", "Used the tool count.", "Adding up."]);
-    assert_eq!((&*answer.text, answer.data), ("Seven", vec![]));
+    assert_eq!((&*answer.plain().text, answer.plain().data), ("Seven", vec![]));
 }
 
 #[tokio::test]
@@ -156,7 +164,7 @@ async fn an_agent_that_does_not_stream_or_whose_stream_drops_is_polled() {
     });
     let mock = mock.await;
     for streaming in [false, true] {
-        assert_eq!(answer(Route { streaming, ..route(&mock) }, question()).await.unwrap().text, "Seven crates");
+        assert_eq!(answer(Route { streaming, ..route(&mock) }, question()).await.unwrap().plain().text, "Seven crates");
     }
 }
 
@@ -178,9 +186,9 @@ async fn a_reply_to_a_question_brings_only_what_is_new() {
     let mock = mock.await;
 
     let asking = answer(route(&mock), question()).await.unwrap();
-    assert_eq!((asking.state, asking.note.as_deref()), (TaskState::InputRequired, Some("Which site?")));
-    let reply = answer(route(&mock), Message { task_id: asking.task_id, ..question() }).await.unwrap();
-    assert_eq!((reply.state, &*reply.text), (TaskState::Completed, "Seven"));
+    assert_eq!((asking.state, asking.note().as_deref()), (TaskState::InputRequired, Some("Which site?")));
+    let reply = answer(route(&mock), Message { task_id: asking.task_id.clone(), ..question() }).await.unwrap();
+    assert_eq!((reply.state, &*reply.plain().text), (TaskState::Completed, "Seven"));
 }
 
 #[tokio::test]
@@ -204,4 +212,42 @@ async fn a_refusal_is_reported_as_what_it_is() {
     assert!(matches!(error("/a2a").await, CallError::Rpc(error) if error.code == -32601));
     assert!(matches!(error("/page").await, CallError::Malformed(_)));
     assert_eq!(error("/endless").await, TransferError::TooLarge(MAX_REPLY_BYTES).into());
+}
+
+#[tokio::test]
+async fn a_failed_poll_is_repeated_and_chunks_that_the_agent_stored_apart_stay_one_part() {
+    let polls = std::sync::atomic::AtomicUsize::new(0);
+    let mock = Mock::start(move |asked| {
+        let mut stored = task("completed", "Sev");
+        stored["artifacts"][0]["parts"] = json!([{"text": "Sev"}, {"text": "en"}, {"text": " crates"}]);
+        match (asked.body["method"].as_str().unwrap(), polls.fetch_add(1, std::sync::atomic::Ordering::SeqCst)) {
+            ("SendStreamingMessage", _) => stream(&[piece("Sev", false), piece("en", true)]),
+            (_, 1) => StatusCode::BAD_GATEWAY.into_response(),
+            (_, 2) => (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")]).into_response(),
+            _ => result(stored),
+        }
+    });
+    let mock = mock.await;
+
+    let answer = answer(route(&mock), question()).await.unwrap();
+    assert_eq!((answer.state, &answer.artifacts[0].parts[..]), (TaskState::Completed, &[Part::text("Seven crates")][..]));
+}
+
+#[tokio::test]
+async fn an_agent_that_refuses_to_stream_despite_its_card_is_sent_the_message_plainly() {
+    let mock = Mock::start(|asked| match asked.body["method"].as_str().unwrap() {
+        "SendMessage" => result(json!({"task": task("completed", "Seven")})),
+        _ => Json(json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "Unknown."}})).into_response(),
+    });
+    assert_eq!(answer(route(&mock.await), question()).await.unwrap().plain().text, "Seven");
+}
+
+#[tokio::test]
+async fn an_answer_in_working_statuses_of_which_some_were_missed_is_a_failure() {
+    let mock = Mock::start(|asked| match asked.body["method"].as_str().unwrap() {
+        "SendStreamingMessage" => stream(&[working("Sev")]),
+        _ => result(json!({"id": "T", "status": {"state": "completed"}})),
+    });
+    let answer = answer(route(&mock.await), question()).await.unwrap();
+    assert_eq!((answer.state, answer.artifacts), (TaskState::Failed, vec![]));
 }

@@ -1,0 +1,46 @@
+use std::time::Duration;
+
+use a2a::wire::RpcError;
+use http::StatusCode;
+use outbound::TransferError;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CallError {
+    #[error(transparent)]
+    Transfer(#[from] TransferError),
+    #[error("the agent answered HTTP {status}{}", .message.as_ref().map(|said| format!(": {said}")).unwrap_or_default())]
+    Status { status: StatusCode, message: Option<String>, retry_after: Option<Duration> },
+    #[error("the agent refused: {0}")]
+    Rpc(RpcError),
+    #[error("the reply is not A2A: {0}")]
+    Malformed(String),
+    #[error("the stream ended before the answer did")]
+    CutShort,
+}
+
+impl CallError {
+    /// Whether the agent turned the request away in a manner that a newer card might explain.
+    pub fn blames_card(&self) -> bool {
+        match self {
+            Self::Status { status, .. } => matches!(status.as_u16(), 300..=399 | 401 | 403..=405 | 410),
+            Self::Rpc(error) => matches!(
+                error.code,
+                RpcError::METHOD_NOT_FOUND
+                    | RpcError::UNSUPPORTED_OPERATION
+                    | RpcError::CONTENT_TYPE_NOT_SUPPORTED
+                    | RpcError::VERSION_NOT_SUPPORTED
+            ),
+            _ => false,
+        }
+    }
+
+    /// Whether the agent, or the way to it, is in trouble that may pass.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::CutShort | Self::Transfer(TransferError::Connection(_) | TransferError::TimedOut) => true,
+            Self::Status { status, .. } => status.is_server_error() || matches!(status.as_u16(), 408 | 429),
+            Self::Rpc(error) => matches!(error.code, RpcError::RATE_LIMITED | RpcError::UNAVAILABLE),
+            Self::Transfer(_) | Self::Malformed(_) => false,
+        }
+    }
+}

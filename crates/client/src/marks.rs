@@ -1,0 +1,64 @@
+//! Telling an agent's work from its answer.
+//!
+//! A2A has no mark for reasoning or tool use. Google ADK writes `adk_thought` and `adk_type` into a part's metadata,
+//! and frameworks built on it write the same under a prefix of their own.
+
+use a2a::Part;
+use serde_json::Value;
+
+const CALLS: [&str; 2] = ["function_call", "tool_call"];
+const RESULTS: [&str; 2] = ["function_response", "tool_response"];
+const CODE: [&str; 2] = ["executable_code", "code_execution_result"];
+
+pub enum Work<'a> {
+    Thought(&'a str),
+    /// With the tool's name.
+    ToolCall(&'a str),
+    /// A result or code, of which nothing may be told.
+    Hidden,
+}
+
+/// None for a part that is not work.
+pub fn work_in(part: &Part) -> Option<Work<'_>> {
+    if has_type(part, &CALLS) {
+        return Some(part.as_data().and_then(|call| call["name"].as_str()).map_or(Work::Hidden, Work::ToolCall));
+    }
+    if has_type(part, &RESULTS) || has_type(part, &CODE) {
+        return Some(Work::Hidden);
+    }
+    has_flag(part, "_thought").then(|| part.as_text().map_or(Work::Hidden, Work::Thought))
+}
+
+/// Whether the part is a call that the agent addresses to its caller, such as a request for approval.
+pub fn is_call_to_caller(part: &Part) -> bool {
+    has_type(part, &CALLS) && has_flag(part, "_is_long_running")
+}
+
+pub fn is_tool_result(part: &Part) -> bool {
+    has_type(part, &RESULTS)
+}
+
+/// Whether `result` is the result of `call`, and `call` is addressed to the caller.
+pub fn answers(result: &Part, call: &Part) -> bool {
+    let (Some(given), Some(asked)) = (result.as_data(), call.as_data()) else { return false };
+    is_tool_result(result) && is_call_to_caller(call) && given["id"] == asked["id"] && given["name"] == asked["name"]
+}
+
+/// Whether a member of a part's metadata is one of the marks.
+pub fn is_mark(key: &str, value: &Value) -> bool {
+    let is_known_type = || [CALLS, RESULTS, CODE].as_flattened().iter().any(|kind| value == kind);
+    key.ends_with("_thought") || key.ends_with("_is_long_running") || (key.ends_with("_type") && is_known_type())
+}
+
+fn marks<'a>(part: &'a Part, ending: &'a str) -> impl Iterator<Item = &'a Value> {
+    let members = part.metadata.as_ref().and_then(Value::as_object).into_iter().flatten();
+    members.filter(move |(key, _)| key.ends_with(ending)).map(|(_, value)| value)
+}
+
+fn has_type(part: &Part, kinds: &[&str]) -> bool {
+    marks(part, "_type").any(|value| kinds.iter().any(|kind| value == kind))
+}
+
+fn has_flag(part: &Part, ending: &str) -> bool {
+    marks(part, ending).any(|value| *value == true || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("true")))
+}
