@@ -3,6 +3,7 @@
 //! Times are milliseconds since 1970. Money is millionths of a US dollar.
 
 mod m0001_initial;
+mod m0004_task_limits;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -11,6 +12,6 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Migration)]
+        vec![Box::new(m0001_initial::Migration), Box::new(m0004_task_limits::Migration)]
     }
 }

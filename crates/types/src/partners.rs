@@ -1,6 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, PartnerId, Timestamp, patch::clearable};
+use crate::{
+    AgentId, PartnerId, Timestamp,
+    patch::{clearable, emptiable},
+};
 
 pub const DEFAULT_MESSAGES_PER_MINUTE: i64 = 60;
 pub const DEFAULT_CONCURRENT_TASKS: i64 = 10;
@@ -22,6 +25,8 @@ pub enum PartnerStatus {
 pub struct Partner {
     pub id: PartnerId,
     pub name: String,
+    /// What the team calls the partner in its own systems. An upstream agent gets it in `Doorplate-Caller-Reference`.
+    pub reference: Option<String>,
     /// The middle part of the key. It survives a rotation.
     pub public_half: String,
     pub status: PartnerStatus,
@@ -32,6 +37,8 @@ pub struct Partner {
     pub messages_per_minute: i64,
     pub concurrent_tasks: i64,
     pub monthly_tokens: i64,
+    /// The most new tasks in a calendar month, in UTC; null for no cap.
+    pub monthly_tasks: Option<i64>,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     /// Until when the key from before the last rotation still works; null once it does not.
@@ -54,12 +61,17 @@ pub struct IssuedKey {
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "server", schema(examples(json!({
     "name": "Freight company",
+    "reference": "C-1042",
+    "monthly_tasks": 10_000,
     "agents": ["01970000-0000-7000-8000-000000000000"]
 }))))]
 #[serde(deny_unknown_fields)]
 pub struct NewPartner {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
+    /// Such as a customer number, in printable ASCII. An upstream agent gets it in `Doorplate-Caller-Reference`.
+    #[cfg_attr(feature = "server", schema(max_length = 200, pattern = "^[ -~]*$"))]
+    pub reference: Option<String>,
     /// The agents that the partner may call.
     #[cfg_attr(feature = "server", schema(max_items = 10_000))]
     pub agents: Vec<AgentId>,
@@ -72,6 +84,9 @@ pub struct NewPartner {
     /// 5,000,000 unless given.
     #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
     pub monthly_tokens: Option<i64>,
+    /// The most new tasks in a calendar month, in UTC; no cap unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub monthly_tasks: Option<i64>,
     /// When the key stops working; never unless given.
     pub expires_at: Option<Timestamp>,
 }
@@ -84,6 +99,10 @@ pub struct NewPartner {
 pub struct PartnerPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: Option<String>,
+    /// Printable ASCII. Null or empty text removes it.
+    #[serde(default, deserialize_with = "emptiable", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "server", schema(max_length = 200, pattern = "^[ -~]*$"))]
+    pub reference: Option<String>,
     /// Replaces the agents that the partner may call.
     #[cfg_attr(feature = "server", schema(max_items = 10_000))]
     pub agents: Option<Vec<AgentId>>,
@@ -93,6 +112,10 @@ pub struct PartnerPatch {
     pub concurrent_tasks: Option<i64>,
     #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
     pub monthly_tokens: Option<i64>,
+    /// Null removes the cap.
+    #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "server", schema(value_type = Option<i64>, minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub monthly_tasks: Option<Option<i64>>,
     /// A paused partner is refused until it is resumed.
     pub paused: Option<bool>,
     /// Null removes the expiry.

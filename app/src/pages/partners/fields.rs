@@ -64,7 +64,20 @@ impl AgentChoices {
 }
 
 #[component]
-pub fn LimitFields(messages: i64, tasks: i64, tokens: i64) -> impl IntoView {
+pub fn ReferenceField(#[prop(optional)] value: String) -> impl IntoView {
+    view! {
+        <Input
+            label="Reference"
+            name="reference"
+            value
+            hint="Optional, such as a customer number. An upstream agent gets it with each call, in the header \
+            Doorplate-Caller-Reference. At most 200 printable ASCII characters."
+        />
+    }
+}
+
+#[component]
+pub fn LimitFields(messages: i64, tasks: i64, tokens: i64, monthly_tasks: Option<i64>) -> impl IntoView {
     view! {
         <div class="columns narrow">
             <Input
@@ -75,6 +88,13 @@ pub fn LimitFields(messages: i64, tasks: i64, tokens: i64) -> impl IntoView {
             />
             <Input label="Tasks at once" name="concurrent_tasks" value=words::number(tasks) inputmode="numeric" />
             <Input label="Tokens a month" name="monthly_tokens" value=words::number(tokens) inputmode="numeric" />
+            <Input
+                label="Tasks a month"
+                name="monthly_tasks"
+                value=monthly_tasks.map(words::number).unwrap_or_default()
+                placeholder="No cap"
+                inputmode="numeric"
+            />
         </div>
     }
 }

@@ -70,10 +70,11 @@ fn row(team: TeamId, partner: Partner) -> Row {
         [only] => named(only),
         several => named(words::count(several.len() as i64, "agent")),
     };
+    let reference = partner.reference.map(|reference| format!("{reference} · ")).unwrap_or_default();
     let name = subject(
         partner.name,
         Some(href(team, TeamPage::Partner(partner.id))),
-        format!("emk.{}.…", partner.public_half),
+        format!("{reference}emk.{}.…", partner.public_half),
     );
     let (used, expires) = (when_or(partner.last_used_at, "Never"), when_or(partner.expires_at, "Never"));
     Row::new(partner.id, [name, status(partner.status), agents, used, expires])

@@ -8,7 +8,7 @@ use types::{
 
 use super::{
     connect::hand_out,
-    fields::{AgentChoices, ExpiryField, LimitFields},
+    fields::{AgentChoices, ExpiryField, LimitFields, ReferenceField},
 };
 use crate::{action::*, href::href, request::MemberRequest, screen::Screen, typed, ui::*};
 
@@ -27,11 +27,13 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
                 {search}
                 <Form action=CreatePartner::PATH submit="Issue key">
                     <Input label="Name" name="name" placeholder="The company that will call" autofocus=true />
+                    <ReferenceField />
                     {choices}
                     <LimitFields
                         messages=DEFAULT_MESSAGES_PER_MINUTE
                         tasks=DEFAULT_CONCURRENT_TASKS
                         tokens=DEFAULT_MONTHLY_TOKENS
+                        monthly_tasks=None
                     />
                     <ExpiryField />
                 </Form>
@@ -43,19 +45,23 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
 #[server(prefix = "", endpoint = "partners/create")]
 async fn create_partner(
     name: String,
+    reference: String,
     #[server(default)] agents: Vec<AgentId>,
     messages_per_minute: String,
     concurrent_tasks: String,
     monthly_tokens: String,
+    monthly_tasks: String,
     expires_at: String,
 ) -> ActionResult {
     let request = member_request()?;
     let new = NewPartner {
         name,
+        reference: Some(reference),
         agents,
         messages_per_minute: typed::optional_number("messages_per_minute", &messages_per_minute)?,
         concurrent_tasks: typed::optional_number("concurrent_tasks", &concurrent_tasks)?,
         monthly_tokens: typed::optional_number("monthly_tokens", &monthly_tokens)?,
+        monthly_tasks: typed::optional_number("monthly_tasks", &monthly_tasks)?,
         expires_at: typed::end_of_day("expires_at", &expires_at)?,
     };
     Ok(hand_out(&request, partners::create(&request.app, &request.member, new).await?).await)

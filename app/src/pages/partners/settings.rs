@@ -7,7 +7,7 @@ use types::{
 };
 
 use super::{
-    fields::{AgentChoices, ExpiryField, LimitFields},
+    fields::{AgentChoices, ExpiryField, LimitFields, ReferenceField},
     read, tab,
 };
 use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, typed, ui::*};
@@ -25,11 +25,13 @@ pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
                     <Form action=UpdatePartner::PATH submit="Save changes">
                         <Hidden name="id" value=partner.id />
                         <Input label="Name" name="name" value=partner.name />
+                        <ReferenceField value=partner.reference.unwrap_or_default() />
                         {choices}
                         <LimitFields
                             messages=partner.messages_per_minute
                             tasks=partner.concurrent_tasks
                             tokens=partner.monthly_tokens
+                            monthly_tasks=partner.monthly_tasks
                         />
                     </Form>
                 </Panel>
@@ -93,17 +95,21 @@ async fn patch(id: PartnerId, patch: PartnerPatch, toast: &str) -> ActionResult 
 async fn update_partner(
     id: PartnerId,
     name: String,
+    reference: String,
     #[server(default)] agents: Vec<AgentId>,
     messages_per_minute: String,
     concurrent_tasks: String,
     monthly_tokens: String,
+    monthly_tasks: String,
 ) -> ActionResult {
     let changes = PartnerPatch {
         name: Some(name),
+        reference: Some(reference),
         agents: Some(agents),
         messages_per_minute: Some(typed::number("messages_per_minute", &messages_per_minute)?),
         concurrent_tasks: Some(typed::number("concurrent_tasks", &concurrent_tasks)?),
         monthly_tokens: Some(typed::number("monthly_tokens", &monthly_tokens)?),
+        monthly_tasks: Some(typed::optional_number("monthly_tasks", &monthly_tasks)?),
         ..PartnerPatch::default()
     };
     patch(id, changes, "Partner saved").await

@@ -21,6 +21,20 @@ impl Edits {
         }
     }
 
+    /// As [`Self::show`], for a value that may be absent.
+    pub fn show_optional<T: PartialEq>(
+        &mut self,
+        label: &str,
+        field: &mut Option<T>,
+        wanted: Option<Option<T>>,
+        written: impl Fn(&T) -> String,
+    ) {
+        if let Some(wanted) = wanted {
+            let [before, after] = [&*field, &wanted].map(|value| value.as_ref().map_or("none".into(), &written));
+            self.set(&format!("{label}: {before} → {after}"), field, Some(wanted));
+        }
+    }
+
     pub fn note(&mut self, edit: impl Into<String>) {
         self.0.push(edit.into());
     }

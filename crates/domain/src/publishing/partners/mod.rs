@@ -29,6 +29,7 @@ use crate::{
 };
 
 pub(super) const KEY_PREFIX: &str = "emk";
+const LONGEST_REFERENCE: usize = 200;
 const HIGHEST_LIMIT: i64 = 1_000_000_000_000;
 const LONGEST_OVERLAP_SECONDS: i64 = 365 * 86_400;
 /// The end of the year 9999, after which RFC 3339 has no way to write a time.
@@ -42,6 +43,7 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
         id: PartnerId::generate(),
         team_id: member.team(),
         name: text::name("name", &new.name, text::NAME)?,
+        reference: reference(&new.reference.unwrap_or_default())?,
         public_half: issued.public_half,
         secret_hash: issued.secret_hash,
         old_secret_hash: None,
@@ -50,6 +52,7 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
             .unwrap_or(DEFAULT_MESSAGES_PER_MINUTE),
         concurrent_tasks: limit("concurrent_tasks", new.concurrent_tasks)?.unwrap_or(DEFAULT_CONCURRENT_TASKS),
         monthly_tokens: limit("monthly_tokens", new.monthly_tokens)?.unwrap_or(DEFAULT_MONTHLY_TOKENS),
+        monthly_tasks: limit("monthly_tasks", new.monthly_tasks)?,
         paused: false,
         expires_at: expiry(new.expires_at)?,
         created_at: Timestamp::now(),
@@ -67,6 +70,7 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     let mut row = find_unrevoked(&change, member, id).await?;
     let mut edits = Edits::default();
     edits.show("name", &mut row.name, text::new_name(patch.name)?);
+    edits.set("reference", &mut row.reference, patch.reference.as_deref().map(reference).transpose()?);
     for (field, stored, wanted) in [
         ("messages_per_minute", &mut row.messages_per_minute, patch.messages_per_minute),
         ("concurrent_tasks", &mut row.concurrent_tasks, patch.concurrent_tasks),
@@ -74,6 +78,8 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     ] {
         edits.show(&field.replace('_', " "), stored, limit(field, wanted)?);
     }
+    let monthly_tasks = patch.monthly_tasks.map(|wanted| limit("monthly_tasks", wanted)).transpose()?;
+    edits.show_optional("monthly tasks", &mut row.monthly_tasks, monthly_tasks, i64::to_string);
     edits.set(if row.paused { "resumed" } else { "paused" }, &mut row.paused, patch.paused);
     if let Some(wanted) = patch.expires_at.filter(|wanted| *wanted != row.expires_at) {
         row.expires_at = expiry(wanted)?;
@@ -125,6 +131,16 @@ async fn save(change: Change, row: &partner::Model, line: AuditEntry) -> Result<
     let edited = partner::ActiveModel { last_used_at: NotSet, ..row.clone().into_active_model().reset_all() };
     edited.update(change.db()).await?;
     change.commit(line).await
+}
+
+/// It travels in an HTTP header, which can carry nothing but printable ASCII safely.
+fn reference(typed: &str) -> Result<Option<String>> {
+    let reference = text::paragraphs("reference", typed, LONGEST_REFERENCE)?;
+    if !reference.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        let rule = "The reference must be printable ASCII: letters without accents, digits, spaces and punctuation.";
+        return Err(Error::invalid("reference", rule));
+    }
+    Ok(Some(reference).filter(|reference| !reference.is_empty()))
 }
 
 fn limit(field: &str, wanted: Option<i64>) -> Result<Option<i64>> {

@@ -31,7 +31,7 @@ pub async fn list(
 ) -> Result<Page<Partner>> {
     let rows = member
         .rows::<partner::Entity>()
-        .filter(paging::matching(page, &[Column::Name, Column::PublicHalf])?)
+        .filter(paging::matching(page, &[Column::Name, Column::Reference, Column::PublicHalf])?)
         .filter(having(filter.status))
         .apply_if(filter.agent, |rows, agent| {
             let granted = grant::Entity::find().filter(grant::Column::AgentId.eq(agent));
@@ -77,12 +77,14 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
             id: row.id,
             status: status(&row, now),
             name: row.name,
+            reference: row.reference,
             public_half: row.public_half,
             agents,
             agent_names,
             messages_per_minute: row.messages_per_minute,
             concurrent_tasks: row.concurrent_tasks,
             monthly_tokens: row.monthly_tokens,
+            monthly_tasks: row.monthly_tasks,
             paused: row.paused,
             expires_at: row.expires_at,
             old_key_until: row.old_secret_until.filter(|until| *until > now),

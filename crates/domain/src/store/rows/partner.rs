@@ -10,6 +10,8 @@ pub struct Model {
     pub id: PartnerId,
     pub team_id: TeamId,
     pub name: String,
+    /// What the team calls the partner in its own systems. It is printable ASCII, so it fits in a header.
+    pub reference: Option<String>,
     pub public_half: String,
     pub secret_hash: Vec<u8>,
     /// The secret before the last rotation, good until `old_secret_until`.
@@ -18,6 +20,7 @@ pub struct Model {
     pub messages_per_minute: i64,
     pub concurrent_tasks: i64,
     pub monthly_tokens: i64,
+    pub monthly_tasks: Option<i64>,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     pub created_at: Timestamp,
