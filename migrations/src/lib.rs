@@ -3,7 +3,9 @@
 //! Times are milliseconds since 1970. Money is millionths of a US dollar.
 
 mod m0001_initial;
+mod m0002_artifacts;
 mod m0003_upstream;
+mod m0004_task_limits;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -12,6 +14,6 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Migration), Box::new(m0003_upstream::Migration)]
+        vec![Box::new(m0001_initial::Migration), Box::new(m0002_artifacts::Migration), Box::new(m0003_upstream::Migration), Box::new(m0004_task_limits::Migration)]
     }
 }
