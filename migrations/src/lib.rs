@@ -14,6 +14,11 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Migration), Box::new(m0002_artifacts::Migration), Box::new(m0003_upstream::Migration), Box::new(m0004_task_limits::Migration)]
+        vec![
+            Box::new(m0001_initial::Migration),
+            Box::new(m0002_artifacts::Migration),
+            Box::new(m0003_upstream::Migration),
+            Box::new(m0004_task_limits::Migration),
+        ]
     }
 }

@@ -66,6 +66,7 @@ pub fn show_team_page(page: TeamPage, request: MemberRequest) -> PageFuture {
         ConversationThreads(id) => boxed(conversations::one::threads_page(request, id)),
         ConversationExport(id) => boxed(conversations::one::export(request, id)),
         Task(id) => boxed(conversations::task::page(request, id)),
+        TaskFile(id, file) => boxed(conversations::task::file(request, id, file)),
         Directory => boxed(directory::page(request)),
         DirectorySearch => boxed(directory::search::page(request)),
         Counterparty(id) => boxed(directory::card::page(request, id)),

@@ -2,9 +2,13 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use types::tasks::{Remark, TaskState};
+use types::{
+    TaskId, TeamId,
+    cabinet::TeamPage,
+    tasks::{ArtifactView, FileView, Remark, TaskState, TaskView},
+};
 
-use crate::ui::*;
+use crate::{href::href, ui::*};
 
 pub fn state_name(state: TaskState) -> &'static str {
     match state {
@@ -13,13 +17,14 @@ pub fn state_name(state: TaskState) -> &'static str {
         TaskState::Completed => "Completed",
         TaskState::Failed => "Failed",
         TaskState::Canceled => "Cancelled",
+        TaskState::Rejected => "Rejected",
     }
 }
 
 pub fn state_badge(state: TaskState) -> AnyView {
     let tone = match state {
         TaskState::Working => Tone::Info,
-        TaskState::InputRequired => Tone::Warn,
+        TaskState::InputRequired | TaskState::Rejected => Tone::Warn,
         TaskState::Completed => Tone::Good,
         TaskState::Failed => Tone::Bad,
         TaskState::Canceled => Tone::Plain,
@@ -33,6 +38,51 @@ pub fn asked(text: String) -> AnyView {
 
 /// The remarks, folded, and then the answer.
 pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
+    view! { <div class="answer">{work(remarks)}{content(text, data)}</div> }.into_any()
+}
+
+/// A stored task's remarks, and then its artifacts by name.
+pub fn artifacts(team: TeamId, task: TaskId, shown: &TaskView) -> AnyView {
+    let artifact = |ArtifactView { id, name, description, text, data, files: held }: &ArtifactView| {
+        let body = view! { {content(text, data)}{files(Some((team, task)), held)} };
+        // A lone answer needs no heading.
+        if shown.artifacts.len() == 1 && description.is_none() && name.as_ref().is_none_or(|name| name == "answer") {
+            return body.into_any();
+        }
+        let title = name.clone().unwrap_or_else(|| id.clone());
+        view! {
+            <section class="artifact">
+                <h3>{named(title)}</h3>
+                {description.clone().map(|description| view! { <p class="hint words">{description}</p> })}
+                {body}
+            </section>
+        }
+        .into_any()
+    };
+    let (artifacts, from_agent) =
+        (shown.artifacts.iter().map(artifact).collect_view(), files(Some((team, task)), &shown.files_from_agent));
+    view! { <div class="answer">{work(&shown.remarks)}{artifacts}{from_agent}</div> }.into_any()
+}
+
+/// A file of the task `within` is a download. An address elsewhere is shown as text, since anyone may have written it.
+pub fn files(within: Option<(TeamId, TaskId)>, files: &[FileView]) -> AnyView {
+    let file = |file: &FileView| {
+        let name = named(file.name.clone().unwrap_or_else(|| "Unnamed file".into()));
+        let name = match (within, file.id) {
+            (Some((team, task)), Some(id)) => {
+                view! { <a href=href(team, TeamPage::TaskFile(task, id)) download="">{name}</a> }.into_any()
+            }
+            _ => name,
+        };
+        let size = file.bytes.map(|bytes| words::count(bytes.try_into().unwrap_or(i64::MAX), "byte"));
+        let facts = Vec::from_iter([file.media_type.clone(), size, file.url.clone()].into_iter().flatten());
+        view! { <li class="words">{name}" "{soft(facts.join(" · "))}</li> }
+    };
+    let items = files.iter().map(file).collect_view();
+    (!files.is_empty()).then(|| view! { <ul class="files">{items}</ul> }).into_any()
+}
+
+fn work(remarks: &[Remark]) -> AnyView {
     let remark = |remark: &Remark| match remark {
         Remark::Reasoning { text } => view! { <li class="words">{text.clone()}</li> }.into_any(),
         Remark::Tool { name } => view! { <li>"Used "<code>{name.clone()}</code></li> }.into_any(),
@@ -47,6 +97,10 @@ pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
             </details>
         }
     });
+    work.into_any()
+}
+
+fn content(text: &str, data: &[Value]) -> AnyView {
     let data = data
         .iter()
         .map(|part| {
@@ -57,7 +111,7 @@ pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
             }
         })
         .collect_view();
-    view! { <div class="answer">{work}{markdown(text)}{data}</div> }.into_any()
+    view! { {markdown(text)}{data} }.into_any()
 }
 
 /// What the caller was told beside the answer, and for a failure what only the team is told.

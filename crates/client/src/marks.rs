@@ -4,7 +4,7 @@
 //! and frameworks built on it write the same under a prefix of their own.
 
 use a2a::Part;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const CALLS: [&str; 2] = ["function_call", "tool_call"];
 const RESULTS: [&str; 2] = ["function_response", "tool_response"];
@@ -44,6 +44,17 @@ pub fn answers(result: &Part, call: &Part) -> bool {
     is_tool_result(result) && is_call_to_caller(call) && given["id"] == asked["id"] && given["name"] == asked["name"]
 }
 
+/// The part that gives `response` as the result of a call to the caller, marked as the call is. None for any other part.
+pub fn result_of(call: &Part, response: &Value) -> Option<Part> {
+    let asked = call.as_data().filter(|_| is_call_to_caller(call))?;
+    let (key, kind) =
+        call.metadata.as_ref()?.as_object()?.iter().find_map(|(key, value)| {
+            Some((key, CALLS.iter().position(|kind| key.ends_with("_type") && value == kind)?))
+        })?;
+    let result = json!({"id": asked["id"], "name": asked["name"], "response": response});
+    Some(Part { metadata: Some(json!({key: RESULTS[kind]})), ..Part::data(result) })
+}
+
 /// Whether a member of a part's metadata is one of the marks.
 pub fn is_mark(key: &str, value: &Value) -> bool {
     let is_known_type = || [CALLS, RESULTS, CODE].as_flattened().iter().any(|kind| value == kind);
@@ -60,5 +71,6 @@ fn has_type(part: &Part, kinds: &[&str]) -> bool {
 }
 
 fn has_flag(part: &Part, ending: &str) -> bool {
-    marks(part, ending).any(|value| *value == true || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("true")))
+    marks(part, ending)
+        .any(|value| *value == true || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("true")))
 }

@@ -1,8 +1,10 @@
 //! From an intent to a request: filter the cards, rank their skills, bind the input.
 
-use a2a::modes::{self, JSON, TEXT};
-use crate::marks::is_tool_result;
-use a2a::{Content, Part, Revision, wire::abridged};
+use a2a::{
+    Content, Part, Revision,
+    modes::{self, JSON, TEXT},
+    wire::abridged,
+};
 use jsonschema::PatternOptions;
 use search::{Index, matching_words};
 use semver::VersionReq;
@@ -11,8 +13,8 @@ use serde_json::Value;
 use crate::{
     call::{KeyPlacement, Route},
     card::{Card, Skill, read_json},
+    marks::is_tool_result,
 };
-
 
 /// What a caller cannot do without.
 #[derive(Debug, Clone, Default)]

@@ -42,9 +42,9 @@ impl App {
         let catalog = Catalog::new(People::new(Store::new(db, vault, settings)));
         let app = Self(Tasks::new(Engines::new(Publishing::new(catalog))));
         recovery::heartbeat(Tasks::clone(&app)).await?;
-        recovery::fail_orphans(Tasks::clone(&app)).await?;
         signing::ensure_key(&app.db, &app.vault).await?;
         card_history::record_start(&app).await?;
+        recovery::recover_orphans(Tasks::clone(&app)).await?;
 
         Store::start_jobs(&app);
         People::start_jobs(&app);
@@ -64,6 +64,7 @@ impl App {
     /// Ends the background jobs, writes what they had batched, and closes the database.
     pub async fn stop(&self) -> Result<()> {
         self.jobs.stop().await;
+        recovery::sign_off(self).await?;
         last_used::flush(Store::clone(self)).await?;
         readers::flush(Publishing::clone(self)).await?;
         self.generations.close().await?;

@@ -23,7 +23,7 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
-    pub fn can_answer_json(self) -> bool {
+    pub fn takes_files(self) -> bool {
         self == Self::Upstream
     }
 }

@@ -2,7 +2,9 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{AgentId, ConnectionId, ConversationId, CounterpartyId, PartnerId, SkillId, TaskId, TeamId, UserId};
+use crate::{
+    AgentId, ConnectionId, ConversationId, CounterpartyId, FileId, PartnerId, SkillId, TaskId, TeamId, UserId,
+};
 
 const ROOT: &str = "/cabinet";
 const TEAMS: &str = "/teams/";
@@ -87,6 +89,7 @@ pages! {
         ConversationThreads(conversation: ConversationId) = "/conversations/{conversation}/threads",
         ConversationExport(conversation: ConversationId) = "/conversations/{conversation}/export",
         Task(task: TaskId) = "/conversations/tasks/{task}",
+        TaskFile(task: TaskId, file: FileId) = "/conversations/tasks/{task}/files/{file}",
         Directory = "/directory",
         DirectorySearch = "/directory/search",
         Counterparty(counterparty: CounterpartyId) = "/directory/{counterparty}",
@@ -113,7 +116,10 @@ impl TeamPage {
     /// False for a download or an event stream.
     pub fn is_html(self) -> bool {
         use TeamPage::*;
-        !matches!(self, UsageCsv | ChatStream(..) | LibraryExport | SkillExport(_) | ConversationExport(_))
+        !matches!(
+            self,
+            UsageCsv | ChatStream(..) | LibraryExport | SkillExport(_) | ConversationExport(_) | TaskFile(..)
+        )
     }
 }
 

@@ -63,6 +63,11 @@ pub enum ChatEvent {
     Data {
         data: Value,
     },
+    /// The agent changed what it had said. This replaces all pieces and data so far.
+    Rewritten {
+        text: String,
+        data: Vec<Value>,
+    },
     /// Reasoning comes in pieces too, each going on from the remark before if that was reasoning.
     Remark(Remark),
     /// The whole turn, as it is stored.

@@ -221,7 +221,9 @@ pub struct TrialAnswer {
     /// The answer's text.
     pub text: String,
     pub data: Vec<serde_json::Value>,
-    /// The question that it asks, or why it failed.
+    /// The files in the answer. They are not kept, so none has an `id`.
+    pub files: Vec<crate::tasks::FileView>,
+    /// Its closing message, its question, or why it failed.
     pub note: Option<String>,
     /// What it said while it worked, and the tools that it named.
     pub remarks: Vec<String>,

@@ -48,6 +48,7 @@ ids! {
     ConnectionId,
     ConversationId,
     CounterpartyId,
+    FileId,
     InvitationId,
     LinkId,
     NoteId,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Timestamp;
+use crate::{FileId, Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
@@ -12,6 +12,8 @@ pub enum TaskState {
     Completed,
     Failed,
     Canceled,
+    /// The agent declined the task.
+    Rejected,
 }
 
 impl TaskState {
@@ -50,13 +52,18 @@ pub struct TaskView {
     pub thread: String,
     pub state: TaskState,
     pub created_at: Timestamp,
-    /// Markdown.
+    /// The text of all artifacts, as Markdown.
     pub answer: String,
-    /// The answer's JSON parts.
+    /// The JSON parts of all artifacts.
     pub data: Vec<serde_json::Value>,
+    pub artifacts: Vec<ArtifactView>,
+    /// The files in the caller's messages.
+    pub files_from_caller: Vec<FileView>,
+    /// The files in the agent's questions and in its closing message.
+    pub files_from_agent: Vec<FileView>,
     /// Kept whether or not the partner was shown them. A rehearsal has them only while visibility is open.
     pub remarks: Vec<Remark>,
-    /// What the caller was told with the state: the agent's open question, or that it failed.
+    /// What the caller was told with the state: a closing message, a question, or that it failed.
     pub notice: Option<String>,
     /// The true cause of a failure, which a partner is never told.
     pub cause: Option<String>,
@@ -64,4 +71,35 @@ pub struct TaskView {
     pub output_tokens: i64,
     /// Whether the tokens are Doorplate's estimate, for lack of a provider's count.
     pub estimated: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct ArtifactView {
+    pub id: String,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    /// Its text parts, each a paragraph.
+    pub text: String,
+    pub data: Vec<serde_json::Value>,
+    pub files: Vec<FileView>,
+}
+
+/// A file that Doorplate holds has `id` and `bytes`. Any other has `url`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct FileView {
+    pub name: Option<String>,
+    pub media_type: Option<String>,
+    /// For `GET /tasks/{id}/files/{file}`.
+    pub id: Option<FileId>,
+    pub bytes: Option<usize>,
+    pub url: Option<String>,
+}
+
+impl TaskView {
+    pub fn files(&self) -> impl Iterator<Item = &FileView> {
+        let in_artifacts = self.artifacts.iter().flat_map(|artifact| &artifact.files);
+        in_artifacts.chain(&self.files_from_agent).chain(&self.files_from_caller)
+    }
 }

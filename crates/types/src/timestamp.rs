@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 const MILLIS_PER_DAY: i64 = 86_400_000;
 
 /// Milliseconds since 1970 in the database, RFC 3339 in JSON.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "server", derive(sea_orm::DeriveValueType, utoipa::ToSchema))]
 #[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
 pub struct Timestamp(pub i64);

@@ -2,13 +2,13 @@ use axum::response::{IntoResponse, NoContent, Sse, sse};
 use domain::reports::{conversations, conversations::tasks};
 use futures::StreamExt;
 use types::{
-    AgentId, ConversationId, Page, PageQuery, PartnerId, TaskId,
+    AgentId, ConversationId, FileId, Page, PageQuery, PartnerId, TaskId,
     conversations::{Conversation, ConversationFilter, Task, TaskFilter, Thread},
 };
 use utoipa_axum::routes;
 
 use super::{ApiResult, Json, Path, Query, Routes, TokenHolder};
-use crate::http::{Problem, download};
+use crate::http::{Problem, download, download_file};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -20,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_threads))
         .routes(routes!(list_tasks))
         .routes(routes!(read_task))
+        .routes(routes!(download_task_file))
         .routes(routes!(watch_task))
         .routes(routes!(cancel_task))
 }
@@ -118,6 +119,17 @@ async fn list_tasks(
 #[utoipa::path(get, path = "/tasks/{id}", responses((status = OK, body = Task)))]
 async fn read_task(TokenHolder { app, member }: TokenHolder, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
     Ok(Json(tasks::read(&app, &member, id).await?))
+}
+
+/// Download a file of a task.
+#[utoipa::path(get, path = "/tasks/{id}/files/{file}", responses(
+    (status = OK, content_type = "application/octet-stream", description = "The file, as an attachment."),
+))]
+async fn download_task_file(
+    TokenHolder { app, member }: TokenHolder,
+    Path((id, file)): Path<(TaskId, FileId)>,
+) -> ApiResult<impl IntoResponse> {
+    Ok(download_file(tasks::download(&app, &member, id, file).await?))
 }
 
 /// Watch a task until its turn ends.

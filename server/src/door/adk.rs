@@ -1,30 +1,45 @@
 //! Google ADK as a caller.
 //!
-//! ADK does not join appended chunks: version 2 keeps only the last chunk, and version 1 only those that do not append.
-//! Its stream therefore opens with an empty chunk and closes with the whole answer, not appended. That would double
-//! the text for clients that just concatenate, so it is done for ADK alone.
+//! ADK does not apply updates to artifacts. Version 2 keeps every update that is marked as the last chunk. Version 1
+//! keeps the task's last artifact at every update that is not an append, and of a blocking reply only the last artifact.
+//! What suits it would double the text for clients that just concatenate, so it is done for ADK alone.
 
-use a2a::Message;
+use a2a::{Message, Task};
+use serde_json::json;
 
-/// ADK is known by the mark it puts on its user's parts, or by the words with which it relays another agent.
-pub fn is_sender_of(message: &Message) -> bool {
-    message.parts.iter().any(|part| {
+/// ADK's own server sets this in a task's metadata, and its client then reads all of the task's artifacts.
+const READS_ALL_ARTIFACTS: &str = "https://google.github.io/adk-docs/a2a/a2a-extension/";
+/// ADK 2 relays another agent's words between such markers.
+const QUOTE_MARKER: &str = "<<<BEGIN_QUOTED_AGENT_CONTENT>>>";
+
+/// ADK marks its user's parts. Its reply to a question has no sign, so all of a task's messages count.
+pub fn is_caller_in(history: &[Message]) -> bool {
+    history.iter().flat_map(|message| &message.parts).any(|part| {
         part.metadata.as_ref().is_some_and(|metadata| metadata.get("is_user_input").is_some())
-            || part.as_text().is_some_and(|text| text.starts_with("For context:"))
+            || part.as_text().is_some_and(|text| text.contains(QUOTE_MARKER))
     })
+}
+
+/// With that metadata ADK 1 drops the status message of a task that has no artifacts, so it is set only with some.
+pub fn fit_blocking_reply(task: &mut Task) {
+    let Some(metadata) = task.metadata.as_mut().and_then(|metadata| metadata.as_object_mut()) else { return };
+    if task.artifacts.is_empty() {
+        metadata.remove(READS_ALL_ARTIFACTS);
+    } else if task.artifacts.len() > 1 || task.status.message.is_some() {
+        metadata.insert(READS_ALL_ARTIFACTS.into(), json!({"adk_agent_executor_v2": true}));
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
     fn only_adk_is_taken_for_adk() {
-        let is_adk = |part| is_sender_of(&serde_json::from_value(json!({"parts": [part]})).unwrap());
+        let is_adk = |part| is_caller_in(&[serde_json::from_value(json!({"parts": [part]})).unwrap()]);
         assert!(is_adk(json!({"text": "hi", "metadata": {"is_user_input": true}})));
-        assert!(is_adk(json!({"text": "For context: the other agent said so"})));
+        assert!(is_adk(json!({"text": "[desk] said:\n<<<BEGIN_QUOTED_AGENT_CONTENT>>>\nPlain"})));
+        assert!(!is_adk(json!({"text": "For context: we ship on Mondays."})));
         assert!(!is_adk(json!({"text": "hi", "metadata": {"source": "web"}})));
     }
 }

@@ -7,6 +7,7 @@ use futures::{StreamExt, stream};
 
 use super::{
     access::WatchedAccess,
+    adk,
     reply::{self, ErrorReply, JSON, KEEP_ALIVE},
 };
 
@@ -49,6 +50,9 @@ impl Wait {
             refusal = self.access.ended() => return Err(refusal.into()),
             () = async { tokio::time::sleep(KEEP_ALIVE).await } => return Ok(None),
         };
+        if adk::is_caller_in(&task.history) {
+            adk::fit_blocking_reply(&mut task);
+        }
         task.keep_history(self.history_length);
         Ok(Some(task))
     }

@@ -3,28 +3,41 @@
 mod access;
 mod adk;
 mod blocking;
+mod files;
+mod frames;
 mod reply;
 mod stream;
 
 use std::time::{Duration, Instant};
 
-use a2a::wire::{self, Call, ReplyTo, RpcError, TaskPage};
+use a2a::{
+    Part,
+    wire::{self, Call, ReplyTo, SendParams, TaskPage, limits::MAX_FILE_BYTES},
+};
 use access::WatchedAccess;
 use axum::{
     Router,
     extract::{Request, State},
-    http::HeaderMap,
+    http::{HeaderMap, HeaderValue},
     response::Response,
-    routing::post,
+    routing::{get, post},
 };
-use domain::{App, publishing::access::Partner, tasks};
+use domain::{App, publishing::access::Partner, tasks, tasks::Envelope};
 pub use reply::CHALLENGE;
 use reply::ErrorReply;
+use types::agents::EngineKind;
 
-use crate::http::{bearer_token, read_body};
+use crate::http::{BodyError, bearer_token, read_body};
 
 pub const PATH: &str = "/a2a/v1/agents/";
+/// Without the bytes of files.
 const MAX_BODY: usize = 4 << 20;
+/// Base64 takes four bytes for three. The rest is room for line breaks and for escaped slashes.
+const fn encoded(file_bytes: usize) -> usize {
+    file_bytes + file_bytes / 2
+}
+/// They reach an upstream agent as they are.
+const TRACE_HEADERS: [&str; 2] = ["traceparent", "tracestate"];
 /// A caller without a good key is read only for the id to put on its refusal.
 const MAX_REFUSED_BODY: usize = 16 << 10;
 /// A body that takes longer to arrive has its key checked again, or it could be held back past a revocation.
@@ -32,7 +45,10 @@ const CHECK_HOLDS: Duration = Duration::from_millis(100);
 
 pub fn routes() -> Router<App> {
     let door = || post(call).options(reply::preflight).fallback(reply::only_post);
-    Router::new().route(&format!("{PATH}{{agent}}"), door()).route(&format!("{PATH}{{agent}}/"), door())
+    Router::new().route(&format!("{PATH}{{agent}}"), door()).route(&format!("{PATH}{{agent}}/"), door()).route(
+        &format!("{PATH}{{agent}}/tasks/{{task}}/files/{{file}}"),
+        get(files::download).options(reply::preflight),
+    )
 }
 
 /// The partner key in `X-Embed-Key`, or else as a Bearer token.
@@ -56,8 +72,13 @@ async fn call(State(app): State<App>, request: Request) -> Response {
         }
     };
     let checked = Instant::now();
-    let request = match read_body(body, MAX_BODY).await.map(|body| wire::Request::parse(&body, version)) {
-        Ok(Ok(request)) => request,
+    let limit = MAX_BODY + if partner.engine().takes_files() { encoded(MAX_FILE_BYTES) } else { 0 };
+    let request = match read_body(body, limit)
+        .await
+        .map(|body| wire::Request::parse(&body, version).map(|read| (read, body.len())))
+    {
+        Ok(Ok((request, bytes))) if bytes <= MAX_BODY + encoded(file_bytes(&request.call)) => request,
+        Ok(Ok((request, _))) => return ErrorReply::from(BodyError::TooLarge { limit: MAX_BODY }).reply(&request.reply),
         Ok(Err(bad)) => return ErrorReply::from(bad.error).reply(&bad.reply),
         Err(error) => return ErrorReply::from(error).reply(&ReplyTo::default()),
     };
@@ -68,32 +89,60 @@ async fn call(State(app): State<App>, request: Request) -> Response {
         }
     }
     // The head shares the connection's read buffer, which a long turn would otherwise pin.
+    let headers =
+        if partner.engine() == EngineKind::Upstream { passed_headers(&head.headers) } else { HeaderMap::new() };
     drop(head);
-    answer(app, partner, &request.reply, request.call).await.unwrap_or_else(|error| error.reply(&request.reply))
+    answer(app, partner, &request.reply, request.call, headers)
+        .await
+        .unwrap_or_else(|error| error.reply(&request.reply))
 }
 
-async fn answer(app: App, partner: Partner, to: &ReplyTo, call: Call) -> Result<Response, ErrorReply> {
-    match call {
-        Call::Send(params) | Call::Stream(params) if !params.takes_text && !partner.may_get_json() => {
-            Err(RpcError::output_not_accepted().into())
+fn file_bytes(call: &Call) -> usize {
+    let (Call::Send(params) | Call::Stream(params)) = call else { return 0 };
+    params.message.parts.iter().map(Part::file_bytes).sum()
+}
+
+/// Copies, which do not pin the read buffer. The extensions go under both revisions' names.
+fn passed_headers(given: &HeaderMap) -> HeaderMap {
+    let mut passed = HeaderMap::new();
+    let mut pass = |name: &'static str, from: &[&str]| {
+        let values =
+            from.iter().find(|name| given.contains_key(**name)).into_iter().flat_map(|name| given.get_all(*name));
+        for value in values.filter_map(|value| HeaderValue::from_bytes(value.as_bytes()).ok()) {
+            passed.append(name, value);
         }
-        Call::Send(params) => {
-            let mut follower = tasks::send(&app, &partner, params.message).await?;
-            if params.blocking {
-                return blocking::reply(WatchedAccess::new(app, partner), follower, to, params.history_length).await;
+    };
+    TRACE_HEADERS.into_iter().for_each(|name| pass(name, &[name]));
+    wire::EXTENSIONS_HEADERS.into_iter().for_each(|name| pass(name, &wire::EXTENSIONS_HEADERS));
+    passed
+}
+
+async fn answer(
+    app: App,
+    partner: Partner,
+    to: &ReplyTo,
+    call: Call,
+    headers: HeaderMap,
+) -> Result<Response, ErrorReply> {
+    match call {
+        Call::Send(SendParams { message, metadata, accepted_output_modes, blocking, history_length }) => {
+            let mut follower =
+                tasks::send(&app, &partner, message, Envelope { metadata, accepted_output_modes, headers }).await?;
+            if blocking {
+                return blocking::reply(WatchedAccess::new(app, partner), follower, to, history_length).await;
             }
             let mut task = follower.opening();
-            task.keep_history(params.history_length);
+            task.keep_history(history_length);
             Ok(reply::json(|out| to.sent(out, &task)))
         }
-        Call::Stream(params) => {
-            let closes_whole = adk::is_sender_of(&params.message);
-            let follower = tasks::send(&app, &partner, params.message).await?;
-            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, params.history_length, closes_whole))
+        Call::Stream(SendParams { message, metadata, accepted_output_modes, history_length, .. }) => {
+            let follower =
+                tasks::send(&app, &partner, message, Envelope { metadata, accepted_output_modes, headers }).await?;
+            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, history_length))
         }
         Call::Subscribe { id } => {
             let follower = tasks::subscribe(&app, &partner, &id).await?;
-            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, None, false))
+            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, None))
         }
         Call::Get { id, history_length } => {
             let mut task = tasks::get(&app, &partner, &id).await?;

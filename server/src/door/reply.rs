@@ -20,9 +20,8 @@ pub const EVENTS: HeaderValue = HeaderValue::from_static("text/event-stream");
 /// Python's clients give up after five silent seconds.
 pub const KEEP_ALIVE: Duration = Duration::from_secs(2);
 
-/// The specification has no code for HTTP 404 or 503; these two are free.
+/// The specification has no code for HTTP 404; this one is free.
 const NO_AGENT: i32 = -32044;
-const UNAVAILABLE: i32 = -32053;
 
 pub fn json(write: impl FnOnce(&mut Vec<u8>)) -> Response {
     let mut out = Vec::with_capacity(1024);
@@ -51,7 +50,7 @@ fn with_type(body: Body, content_type: HeaderValue) -> Response {
 pub async fn preflight() -> Response {
     let allowed = [
         (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-        (header::ACCESS_CONTROL_ALLOW_METHODS, "POST"),
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
         (header::ACCESS_CONTROL_ALLOW_HEADERS, "*, a2a-version, authorization, content-type, x-embed-key"),
         (header::ACCESS_CONTROL_MAX_AGE, "7200"),
     ];
@@ -73,6 +72,11 @@ pub struct ErrorReply {
 impl ErrorReply {
     pub fn new(status: StatusCode, error: RpcError) -> Self {
         Self { status, error, retry_after: None }
+    }
+
+    /// Outside JSON-RPC, an error must not come as HTTP 200.
+    pub fn or_status(self, status: StatusCode) -> Self {
+        if self.status == StatusCode::OK { Self { status, ..self } } else { self }
     }
 
     pub fn reply(self, to: &ReplyTo) -> Response {
@@ -113,7 +117,7 @@ impl From<Error> for ErrorReply {
             ErrorKind::NotFound => RpcError::task_not_found().into(),
             ErrorKind::Unavailable => Self {
                 status: StatusCode::SERVICE_UNAVAILABLE,
-                error: RpcError::new(UNAVAILABLE, format!("HTTP 503: {error}")),
+                error: RpcError::new(RpcError::UNAVAILABLE, format!("HTTP 503: {error}")),
                 retry_after: Some(Duration::from_secs(5)),
             },
             _ => RpcError::internal().into(),
@@ -143,6 +147,7 @@ impl From<TaskError> for ErrorReply {
             TaskError::NotCancelable => RpcError::task_not_cancelable().into(),
             TaskError::WrongState(why) => RpcError::unsupported_operation(why).into(),
             TaskError::Invalid(why) => RpcError::invalid_params(why).into(),
+            TaskError::Unsupported(why) => RpcError::content_type_not_supported(why).into(),
             TaskError::Limited { wait, .. } => {
                 Self { retry_after: Some(wait), ..RpcError::rate_limited(format!("HTTP 429: {refusal}")).into() }
             }

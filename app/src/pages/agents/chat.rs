@@ -107,7 +107,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
 
 fn show(team: TeamId, agent: AgentId, shown: ChatTurn) -> AnyView {
     let task = shown.task;
-    let answer = turn::answer(&shown.view.remarks, &shown.view.answer, &shown.view.data);
+    let answer = turn::artifacts(team, task, &shown.view);
     let rest = if shown.view.state == TaskState::Working {
         view! {
             <Streamed source=href(team, TeamPage::ChatStream(agent, task)).to_string()>{answer}</Streamed>
@@ -151,6 +151,7 @@ impl Draft {
             (ChatEvent::Remark(remark), _) => self.remarks.push(remark),
             (ChatEvent::Piece { text }, _) => self.text += &text,
             (ChatEvent::Data { data }, _) => self.data.push(data),
+            (ChatEvent::Rewritten { text, data }, _) => (self.text, self.data) = (text, data),
             (ChatEvent::Started { .. } | ChatEvent::Ended(_) | ChatEvent::Lost { .. }, _) => {}
         }
     }

@@ -65,8 +65,14 @@ fn narrowing(query: &Query, label: &'static str, name: &'static str, chosen: Str
 }
 
 fn state_filter(query: &Query) -> AnyView {
-    let states =
-        [TaskState::Working, TaskState::InputRequired, TaskState::Completed, TaskState::Failed, TaskState::Canceled];
+    let states = [
+        TaskState::Working,
+        TaskState::InputRequired,
+        TaskState::Completed,
+        TaskState::Failed,
+        TaskState::Canceled,
+        TaskState::Rejected,
+    ];
     filter(
         query,
         "State",

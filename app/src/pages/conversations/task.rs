@@ -1,7 +1,10 @@
-use domain::reports::{conversations, conversations::tasks};
+use domain::{
+    reports::{conversations, conversations::tasks},
+    tasks::Download,
+};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
-    Result, TaskId, TeamId,
+    FileId, Result, TaskId, TeamId,
     cabinet::TeamPage,
     conversations::{Conversation, FollowUp, Task},
     tasks::TaskState,
@@ -9,7 +12,13 @@ use types::{
 
 use super::{caller, one::thread_address};
 use crate::{
-    action::*, href::href, islands::Poll, page_update::PageUpdate, pages::turn, request::MemberRequest, screen::Screen,
+    action::*,
+    href::href,
+    islands::Poll,
+    page_update::PageUpdate,
+    pages::turn,
+    request::MemberRequest,
+    screen::{PageResponse, Screen},
     ui::*,
 };
 
@@ -23,7 +32,8 @@ pub async fn page(MemberRequest { app, member, team, .. }: MemberRequest, id: Ta
         let exchange = view! {
             {turn::asked(task.question)}
             {task.follow_ups.into_iter().map(follow_up).collect_view()}
-            {turn::answer(&task.view.remarks, &task.view.answer, &task.view.data)}
+            {turn::files(Some((team, id)), &task.view.files_from_caller)}
+            {turn::artifacts(team, id, &task.view)}
             {turn::notice_and_cause(task.view.notice, task.view.cause)}
             {(state == TaskState::Working)
                 .then(|| {
@@ -57,6 +67,12 @@ pub async fn page(MemberRequest { app, member, team, .. }: MemberRequest, id: Ta
             <Panel title="Details">{facts}</Panel>
         }
     }))
+}
+
+pub async fn file(MemberRequest { app, member, .. }: MemberRequest, id: TaskId, file: FileId) -> Result<PageResponse> {
+    let Download { name, bytes } = tasks::download(&app, &member, id, file).await?;
+    // Not the file's own media type, so that no browser can take it for a page.
+    Ok(PageResponse::file(name, "application/octet-stream", futures::stream::iter([Ok(bytes)])))
 }
 
 fn facts(team: TeamId, task: &Task, conversation: &Conversation) -> AnyView {

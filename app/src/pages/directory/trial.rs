@@ -62,7 +62,7 @@ fn exchange(id: CounterpartyId, asked: String, answer: TrialAnswer) -> impl Into
         <Panel title="Answer" aside>
             <div class="answer">
                 {(!asked.is_empty()).then(|| turn::asked(asked))} {turn::answer(&remarks, &answer.text, &answer.data)}
-                {turn::notice_and_cause(answer.note, None)}
+                {turn::files(None, &answer.files)} {turn::notice_and_cause(answer.note, None)}
             </div>
             {reply}
         </Panel>

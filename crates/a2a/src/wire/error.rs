@@ -80,12 +80,6 @@ impl RpcError {
         Self::new(Self::CONTENT_TYPE_NOT_SUPPORTED, message)
     }
 
-    pub fn output_not_accepted() -> Self {
-        Self::content_type_not_supported(
-            "params.configuration.acceptedOutputModes leaves out all of the card's defaultOutputModes.",
-        )
-    }
-
     pub fn no_extended_card(revision: Revision) -> Self {
         let code = match revision {
             Revision::V03 => Self::EXTENDED_CARD_NOT_CONFIGURED,

@@ -1,6 +1,7 @@
 //! Whole Server-Sent Events frames.
 
 use serde_json::Value;
+
 use super::{
     error::RpcError,
     model::{ArtifactUpdate, Revision, Status, Task},
@@ -57,7 +58,6 @@ impl EventWriter {
             }
         });
     }
-
 
     pub fn artifact(&self, out: &mut Vec<u8>, update: &ArtifactUpdate) {
         self.update(out, r#"{"kind":"artifact-update","#, r#"{"artifactUpdate":{"#, |out| {

@@ -1,10 +1,10 @@
 //! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
 
-use serde_json::Value;
 use serde::{
     Deserialize,
     de::{DeserializeOwned, IgnoredAny},
 };
+use serde_json::Value;
 
 use super::{
     error::{RpcError, abridged},
@@ -164,7 +164,7 @@ fn check_message(message: &Message) -> Result<(), RpcError> {
         return Err(invalid("message.role", "must be ROLE_USER (user in 0.3)"));
     }
     if !(1..=MAX_PARTS).contains(&message.parts.len()) {
-        return Err(invalid("message.parts", &format!("must hold from 1 to {MAX_PARTS, MAX_REFERENCES} parts")));
+        return Err(invalid("message.parts", &format!("must hold from 1 to {MAX_PARTS} parts")));
     }
     if message.reference_task_ids.len() > MAX_REFERENCES {
         return Err(invalid("message.referenceTaskIds", &format!("must hold at most {MAX_REFERENCES} ids")));
@@ -184,7 +184,8 @@ fn check_message(message: &Message) -> Result<(), RpcError> {
 }
 
 fn is_scheme(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
 }
 
 const HOLDS_NUL: &str = "must not contain a NUL character (U+0000)";

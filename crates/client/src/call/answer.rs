@@ -1,7 +1,7 @@
 //! A turn's events, added up, for a caller that waits for the whole answer.
 
 use a2a::{
-    Artifact, Message, TaskState,
+    Artifact, Message, Part, TaskState,
     plain::{self, Growth, PlainAnswer},
 };
 use serde_json::Value;
@@ -49,6 +49,12 @@ impl Answer {
 
     pub fn plain(&self) -> PlainAnswer {
         PlainAnswer::of(&self.artifacts)
+    }
+
+    /// The files in the artifacts and in the final status's message.
+    pub fn files(&self) -> impl Iterator<Item = &Part> {
+        let in_message = self.message.iter().flat_map(|message| &message.parts);
+        self.artifacts.iter().flat_map(|artifact| &artifact.parts).chain(in_message).filter(|part| part.is_file())
     }
 
     /// The final status's message as text, with any form as JSON.

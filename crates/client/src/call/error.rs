@@ -34,6 +34,17 @@ impl CallError {
         }
     }
 
+    /// Whether this may be the refusal of a context that has expired. The specification names no code for that.
+    pub fn may_refuse_context(&self) -> bool {
+        match self {
+            Self::Status { status, .. } => matches!(status.as_u16(), 400 | 404 | 410),
+            // An internal error can come after the agent has acted.
+            Self::Rpc(error) if error.code == RpcError::INTERNAL => error.message.to_lowercase().contains("context"),
+            Self::Rpc(_) => !self.is_transient(),
+            _ => false,
+        }
+    }
+
     /// Whether the agent, or the way to it, is in trouble that may pass.
     pub fn is_transient(&self) -> bool {
         match self {

@@ -1,6 +1,5 @@
 //! Reading replies and streams.
 
-use serde::de::DeserializeOwned;
 use std::sync::{
     Arc,
     atomic::{AtomicUsize, Ordering::Relaxed},
@@ -17,7 +16,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use http::header::CONTENT_TYPE;
 use outbound::{TransferError, body_within};
 use reqwest::Response;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use sse_stream::SseByteStream;
 use tokio::time::timeout;
 

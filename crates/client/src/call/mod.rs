@@ -78,8 +78,9 @@ impl Client {
         Self { headers, ..self }
     }
 
-    pub fn address(&self) -> &Url {
-        &self.route.url
+    /// A file's address, if it is relative or on the agent's own origin.
+    pub fn own_address(&self, address: &str) -> Option<Url> {
+        self.route.url.join(address).ok().filter(|url| url.origin() == self.route.url.origin())
     }
 
     /// A task or a message. Unless `blocking`, the task may have only just begun.
@@ -149,7 +150,8 @@ impl Client {
         if self.route.revision == Revision::V03 || !outgoing.accepted_output_modes.is_empty() {
             configuration["acceptedOutputModes"] = json!(outgoing.accepted_output_modes);
         }
-        let mut params = json!({"message": Spelled(self.route.revision, &outgoing.message), "configuration": configuration});
+        let mut params =
+            json!({"message": Spelled(self.route.revision, &outgoing.message), "configuration": configuration});
         if let Some(metadata) = &outgoing.metadata {
             params["metadata"] = metadata.clone();
         }
@@ -168,7 +170,8 @@ impl Client {
         }
         let mut body = json!({"jsonrpc": "2.0", "id": fresh_id(), "method": method.name(*revision)});
         body["params"] = params;
-        let accepted = if method == Method::Stream { "text/event-stream, application/json" } else { "application/json" };
+        let accepted =
+            if method == Method::Stream { "text/event-stream, application/json" } else { "application/json" };
         let request = self.http.post(url.clone()).header(CONTENT_TYPE, "application/json").header(ACCEPT, accepted);
         let request = request.header(VERSION_HEADER, revision.as_str()).body(body.to_string());
         drop(body);

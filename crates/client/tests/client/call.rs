@@ -25,7 +25,8 @@ fn question() -> Message {
 }
 
 async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
-    let mut exchange = Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message.into(), Earlier::Skipped).await?;
+    let mut exchange =
+        Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message.into(), Earlier::Skipped).await?;
     let mut answer = Answer::default();
     while let Some(step) = exchange.next().await? {
         answer.add(step)?;
@@ -112,7 +113,9 @@ async fn however_an_answer_arrives_it_is_reported_once() {
         vec![status("completed", whole.clone())],
         vec![status("working", whole.clone()), done()],
         vec![json!({"message": {"role": "ROLE_AGENT", "parts": whole}})],
-        ["Sev", "en cra", "tes"].map(|token| json!({"message": {"role": "assistant", "parts": [{"text": token}]}})).into(),
+        ["Sev", "en cra", "tes"]
+            .map(|token| json!({"message": {"role": "assistant", "parts": [{"text": token}]}}))
+            .into(),
         vec![working("Sev"), working("en cra"), working("tes"), done()],
         vec![working("Seven"), working("Seven crates"), done()],
         vec![piece("Six", false), piece(" barrels", true), piece("Seven crates", false), done()],
@@ -230,7 +233,10 @@ async fn a_failed_poll_is_repeated_and_chunks_that_the_agent_stored_apart_stay_o
     let mock = mock.await;
 
     let answer = answer(route(&mock), question()).await.unwrap();
-    assert_eq!((answer.state, &answer.artifacts[0].parts[..]), (TaskState::Completed, &[Part::text("Seven crates")][..]));
+    assert_eq!(
+        (answer.state, &answer.artifacts[0].parts[..]),
+        (TaskState::Completed, &[Part::text("Seven crates")][..])
+    );
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 const SECOND: i64 = 1_000_000_000;
 const MINUTE: i64 = 60 * SECOND;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Rate {
     /// How long one draw takes to come back.
     pub cost: i64,

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
-use a2a::{Part, parts_to_text};
+use a2a::{ArtifactUpdate, Content, Message, plain::parts_to_text};
 use async_trait::async_trait;
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use types::{ConversationId, Timestamp, tasks::TaskState};
 
 use super::Tools;
 
@@ -23,20 +26,70 @@ pub trait Engine: Send + Sync {
         false
     }
 
-    /// Called after a task was cancelled, running or waiting, with the last [`Output::keep`] of that task.
+    /// Whether a turn goes on without this server, so that any replica can take it up as [`Start::Adopted`].
+    fn outlives_us(&self) -> bool {
+        false
+    }
+
+    /// Called after a task was cancelled or has failed, with the last [`Output::keep`] of that task.
     async fn abandon(&self, _state: &str) {}
 }
 
 pub struct TurnInput {
-    /// The caller's message: text and JSON data.
-    pub parts: Vec<Part>,
-    /// The thread's most recent exchanges, oldest first, within [`HISTORY_BUDGET`]. Empty for a pure engine.
-    pub history: Vec<Exchange>,
-    /// The last [`Output::keep`] in this thread.
-    pub state: Option<String>,
-    /// Whether the message replies to an [`Ending::InputRequired`] of the same task.
-    pub is_reply: bool,
+    /// The caller's message, under the caller's own id.
+    pub message: Message,
     pub tools: Tools,
+    /// Empty for a pure engine.
+    pub setting: TurnSetting,
+}
+
+/// All that surrounds a message.
+#[derive(Default)]
+pub struct TurnSetting {
+    pub start: Start,
+    pub began_at: Timestamp,
+    pub conversation: Option<ConversationId>,
+    pub caller: Caller,
+    pub envelope: Envelope,
+    /// The thread's most recent exchanges, oldest first, within [`HISTORY_BUDGET`].
+    pub history: Vec<Exchange>,
+    /// Whether the task has artifacts already.
+    pub has_artifacts: bool,
+    /// The last [`Output::keep`] of this task.
+    pub task_state: Option<String>,
+    /// The last [`Output::keep`] of the thread's earlier tasks.
+    pub thread_state: Option<String>,
+    /// The last [`Output::keep`] of each of the caller's own tasks that the message refers to.
+    pub referenced_states: Vec<String>,
+}
+
+#[derive(Default)]
+pub enum Start {
+    #[default]
+    NewTask,
+    /// With the question that the message replies to.
+    Reply(Option<Box<Message>>),
+    /// The server that began the turn has gone.
+    Adopted,
+}
+
+/// Who is calling, as Doorplate has established it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Caller {
+    #[serde(rename = "caller")]
+    pub id: String,
+    /// What the team typed for this partner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+}
+
+/// What a request says beside its message.
+#[derive(Clone, Default)]
+pub struct Envelope {
+    pub metadata: Option<Value>,
+    pub accepted_output_modes: Vec<String>,
+    /// The headers for extensions and tracing.
+    pub headers: http::HeaderMap,
 }
 
 impl TurnInput {
@@ -46,7 +99,7 @@ impl TurnInput {
     /// searching for all of it would hold up other partners' turns.
     pub(super) fn search_query(&self) -> Cow<'_, str> {
         const BYTES_AT_EACH_END: usize = 16 << 10;
-        let words = parts_to_text(&self.parts, names_and_values);
+        let words = parts_to_text(&self.message.parts, names_and_values);
         if words.len() <= 2 * BYTES_AT_EACH_END {
             return words;
         }
@@ -76,17 +129,20 @@ pub struct Exchange {
 }
 
 pub trait Output: Send + Sync {
-    /// The next piece of the answer.
+    /// The next piece of text in the artifact `answer`.
     fn piece(&self, text: &str);
-    /// A JSON part of the answer.
-    fn data(&self, data: Value);
+    fn artifact(&self, update: ArtifactUpdate);
+    /// Adds to the task's metadata.
+    fn metadata(&self, metadata: Value);
+    /// Keeps a file with the task, and returns what stands in a part for its address at the door.
+    fn serve_file(&self, bytes: Bytes) -> Content;
     /// The next piece of reasoning. It never enters the answer.
     fn reasoning(&self, text: &str);
     /// That a tool is being used. There is no way to pass on its input or output.
     fn tool_used(&self, tool: &str);
     /// The turn's use so far, replacing the last report.
     fn usage(&self, usage: Usage);
-    /// Stores `state` with the task, for [`TurnInput::state`] and [`Engine::abandon`]. No caller sees it.
+    /// Stores `state` with the task, at once, for [`TurnSetting`] and [`Engine::abandon`]. No caller sees it.
     fn keep(&self, state: String);
 }
 
@@ -100,13 +156,38 @@ pub struct Usage {
     pub estimated: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Ending {
-    Completed,
-    /// The task waits for the caller's reply to this question.
-    InputRequired(String),
+/// Any end of a turn but a failure.
+#[derive(Debug)]
+pub struct Ending {
+    pub state: TaskState,
+    /// The closing message, the question, or why the task was rejected.
+    pub message: Option<Box<Message>>,
 }
 
-/// The true cause, for the team. It holds no secret. A partner is told only that the turn failed.
+impl Ending {
+    pub const COMPLETED: Self = Self { state: TaskState::Completed, message: None };
+
+    pub fn saying(state: TaskState, text: impl Into<String>) -> Self {
+        Self { state, message: Some(Box::new(Message { parts: vec![a2a::Part::text(text)], ..Message::default() })) }
+    }
+}
+
 #[derive(Debug)]
-pub struct Failure(pub String);
+pub struct Failure {
+    /// For the team. It holds no secret.
+    pub cause: String,
+    /// Whether sending the message again may help.
+    pub may_pass: bool,
+    /// What the caller is told, if more than that the turn failed.
+    pub message: Option<Box<Message>>,
+}
+
+impl Failure {
+    pub fn lasting(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), may_pass: false, message: None }
+    }
+
+    pub fn passing(cause: impl Into<String>) -> Self {
+        Self { may_pass: true, ..Self::lasting(cause) }
+    }
+}

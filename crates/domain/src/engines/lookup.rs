@@ -21,7 +21,7 @@ impl Engine for Lookup {
                 output.piece(&coverage(library));
             }
         }
-        Ok(Ending::Completed)
+        Ok(Ending::COMPLETED)
     }
 
     fn is_pure(&self) -> bool {

@@ -10,8 +10,12 @@ mod upstream;
 
 use std::{ops::Deref, sync::Arc};
 
-pub(crate) use contract::{Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, TurnInput, Usage};
+pub use contract::Envelope;
+pub(crate) use contract::{
+    Caller, Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, Start, TurnInput, TurnSetting, Usage,
+};
 pub(crate) use runtime::AgentRuntime;
+use tokio_util::sync::CancellationToken;
 pub(crate) use tools::Tools;
 
 use self::{libraries::Libraries, runtime::Runtimes};
@@ -23,11 +27,18 @@ pub struct Engines {
     publishing: Publishing,
     libraries: Libraries,
     runtimes: Arc<PerGeneration<Runtimes>>,
+    /// Cancelled when this replica leaves its turns to others.
+    pub(crate) handing_over: CancellationToken,
 }
 
 impl Engines {
     pub(crate) fn new(publishing: Publishing) -> Self {
-        Self { publishing, libraries: Libraries::default(), runtimes: Arc::default() }
+        Self {
+            publishing,
+            libraries: Libraries::default(),
+            runtimes: Arc::default(),
+            handing_over: CancellationToken::new(),
+        }
     }
 }
 

@@ -42,7 +42,7 @@ impl AgentRuntime {
                     Err(cause) => Arc::new(Unusable(cause.message)),
                 }
             }
-            EngineKind::Upstream => Arc::new(Upstream::new(app, &snapshot.agent)?),
+            EngineKind::Upstream => Arc::new(Upstream::new(app, snapshot)?),
         };
         Ok(Self { engine, agent: snapshot.agent.id, library })
     }
@@ -62,6 +62,6 @@ struct Unusable(String);
 #[async_trait]
 impl Engine for Unusable {
     async fn answer(&self, _: TurnInput, _: &dyn Output) -> Result<Ending, Failure> {
-        Err(Failure(self.0.clone()))
+        Err(Failure::lasting(&self.0))
     }
 }

@@ -21,7 +21,11 @@ const WIND_DOWN: Duration = Duration::from_secs(2);
 
 pub async fn cancel(app: &Tasks, partner: &Partner, id: &str) -> Result<Task, TaskError> {
     let conversation = ConversationKey::of(partner);
-    let canceled = async { cancel_in(app, conversation, read::stored(app, &conversation, id).await?).await }.await;
+    let canceled = async {
+        let stored = read::with_files(app, &conversation, read::stored(app, &conversation, id).await?).await?;
+        cancel_in(app, conversation, stored).await
+    };
+    let canceled = canceled.await;
     // Polling must never keep a partner from stopping a task, so only a miss draws on its reads.
     if canceled.is_err() {
         read::admit(app, partner)?;
@@ -36,7 +40,8 @@ pub(crate) async fn cancel_in(
     stored: TaskRecord,
 ) -> Result<TaskRecord, TaskError> {
     let was = stored.state;
-    let canceled = TaskRecord { state: TaskState::Canceled, updated_at: Timestamp::now(), notice: None, ..stored };
+    let canceled =
+        TaskRecord { state: TaskState::Canceled, updated_at: Timestamp::now(), status_message: None, ..stored };
     let write = Write::free(WriteKind::Cancel, canceled.row(None, None)?, conversation);
     if was.has_ended() || !app.writer.ask(write).await? {
         return Err(TaskError::NotCancelable);
@@ -53,8 +58,8 @@ pub(crate) async fn cancel_in(
     Ok(canceled)
 }
 
-/// Tells the engine that a waiting task was cancelled. For a running task, its turn does that.
-async fn abandon(app: Tasks, conversation: ConversationKey, state: String) -> Result<()> {
+/// Tells the engine that a task without a turn has been given up. For a running task, its turn does that.
+pub(super) async fn abandon(app: Tasks, conversation: ConversationKey, state: String) -> Result<()> {
     if let Some(snapshot) = cache::agent(&app, conversation.agent).await? {
         AgentRuntime::of(&app, &snapshot).await?.engine.abandon(&state).await;
     }

@@ -1,6 +1,9 @@
 //! A member's own talk with an agent, and the rehearsal of a partner's. Each member sees only their own.
 
-use a2a::{Message, Part, Role};
+use a2a::{
+    Artifact, Message, Part, Role,
+    plain::{self, Growth, PlainAnswer},
+};
 use futures::{Stream, StreamExt, stream};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use types::{
@@ -59,7 +62,7 @@ pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessa
 /// Takes up one of the member's turns from its start, after a reload for instance.
 pub async fn follow(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<Answering> {
     let (side, record) = own_task(app, member, agent, task).await?;
-    Ok(Answering { follower: super::follow(app, record)?, with_remarks: side.with_remarks })
+    Ok(Answering { follower: super::follow(app, &side.conversation, record).await?, with_remarks: side.with_remarks })
 }
 
 pub async fn stop(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<ChatTurn> {
@@ -88,32 +91,39 @@ impl Answering {
         let started =
             self.follower.record(|record| ChatEvent::Started { task: record.id, thread: record.context_id.clone() });
         // Only a task that goes on after a question has text from before this reader came.
-        let earlier = self.follower.opening().artifacts.into_iter().flat_map(|artifact| artifact.parts);
-        let earlier = earlier.filter_map(|part| Some(ChatEvent::Piece { text: part.as_text()?.into() }));
-        let rest = stream::unfold(Some(self), |answering| async {
-            let mut answering = answering?;
+        let artifacts = self.follower.opening().artifacts;
+        let earlier = events_of(Growth::More(PlainAnswer::of(&artifacts)));
+        let rest = stream::unfold(Some((self, artifacts)), |answering| async {
+            let (mut answering, mut artifacts) = answering?;
             answering.follower.changed().await;
-            let (events, is_over) = answering.ready_events();
-            Some((stream::iter(events), (!is_over).then_some(answering)))
+            let (events, is_over) = answering.ready_events(&mut artifacts);
+            Some((stream::iter(events), (!is_over).then_some((answering, artifacts))))
         });
         stream::iter([started].into_iter().chain(earlier).collect::<Vec<_>>()).chain(rest.flatten())
     }
 
-    fn ready_events(&mut self) -> (Vec<ChatEvent>, bool) {
+    fn ready_events(&mut self, artifacts: &mut Vec<Artifact>) -> (Vec<ChatEvent>, bool) {
         let mut events = Vec::new();
-        let is_over = self.follower.read(self.with_remarks, |update| {
-            events.push(match update {
-                Update::Piece(text) => ChatEvent::Piece { text: text.into() },
-                Update::Data(_, data) => ChatEvent::Data { data: data.clone() },
-                Update::Remark(remark) => ChatEvent::Remark(remark),
-                Update::Ended(record) => ChatEvent::Ended(Box::new(view(record.clone(), self.with_remarks))),
-            });
+        let is_over = self.follower.read(self.with_remarks, |update| match update {
+            Update::Artifact(update) => events.extend(events_of(plain::grow(artifacts, update))),
+            Update::Remark(remark) => events.push(ChatEvent::Remark(remark)),
+            Update::Ended(record) => events.push(ChatEvent::Ended(Box::new(view(record.clone(), self.with_remarks)))),
         });
         let is_over = is_over.unwrap_or_else(|error| {
             events.push(ChatEvent::Lost { message: error.message });
             true
         });
         (events, is_over)
+    }
+}
+
+fn events_of(growth: Growth) -> Vec<ChatEvent> {
+    match growth {
+        Growth::Rewritten(PlainAnswer { text, data }) => vec![ChatEvent::Rewritten { text, data }],
+        Growth::More(PlainAnswer { text, data }) => {
+            let piece = (!text.is_empty()).then_some(ChatEvent::Piece { text });
+            piece.into_iter().chain(data.into_iter().map(|data| ChatEvent::Data { data })).collect()
+        }
     }
 }
 

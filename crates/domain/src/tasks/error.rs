@@ -13,6 +13,9 @@ pub enum TaskError {
     WrongState(&'static str),
     #[error("{0}")]
     Invalid(&'static str),
+    /// The card excludes a media type.
+    #[error("{0}")]
+    Unsupported(String),
     #[error("{limit}. Try again in {} s.", wait.as_secs())]
     Limited { limit: String, wait: Duration },
     #[error(transparent)]
@@ -24,7 +27,7 @@ impl From<TaskError> for Error {
         let kind = match refusal {
             TaskError::NotFound => ErrorKind::NotFound,
             TaskError::NotCancelable | TaskError::WrongState(_) => ErrorKind::Conflict,
-            TaskError::Invalid(_) => ErrorKind::Invalid,
+            TaskError::Invalid(_) | TaskError::Unsupported(_) => ErrorKind::Invalid,
             TaskError::Limited { .. } => ErrorKind::Throttled,
             TaskError::Failed(error) => return error,
         };

@@ -5,50 +5,57 @@ use std::{
     time::Duration,
 };
 
-use types::tasks::TaskState;
+use types::{AgentId, tasks::TaskState};
 
-use super::{ConversationKey, Follower, TaskError, TaskRecord, Tasks, live::LiveTask, read, storage::loader::Wanted};
-use crate::{Error, publishing::access::Partner};
+use super::{
+    ConversationKey, Follower, TaskError, TaskRecord, Tasks, files, live::LiveTask, read, storage::loader::Wanted,
+};
+use crate::{Error, Result, publishing::access::Partner};
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
 pub async fn subscribe(app: &Tasks, partner: &Partner, id: &str) -> Result<Follower, TaskError> {
     read::admit(app, partner)?;
-    let record = read::stored(app, &ConversationKey::of(partner), id).await?;
+    let conversation = ConversationKey::of(partner);
+    let record = read::stored(app, &conversation, id).await?;
     if record.state.has_ended() {
         return Err(TaskError::WrongState("The task has already ended. Read it with GetTask (tasks/get in 0.3)."));
     }
     let permit = app.subscribers.permit(record.id)?;
-    Ok(Follower::from_now(live(app, record), Some(permit)))
+    Ok(Follower::from_now(live(app, &conversation, record).await?, Some(permit)))
 }
 
 /// Follows a stored task from its start: what it holds is replayed, and the rest comes as it is written.
-pub(crate) fn follow(app: &Tasks, stored: TaskRecord) -> Result<Follower, TaskError> {
+pub(crate) async fn follow(
+    app: &Tasks,
+    conversation: &ConversationKey,
+    stored: TaskRecord,
+) -> Result<Follower, TaskError> {
     let permit = (stored.state == TaskState::Working).then(|| app.subscribers.permit(stored.id)).transpose()?;
     // A turn that answers a reply can replay only its own part of the text.
     let is_resumed = stored.history.len() > 1 && stored.state == TaskState::Working;
-    let live = live(app, stored);
+    let live = live(app, conversation, stored).await?;
     Ok(if is_resumed { Follower::from_now(live, permit) } else { Follower::from_start(live, permit) })
 }
 
-fn live(app: &Tasks, stored: TaskRecord) -> Arc<LiveTask> {
-    read::running_here(app, &stored).unwrap_or_else(|| {
-        let (wanted, is_working) = (Wanted::Id(stored.conversation, stored.id), stored.state == TaskState::Working);
-        let live = Arc::new(LiveTask::replaying(stored));
-        if is_working {
-            tokio::spawn(poll_checkpoints(app.clone(), wanted, Arc::downgrade(&live)));
-        }
-        live
-    })
+async fn live(app: &Tasks, conversation: &ConversationKey, stored: TaskRecord) -> Result<Arc<LiveTask>> {
+    if let Some(live) = read::running_here(app, &stored) {
+        return Ok(live);
+    }
+    let (wanted, is_working) = (Wanted::Id(stored.conversation, stored.id), stored.state == TaskState::Working);
+    let live = Arc::new(LiveTask::replaying(read::with_files(app, conversation, stored).await?));
+    if is_working {
+        tokio::spawn(poll_checkpoints(app.clone(), conversation.agent, wanted, Arc::downgrade(&live)));
+    }
+    Ok(live)
 }
 
 /// Feeds `live` from the checkpoints of another replica's turn, for as long as someone follows it.
-async fn poll_checkpoints(app: Tasks, task: Wanted, live: Weak<LiveTask>) {
+async fn poll_checkpoints(app: Tasks, agent: AgentId, task: Wanted, live: Weak<LiveTask>) {
     loop {
         tokio::time::sleep(POLL_EVERY).await;
-        let row = app.loader.ask(task.clone()).await;
         let Some(live) = live.upgrade() else { return };
-        match row.and_then(|row| row.ok_or_else(|| Error::not_found("task"))?.try_into()) {
+        match checkpoint(&app, agent, task.clone(), &live).await {
             Ok(stored) => live.catch_up(stored),
             Err(error) => live.update(|progress| progress.error = Some(error)),
         }
@@ -56,4 +63,11 @@ async fn poll_checkpoints(app: Tasks, task: Wanted, live: Weak<LiveTask>) {
             return;
         }
     }
+}
+
+async fn checkpoint(app: &Tasks, agent: AgentId, task: Wanted, live: &LiveTask) -> Result<TaskRecord> {
+    let mut stored = app.loader.ask(task).await?.ok_or_else(|| Error::not_found("task"))?.try_into()?;
+    let known = live.progress().record.files.clone();
+    files::load(app, agent, &mut stored, &known).await?;
+    Ok(stored)
 }

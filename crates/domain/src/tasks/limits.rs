@@ -128,6 +128,12 @@ impl Meter {
         Ok(Admission { meter: self, rate, is_running: true, unstored })
     }
 
+    /// For a turn that another replica admitted. It counts as running, and draws nothing.
+    pub(super) fn readmit(self: Arc<Self>) -> Admission {
+        self.state.lock().running_here += 1;
+        Admission { meter: self, rate: Rate::default(), is_running: true, unstored: None }
+    }
+
     pub fn admit_read(&self, limits: &partner::Model) -> Result<(), TaskError> {
         let reads = limits.messages_per_minute.saturating_mul(READS_PER_MESSAGE);
         let drawn = self.state.lock().reads.draw(Rate::per_minute(reads), now_nanos());

@@ -1,11 +1,11 @@
 use a2a::{Task, wire::ListParams};
 use sea_orm::{
-    ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter,
+    ColumnTrait, EntityTrait, Iterable, PaginatorTrait, QueryFilter,
     sea_query::{Expr, ExprTrait},
 };
-use types::{ConversationId, TaskId, Timestamp, tasks::TaskState};
+use types::{TaskId, Timestamp, tasks::TaskState};
 
-use super::{ConversationKey, TaskError, read};
+use super::{ConversationKey, TaskError, files, files::TaskFiles, read, record::protocol_state};
 use crate::{
     Error, Result,
     base::paging,
@@ -28,12 +28,12 @@ pub async fn list(app: &Tasks, partner: &Partner, params: &ListParams) -> Result
     read::admit(app, partner)?;
     let not_ours = TaskError::Invalid("params.pageToken is not one that ListTasks gave out.");
     let after = params.page_token.as_deref().map(|token| paging::parse_cursor(token).ok_or(not_ours)).transpose()?;
-    Ok(find_page(app, ConversationKey::of(partner).id, params, after).await?)
+    Ok(find_page(app, ConversationKey::of(partner), params, after).await?)
 }
 
 async fn find_page(
     app: &Tasks,
-    conversation: ConversationId,
+    ConversationKey { id: conversation, agent, .. }: ConversationKey,
     params: &ListParams,
     after: Option<(Timestamp, TaskId)>,
 ) -> Result<TaskList> {
@@ -46,7 +46,7 @@ async fn find_page(
         tasks = tasks.filter(Column::UpdatedAt.gte(time));
     }
     let not_completed = tasks.clone().filter(scan::not_completed());
-    tasks = match params.state.map(stored_state) {
+    tasks = match params.state.map(|wanted| TaskState::iter().find(|state| protocol_state(*state) == wanted)) {
         None => tasks,
         Some(Some(state)) => tasks.filter(scan::in_state(state)),
         Some(None) => return Ok(TaskList { tasks: Vec::new(), next_page_token: None, total_size: 0 }),
@@ -69,25 +69,15 @@ async fn find_page(
     let (heads, has_more) = scan::heads(db, tasks, None, params.page_size as usize).await?;
     let next_page_token = heads.last().filter(|_| has_more).map(|last| paging::cursor_at(last.updated_at, last.id));
     let records = scan::records(db, &Vec::from_iter(heads.iter().map(|head| head.id))).await?;
-    let tasks = records.into_iter().map(|mut record| {
+    let mut tasks = Vec::with_capacity(records.len());
+    for mut record in records {
         if !params.include_artifacts {
-            (record.answer, record.data) = Default::default();
+            record.artifacts.clear();
         }
-        let mut task = record.task();
-        task.keep_history(params.history_length);
-        task
-    });
-    Ok(TaskList { tasks: tasks.collect(), next_page_token, total_size })
-}
-
-/// None for a state that no task is ever stored in.
-fn stored_state(state: a2a::TaskState) -> Option<TaskState> {
-    match state {
-        a2a::TaskState::Working => Some(TaskState::Working),
-        a2a::TaskState::InputRequired => Some(TaskState::InputRequired),
-        a2a::TaskState::Completed => Some(TaskState::Completed),
-        a2a::TaskState::Failed => Some(TaskState::Failed),
-        a2a::TaskState::Canceled => Some(TaskState::Canceled),
-        _ => None,
+        let kept = params.history_length.map_or(usize::MAX, |length| length as usize);
+        record.history.drain(..record.history.len().saturating_sub(kept));
+        files::load(app, agent, &mut record, &TaskFiles::default()).await?;
+        tasks.push(record.task());
     }
+    Ok(TaskList { tasks, next_page_token, total_size })
 }

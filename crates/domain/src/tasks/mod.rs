@@ -7,6 +7,7 @@ mod cancel;
 pub mod chat;
 mod conversation;
 mod error;
+mod files;
 mod follow;
 mod limits;
 mod list;
@@ -31,6 +32,8 @@ pub use cancel::cancel;
 pub(crate) use cancel::cancel_in;
 pub(crate) use conversation::ConversationKey;
 pub use error::TaskError;
+pub(crate) use files::download_from;
+pub use files::{Download, download};
 pub(crate) use follow::follow;
 pub use follow::subscribe;
 pub use list::{TaskList, list};
@@ -39,7 +42,7 @@ pub use message::send;
 use parking_lot::Mutex;
 pub(crate) use read::current;
 pub use read::get;
-pub use record::{ANSWER_ARTIFACT, TaskRecord, data_artifact};
+pub use record::TaskRecord;
 pub(crate) use storage::scan;
 use tokio_util::task::TaskTracker;
 use types::{ReplicaId, TaskId};
@@ -49,6 +52,7 @@ use self::{
     live::{LiveTask, StopReason, SubscriberCounts},
     storage::{loader, writer},
 };
+pub use crate::engines::Envelope;
 use crate::{Error, ErrorKind, Result, engines::Engines};
 
 /// The state of this floor, and through `Deref` of those below. Clones share it.
@@ -90,15 +94,16 @@ impl Tasks {
     pub(crate) fn start_jobs(&self) {
         self.jobs.every("notice cancellations", Duration::from_millis(200), self, recovery::notice_cancellations);
         self.jobs.every("heartbeat", recovery::HEARTBEAT, self, recovery::heartbeat);
-        self.jobs.every("fail orphans", recovery::HEARTBEAT, self, recovery::fail_orphans);
+        self.jobs.every("recover orphans", recovery::HEARTBEAT, self, recovery::recover_orphans);
     }
 
-    /// Takes no more messages, lets running turns finish within `grace`, and fails the rest.
+    /// Takes no more messages, and lets running turns finish within `grace`. It hands over or fails the rest.
     pub async fn drain(&self, grace: Duration) {
         const LAST_WRITES: Duration = Duration::from_secs(3);
         self.draining.store(true, Ordering::Relaxed);
         self.turns.close();
         if tokio::time::timeout(grace, self.turns.wait()).await.is_err() {
+            self.handing_over.cancel();
             self.running.lock().values().for_each(|live| live.stop(StopReason::Shutdown));
             drop(tokio::time::timeout(LAST_WRITES, self.turns.wait()).await);
         }

@@ -5,12 +5,19 @@ use std::sync::Arc;
 use a2a::Task;
 use types::tasks::TaskState;
 
-use super::{ConversationKey, TaskError, TaskRecord, Tasks, live::LiveTask, storage::loader::Wanted};
-use crate::publishing::access::Partner;
+use super::{
+    ConversationKey, TaskError, TaskRecord, Tasks, files, files::TaskFiles, live::LiveTask, storage::loader::Wanted,
+};
+use crate::{Result, publishing::access::Partner};
 
 pub async fn get(app: &Tasks, partner: &Partner, id: &str) -> Result<Task, TaskError> {
     admit(app, partner)?;
-    Ok(current(app, stored(app, &ConversationKey::of(partner), id).await?).task())
+    let conversation = ConversationKey::of(partner);
+    let record = stored(app, &conversation, id).await?;
+    Ok(match running_here(app, &record) {
+        Some(live) => live.progress().record.task(),
+        None => with_files(app, &conversation, record).await?.task(),
+    })
 }
 
 /// Draws on the partner's allowance of reads.
@@ -23,7 +30,16 @@ pub(super) async fn stored(app: &Tasks, conversation: &ConversationKey, id: &str
     Ok(app.loader.ask(wanted).await?.ok_or(TaskError::NotFound)?.try_into()?)
 }
 
-/// A stored task, with the text so far if its turn runs here.
+pub(super) async fn with_files(
+    app: &Tasks,
+    conversation: &ConversationKey,
+    mut stored: TaskRecord,
+) -> Result<TaskRecord> {
+    files::load(app, conversation.agent, &mut stored, &TaskFiles::default()).await?;
+    Ok(stored)
+}
+
+/// A stored task, with the answer so far if its turn runs here.
 pub(crate) fn current(app: &Tasks, stored: TaskRecord) -> TaskRecord {
     running_here(app, &stored).map_or(stored, |live| live.progress().record.clone())
 }

@@ -2,33 +2,31 @@
 
 use std::borrow::Cow;
 
-use a2a::{Artifact, Message, Part, Role, Status, Task, parts_to_text};
-use serde::{Serialize, de::DeserializeOwned};
+use a2a::{
+    Artifact, Message, Part, Role, Status, Task,
+    plain::{PlainAnswer, parts_to_text},
+};
 use serde_json::{Value, json};
 use types::{
     ConversationId, ReplicaId, TaskId, Timestamp,
-    tasks::{Remark, TaskState, TaskView},
+    tasks::{ArtifactView, Remark, TaskState, TaskView},
 };
 
+use super::files::{self, TaskFiles};
 use crate::{
     Error, Result,
-    engines::{Exchange, Usage},
+    engines::{Exchange, Failure, Usage},
     store::{json_text::JsonText, rows::task},
 };
 
-pub const ANSWER_ARTIFACT: &str = "answer";
 /// Worded as a failure, because some clients show it where the answer would be.
-const FAILURE_NOTICE: &str = "The agent failed to answer this message. Please try again later.";
+const FAILED: &str = "The agent failed to answer this message.";
+const RETRY_ADVICE: &str = " Please try again later.";
 
 /// A digest of a task's opening message, which is the same for a retry.
 pub(crate) type RetryKey = [u8; 16];
 
-/// The id of the artifact that holds the answer's `index`th JSON part.
-pub fn data_artifact(index: usize) -> String {
-    format!("data-{}", index + 1)
-}
-
-/// The fields are those of [`task::Model`], parsed.
+/// The fields are those of [`task::Model`], parsed. In all parts, references stand for the bytes in `files`.
 #[derive(Clone, Debug)]
 pub struct TaskRecord {
     pub id: TaskId,
@@ -38,17 +36,23 @@ pub struct TaskRecord {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub(crate) usage: Usage,
-    pub notice: Option<String>,
+    pub(super) status_message: Option<Message>,
     pub cause: Option<String>,
     pub(crate) engine_state: Option<String>,
     pub history: Vec<Message>,
-    pub answer: String,
-    pub data: Vec<Value>,
+    pub(super) artifacts: Vec<Artifact>,
+    pub metadata: Option<Value>,
+    pub(super) files: TaskFiles,
     pub remarks: Vec<Remark>,
 }
 
 impl TaskRecord {
-    pub(super) fn opening(conversation: ConversationId, context_id: String, message: Message) -> Self {
+    pub(super) fn opening(
+        conversation: ConversationId,
+        context_id: String,
+        message: Message,
+        files: TaskFiles,
+    ) -> Self {
         let now = Timestamp::now();
         Self {
             id: TaskId::generate(),
@@ -58,12 +62,13 @@ impl TaskRecord {
             created_at: now,
             updated_at: now,
             usage: Usage::default(),
-            notice: None,
+            status_message: None,
             cause: None,
             engine_state: None,
             history: vec![message],
-            answer: String::new(),
-            data: Vec::new(),
+            artifacts: Vec::new(),
+            metadata: None,
+            files,
             remarks: Vec::new(),
         }
     }
@@ -82,41 +87,64 @@ impl TaskRecord {
             estimated: self.usage.estimated,
             retry_key: retry_key.map(Vec::from),
             replica_id,
-            notice: self.notice.clone(),
+            status_message: self.status_message.as_ref().map(JsonText::new).transpose()?,
             cause: self.cause.clone(),
             engine_state: self.engine_state.clone(),
             history: JsonText::new(&self.history)?,
-            answer: self.answer.clone(),
-            answer_data: json_list(&self.data)?,
-            remarks: json_list(&self.remarks)?,
+            artifacts: JsonText::new(&self.artifacts)?,
+            metadata: self.metadata.as_ref().map(JsonText::new).transpose()?,
+            file_bytes: i64::try_from(self.files.total_bytes).map_err(Error::internal)?,
+            remarks: (!self.remarks.is_empty()).then(|| JsonText::new(&self.remarks)).transpose()?,
         })
     }
 
     /// Takes a task that waits for input back to work. Its question and the `reply` enter the history.
     pub(super) fn resume(&mut self, reply: Message) {
-        self.history.extend(self.notice_message().into_iter().chain([reply]));
-        (self.state, self.notice, self.updated_at) = (TaskState::Working, None, Timestamp::now());
+        self.history.extend(self.status_message.take().into_iter().chain([reply]));
+        (self.state, self.updated_at) = (TaskState::Working, Timestamp::now());
     }
 
-    /// The caller is told only that it failed. `cause` is for the team.
-    pub(super) fn fail(&mut self, cause: &str) {
-        (self.state, self.updated_at) = (TaskState::Failed, Timestamp::now());
-        (self.notice, self.cause) = (Some(FAILURE_NOTICE.into()), Some(storable(cause).into_owned()));
+    /// Ends the turn in `state`, with what the agent says of it.
+    pub(super) fn end(&mut self, state: TaskState, message: Option<Message>) {
+        (self.state, self.updated_at) = (state, Timestamp::now());
+        self.status_message = message.map(|mut message| {
+            self.files.take_from(&mut message.parts);
+            Message { message_id: format!("{}-{}", self.id, self.history.len()), role: Role::Agent, ..message }
+        });
+    }
+
+    pub(super) fn fail(&mut self, Failure { cause, may_pass, message }: Failure) {
+        let notice = || Part::text(format!("{FAILED}{}", if may_pass { RETRY_ADVICE } else { "" }));
+        let message = message.map_or_else(|| Message { parts: vec![notice()], ..Message::default() }, |told| *told);
+        self.end(TaskState::Failed, Some(message));
+        self.cause = Some(storable(&cause).into_owned());
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Part> {
+        let in_messages = self.history.iter().chain(&self.status_message).flat_map(|message| &message.parts);
+        self.artifacts.iter().flat_map(|artifact| &artifact.parts).chain(in_messages)
     }
 
     /// What the team sees of the task.
     pub(crate) fn into_view(self) -> TaskView {
-        let Self { context_id: thread, state, created_at, answer, data, remarks, notice, cause, .. } = self;
+        let files_from = |role| {
+            let messages = self.history.iter().chain(&self.status_message).filter(|message| message.role == role);
+            files::views(messages.flat_map(|message| &message.parts))
+        };
+        let PlainAnswer { text: answer, data } = PlainAnswer::of(&self.artifacts);
         let Usage { input_tokens, output_tokens, estimated, .. } = self.usage;
         TaskView {
-            thread,
-            state,
-            created_at,
+            files_from_caller: files_from(Role::User),
+            files_from_agent: files_from(Role::Agent),
+            artifacts: self.artifacts.into_iter().map(artifact_view).collect(),
+            notice: self.status_message.map(|message| parts_to_text(&message.parts, Value::to_string).into_owned()),
+            thread: self.context_id,
+            state: self.state,
+            created_at: self.created_at,
             answer,
             data,
-            remarks,
-            notice,
-            cause,
+            remarks: self.remarks,
+            cause: self.cause,
             input_tokens,
             output_tokens,
             estimated,
@@ -125,48 +153,48 @@ impl TaskRecord {
 
     /// The task as its caller sees it: without remarks, cause or spend.
     pub fn task(&self) -> Task {
-        let artifact = |id: String, part| Artifact { name: Some(id.clone()), artifact_id: id, parts: vec![part] };
-        let text = (!self.answer.is_empty()).then(|| artifact(ANSWER_ARTIFACT.into(), Part::text(&self.answer)));
-        let data = self.data.iter().enumerate().map(|(n, data)| artifact(data_artifact(n), Part::data(data.clone())));
-        self.task_with(self.status(), text.into_iter().chain(data).collect())
+        let mut task = self.task_with(self.status(), self.metadata.clone());
+        task.artifacts = self.artifacts_for_caller();
+        task
+    }
+
+    pub fn artifacts_for_caller(&self) -> Vec<Artifact> {
+        let mut artifacts = self.artifacts.clone();
+        artifacts.iter_mut().for_each(|artifact| self.files.put_into(&mut artifact.parts));
+        artifacts
     }
 
     /// The task as it was when it was submitted.
     pub(super) fn submitted(&self) -> Task {
-        let status = Status { state: a2a::TaskState::Submitted, message: None, timestamp_ms: Some(self.created_at.0) };
-        self.task_with(status, Vec::new())
+        self.task_with(
+            Status { state: a2a::TaskState::Submitted, message: None, timestamp_ms: Some(self.created_at.0) },
+            None,
+        )
     }
 
-    fn task_with(&self, status: Status, artifacts: Vec<Artifact>) -> Task {
+    fn task_with(&self, status: Status, metadata: Option<Value>) -> Task {
+        let mut metadata = metadata.unwrap_or_default();
+        metadata["conversationId"] = json!(self.conversation);
         Task {
             id: self.id.to_string(),
             context_id: self.context_id.clone(),
             status,
-            artifacts,
-            history: self.history.iter().map(|message| self.addressed(message.clone())).collect(),
-            metadata: Some(json!({ "conversationId": self.conversation })),
+            artifacts: Vec::new(),
+            history: self.history.iter().map(|message| self.addressed(message)).collect(),
+            metadata: Some(metadata),
         }
     }
 
     pub fn status(&self) -> Status {
-        let state = match self.state {
-            TaskState::Working => a2a::TaskState::Working,
-            TaskState::InputRequired => a2a::TaskState::InputRequired,
-            TaskState::Completed => a2a::TaskState::Completed,
-            TaskState::Failed => a2a::TaskState::Failed,
-            TaskState::Canceled => a2a::TaskState::Canceled,
-        };
-        let message = self.notice_message().map(|message| self.addressed(message));
-        Status { state, message, timestamp_ms: Some(self.updated_at.0) }
+        let message = self.status_message.as_ref().map(|message| self.addressed(message));
+        Status { state: protocol_state(self.state), message, timestamp_ms: Some(self.updated_at.0) }
     }
 
-    fn notice_message(&self) -> Option<Message> {
-        let id = || format!("{}-{}", self.id, self.history.len());
-        self.notice.as_ref().map(|notice| Message::new(id(), Role::Agent, vec![Part::text(notice)]))
-    }
-
-    fn addressed(&self, message: Message) -> Message {
-        Message { task_id: Some(self.id.to_string()), context_id: Some(self.context_id.clone()), ..message }
+    fn addressed(&self, message: &Message) -> Message {
+        let mut message = message.clone();
+        (message.task_id, message.context_id) = (Some(self.id.to_string()), Some(self.context_id.clone()));
+        self.files.put_into(&mut message.parts);
+        message
     }
 
     /// What the caller said in this task, as text, with JSON parts spelled out.
@@ -176,7 +204,7 @@ impl TaskRecord {
     }
 
     pub(super) fn into_exchange(self) -> Exchange {
-        Exchange { asked: self.asked(), answered: self.answer }
+        Exchange { asked: self.asked(), answered: PlainAnswer::of(&self.artifacts).text }
     }
 }
 
@@ -193,24 +221,33 @@ impl TryFrom<task::Model> for TaskRecord {
             created_at: row.created_at,
             updated_at: row.updated_at,
             usage: Usage { input_tokens, output_tokens, cost: row.cost, estimated: row.estimated },
-            notice: row.notice,
+            status_message: row.status_message.as_ref().map(JsonText::parse).transpose()?,
             cause: row.cause,
             engine_state: row.engine_state,
             history: row.history.parse()?,
-            answer: row.answer,
-            data: parsed_list(row.answer_data)?,
-            remarks: parsed_list(row.remarks)?,
+            artifacts: row.artifacts.parse()?,
+            metadata: row.metadata.as_ref().map(JsonText::parse).transpose()?,
+            files: TaskFiles::stored_with(usize::try_from(row.file_bytes).map_err(Error::internal)?),
+            remarks: row.remarks.as_ref().map(JsonText::parse).transpose()?.unwrap_or_default(),
         })
     }
 }
 
-/// None for an empty list.
-fn json_list<T: Serialize>(items: &Vec<T>) -> Result<Option<JsonText<Vec<T>>>> {
-    (!items.is_empty()).then(|| JsonText::new(items)).transpose()
+pub(super) fn protocol_state(state: TaskState) -> a2a::TaskState {
+    match state {
+        TaskState::Working => a2a::TaskState::Working,
+        TaskState::InputRequired => a2a::TaskState::InputRequired,
+        TaskState::Completed => a2a::TaskState::Completed,
+        TaskState::Failed => a2a::TaskState::Failed,
+        TaskState::Canceled => a2a::TaskState::Canceled,
+        TaskState::Rejected => a2a::TaskState::Rejected,
+    }
 }
 
-fn parsed_list<T: DeserializeOwned>(json: Option<JsonText<Vec<T>>>) -> Result<Vec<T>> {
-    json.map_or(Ok(Vec::new()), |json| json.parse())
+fn artifact_view(artifact: Artifact) -> ArtifactView {
+    let (PlainAnswer { text, data }, files) =
+        (PlainAnswer::of(std::slice::from_ref(&artifact)), files::views(&artifact.parts));
+    ArtifactView { id: artifact.artifact_id, name: artifact.name, description: artifact.description, text, data, files }
 }
 
 /// PostgreSQL cannot store a NUL.

@@ -1,4 +1,4 @@
-//! Work across replicas: heartbeats, noticing cancellations, and failing the tasks of a replica that has died.
+//! Work across replicas: heartbeats, noticing cancellations, and recovering the tasks of a replica that has gone.
 
 use std::time::{Duration, Instant};
 
@@ -9,15 +9,17 @@ use sea_orm::{
 use types::{ReplicaId, TaskId, Timestamp, tasks::TaskState};
 
 use super::{
-    ConversationKey, TaskRecord,
+    ConversationKey, TaskRecord, cancel,
     live::StopReason,
+    message,
     storage::{
         Charge,
         writer::{Write, WriteKind},
     },
 };
 use crate::{
-    Result,
+    ErrorKind, Result,
+    engines::Failure,
     store::rows::{conversation, replica, task, task::Column},
     tasks::Tasks,
 };
@@ -52,7 +54,10 @@ impl Heartbeats {
 }
 
 /// On SQLite there is one server, so the tasks of any other are those of an earlier one.
-pub(crate) async fn fail_orphans(app: Tasks) -> Result<()> {
+pub(crate) async fn recover_orphans(app: Tasks) -> Result<()> {
+    if app.require_accepting().is_err() {
+        return Ok(());
+    }
     let long_ago = Timestamp::now() - DEAD_AFTER;
     let alive = replica::Entity::find().select_only().column(replica::Column::Id);
     if app.db.is_shared() {
@@ -75,23 +80,41 @@ pub(crate) async fn fail_orphans(app: Tasks) -> Result<()> {
         let rows = unfinished.clone().filter(Column::Id.is_in(ids.iter().copied())).all(&app.db.read).await?;
         let of_rows = conversation::Column::Id.is_in(rows.iter().map(|row| row.conversation_id));
         let conversations = conversation::Entity::find().filter(of_rows).all(&app.db.read).await?;
-        let mut writes = Vec::new();
+        let mut recoveries = Vec::new();
         for row in rows {
             let conversation = conversations.iter().find(|conversation| conversation.id == row.conversation_id);
             if let (Some(conversation), Some(replica)) = (conversation, row.replica_id) {
-                writes.push(app.writer.ask(failure_of(row.try_into()?, conversation.into(), replica)?));
+                recoveries.push(recover(&app, conversation.into(), row.try_into()?, replica));
             }
         }
-        let failed = futures::future::try_join_all(writes).await?.into_iter().filter(|won| *won).count();
-        tracing::warn!(tasks = failed, "failed tasks whose turn was lost");
+        let adopted = futures::future::try_join_all(recoveries).await?.into_iter().filter(|adopted| *adopted).count();
+        tracing::warn!(tasks = ids.len(), adopted, "recovered tasks whose turn was lost");
     }
     Ok(())
 }
 
-fn failure_of(mut orphan: TaskRecord, conversation: ConversationKey, replica: ReplicaId) -> Result<Write> {
-    orphan.fail("The server that ran this turn stopped before the turn ended.");
-    let charge = Charge { failed: true, ..Charge::default() };
-    Ok(Write { kind: WriteKind::Finish(replica), row: orphan.row(None, None)?, conversation, charge })
+/// Adopts the task, or else fails it and returns false.
+async fn recover(app: &Tasks, conversation: ConversationKey, mut orphan: TaskRecord, from: ReplicaId) -> Result<bool> {
+    match message::adopt(app, conversation, &orphan, from).await {
+        Ok(true) => return Ok(true),
+        Err(error) if error.kind == ErrorKind::Unavailable => return Err(error),
+        Ok(false) | Err(_) => {}
+    }
+    orphan.fail(Failure::passing("The server that ran this turn stopped before the turn ended."));
+    let write = Write::free(WriteKind::Finish(from), orphan.row(None, None)?, conversation);
+    app.writer.ask(Write { charge: Charge { failed: true, ..Charge::default() }, ..write }).await?;
+    if let Some(state) = orphan.engine_state {
+        app.turns.spawn(cancel::abandon(app.clone(), conversation, state));
+    }
+    Ok(false)
+}
+
+/// Lets the other replicas adopt this one's tasks at once, without waiting for its heartbeat to be missed.
+pub(crate) async fn sign_off(app: &Tasks) -> Result<()> {
+    if app.db.is_shared() {
+        replica::Entity::delete_by_id(app.replica).exec(&app.db.write).await?;
+    }
+    Ok(())
 }
 
 /// Stops the turns here whose task was cancelled through another replica.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use a2a::Message;
+use a2a::Content;
 use a2a_client::{
-    call::{CallError, Client, RunningCall},
+    call::{CallError, Client, Earlier, Outgoing, RunningCall},
     discovery::{CardResponse, FetchError},
     select::{Unfit, adapt, bind},
 };
+use http::HeaderMap;
 use types::{CounterpartyId, TeamId};
 
 use super::{access, tracker::CardTracker};
@@ -26,6 +27,9 @@ pub(crate) enum NotCalled {
     Stopped(String),
     #[error(transparent)]
     Unfit(#[from] Unfit),
+    /// An agent that repeated the address in its answer would have us fetch it for the caller, with the team's key.
+    #[error("A file's address must be absolute, and must not be one of the agent's own.")]
+    OwnAddress,
     #[error("The call to the counterparty failed: {0}.")]
     Call(#[from] CallError),
     #[error(transparent)]
@@ -39,7 +43,7 @@ impl From<NotCalled> for Error {
             NotCalled::Stopped(_) => Error::conflict(cause.to_string()),
             NotCalled::Unfit(Unfit::NoSuchSkill(_)) => Error::invalid("skill", cause.to_string()),
             NotCalled::Unfit(Unfit::Schema { .. }) => Error::invalid("data", cause.to_string()),
-            NotCalled::Unfit(_) => Error::invalid("text", cause.to_string()),
+            NotCalled::Unfit(_) | NotCalled::OwnAddress => Error::invalid("text", cause.to_string()),
             NotCalled::Card(_) | NotCalled::Call(_) => Error::new(ErrorKind::Upstream, cause.to_string()),
         }
     }
@@ -58,18 +62,24 @@ pub(crate) async fn ask(
     app: &Catalog,
     team: TeamId,
     id: CounterpartyId,
-    message: &Message,
+    outgoing: &Outgoing,
+    headers: &HeaderMap,
     fit: Fit<'_>,
+    earlier: Earlier,
 ) -> Result<RunningCall, NotCalled> {
     let tracker = CardTracker::of(app, &scoped::find(&app.db.read, team, id).await?)?;
     let attempt = async |response: Arc<CardResponse>| {
         let client = client(&tracker, &tracker.record(app, &response).await?)?;
-        let (card, mut message) = (&response.fetched.card, message.clone());
-        match fit {
-            Fit::Exactly(skill) => bind(card, skill, &message.parts)?,
-            Fit::Adapted => adapt(card, &mut message.parts)?,
+        let (card, mut outgoing) = (&response.fetched.card, outgoing.clone());
+        let parts = &mut outgoing.message.parts;
+        if parts.iter().any(|part| matches!(&part.content, Content::Url(url) if client.own_address(url).is_some())) {
+            return Err(NotCalled::OwnAddress);
         }
-        Ok(client.ask(&message).await?)
+        match fit {
+            Fit::Exactly(skill) => bind(card, skill, parts)?,
+            Fit::Adapted => adapt(card, parts)?,
+        }
+        Ok(client.with_headers(headers.clone()).ask(&outgoing, earlier).await?)
     };
     let blames_card = |error: &NotCalled| matches!(error, NotCalled::Call(error) if error.blames_card());
     let asked = tracker.cache.with_card(&attempt, blames_card).await;
@@ -79,11 +89,10 @@ pub(crate) async fn ask(
     asked
 }
 
-pub(crate) async fn cancel(app: &Catalog, team: TeamId, id: CounterpartyId, task_id: &str) -> Result<(), NotCalled> {
+/// For a task that has begun, so the card is not read again.
+pub(crate) async fn client_of(app: &Catalog, team: TeamId, id: CounterpartyId) -> Result<Client, NotCalled> {
     let row = scoped::find(&app.db.read, team, id).await?;
-    let client = client(&*CardTracker::of(app, &row)?, &row)?;
-    client.cancel(task_id).await?;
-    Ok(())
+    client(&*CardTracker::of(app, &row)?, &row)
 }
 
 fn client(tracker: &CardTracker, row: &counterparty::Model) -> Result<Client, NotCalled> {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use a2a::{Message, Part, Revision, Role, wire::limits::MAX_ID_BYTES};
-use a2a_client::call::{Answer, RunningCall, fresh_id};
+use a2a::{Content, Message, Part, Revision, Role, plain::PlainAnswer, wire::limits::MAX_ID_BYTES};
+use a2a_client::call::{Answer, Earlier, RunningCall, fresh_id};
+use http::HeaderMap;
 use types::{
     CounterpartyId,
     directory::{TrialAnswer, TrialMessage},
+    tasks::FileView,
 };
 
 use super::call::{self, Fit, NotCalled};
@@ -37,23 +39,37 @@ pub async fn try_it(app: &Catalog, member: &Member, id: CounterpartyId, trial: T
 
     let fit = Fit::Exactly(trial.skill.as_deref().filter(|skill| !skill.is_empty()));
     let mut answer = Answer::default();
-    let running = async { gather(call::ask(app, member.team(), id, &message, fit).await?, &mut answer).await };
+    let (outgoing, headers) = (message.into(), HeaderMap::new());
+    let asked = call::ask(app, member.team(), id, &outgoing, &headers, fit, Earlier::Skipped);
+    let running = async { gather(asked.await?, &mut answer).await };
     if let Ok(gathered) = tokio::time::timeout(PATIENCE, running).await {
         return gathered.map(|()| view(answer));
     }
-    if let Some(task_id) = &answer.task_id {
-        drop(call::cancel(app, member.team(), id, task_id).await);
+    if let Some(task_id) = &answer.task_id
+        && let Ok(client) = call::client_of(app, member.team(), id).await
+    {
+        drop(client.cancel(task_id).await);
     }
     Err(Error::new(ErrorKind::Upstream, format!("The counterparty did not finish in {} seconds.", PATIENCE.as_secs())))
 }
 
 async fn gather(mut running: RunningCall, answer: &mut Answer) -> Result<()> {
     while let Some(event) = running.next().await.map_err(NotCalled::from)? {
-        answer.add(event);
+        answer.add(event).map_err(NotCalled::from)?;
     }
     Ok(())
 }
 
-fn view(Answer { state, text, data, note, remarks, context_id, task_id }: Answer) -> TrialAnswer {
-    TrialAnswer { state: state.name(Revision::V03).into(), text, data, note, remarks, context_id, task_id }
+fn view(answer: Answer) -> TrialAnswer {
+    let (PlainAnswer { text, data }, note) = (answer.plain(), answer.note());
+    let files = answer.files().map(|part| FileView {
+        name: part.filename.clone(),
+        media_type: part.media_type.clone(),
+        id: None,
+        bytes: matches!(part.content, Content::Raw(_)).then(|| part.file_bytes()),
+        url: if let Content::Url(url) = &part.content { Some(url.clone()) } else { None },
+    });
+    let files = files.collect();
+    let Answer { state, remarks, context_id, task_id, .. } = answer;
+    TrialAnswer { state: state.name(Revision::V03).into(), text, data, files, note, remarks, context_id, task_id }
 }

@@ -63,7 +63,8 @@ impl Engine for Model {
             features: RequestFeatures::ALL,
             relay: StreamRelay::new(output, TokenCounter::new(self.prices)),
         };
-        let too_long = |_| Failure(format!("The model was still at work after {} seconds.", LONGEST_TURN.as_secs()));
+        let too_long =
+            |_| Failure::passing(format!("The model was still at work after {} seconds.", LONGEST_TURN.as_secs()));
         tokio::time::timeout(LONGEST_TURN, model_turn.run()).await.map_err(too_long)?
     }
 }
@@ -81,17 +82,21 @@ impl ModelTurn<'_> {
     async fn run(mut self) -> Result<Ending, Failure> {
         for step in 1..=MOST_STEPS {
             self.features.answer_now = step == MOST_STEPS;
-            match self.step().await.map_err(|error| Failure(self.model.provider.describe(&error)))? {
-                Reply::Answer => return Ok(Ending::Completed),
+            match self.step().await.map_err(|error| self.failure(&error))? {
+                Reply::Answer => return Ok(Ending::COMPLETED),
                 // Some servers drop a tool call that they cannot parse, and send nothing in its place.
                 Reply::Nothing if step == 1 && self.features.tools => self.features.tools = false,
-                Reply::Nothing if self.relay.has_answered() => return Ok(Ending::Completed),
-                Reply::Nothing => return Err(Failure("The model ended its turn without an answer.".into())),
+                Reply::Nothing if self.relay.has_answered() => return Ok(Ending::COMPLETED),
+                Reply::Nothing => return Err(Failure::passing("The model ended its turn without an answer.")),
                 Reply::ToolCalls(_) if self.features.answer_now => {}
                 Reply::ToolCalls(request) => Box::pin(self.run_tools(request)).await,
             }
         }
-        Err(Failure(format!("The model was still calling tools after {MOST_STEPS} steps.")))
+        Err(Failure::lasting(format!("The model was still calling tools after {MOST_STEPS} steps.")))
+    }
+
+    fn failure(&self, error: &ProviderError) -> Failure {
+        Failure { may_pass: error.is_transient(), ..Failure::lasting(self.model.provider.describe(error)) }
     }
 
     /// One call, tried again only while nothing of it has reached the caller.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use a2a::parts_to_text;
+use a2a::plain::parts_to_text;
 use models::Request;
 use search::Library;
 use serde_json::Value;
@@ -43,7 +43,7 @@ pub(super) async fn opening(prompt: &str, turn: TurnInput) -> Result<(Request, T
     let library = turn.tools.library();
     let mut found = library.search(&words, OPENING_PASSAGES);
     // A follow-up such as “and on Sundays?” depends on the question before it.
-    if let Some(previous) = turn.history.last() {
+    if let Some(previous) = turn.setting.history.last() {
         let mut earlier = library.search(&previous.asked, OPENING_PASSAGES / 2);
         earlier.retain(|old| found.iter().all(|new| !std::ptr::eq(old.passage, new.passage)));
         found.extend(earlier);
@@ -55,7 +55,7 @@ pub(super) async fn opening(prompt: &str, turn: TurnInput) -> Result<(Request, T
 
     if let Some(notebook) = turn.tools.notebook() {
         let notes = Box::pin(notebook.recall(&words)).await;
-        let notes = notes.map_err(|cause| Failure(format!("The agent's notes could not be read. {cause}")))?;
+        let notes = notes.map_err(|cause| Failure::passing(format!("The agent's notes could not be read. {cause}")))?;
         system.push_str("\n\n# Your notes\n\nYou are talking with a member of your own team.\n");
         system.extend(notes.iter().flat_map(|note| ["\n- ", note]));
     }
@@ -63,12 +63,15 @@ pub(super) async fn opening(prompt: &str, turn: TurnInput) -> Result<(Request, T
 
     let mut request = Request::new(system);
     // Providers refuse an empty message.
-    for past in
-        turn.history.into_iter().filter(|past| !past.asked.trim().is_empty() && !past.answered.trim().is_empty())
+    for past in turn
+        .setting
+        .history
+        .into_iter()
+        .filter(|past| !past.asked.trim().is_empty() && !past.answered.trim().is_empty())
     {
         request.add_user_message(past.asked);
         request.add_assistant_message(past.answered);
     }
-    request.add_user_message(parts_to_text(&turn.parts, Value::to_string).into_owned());
+    request.add_user_message(parts_to_text(&turn.message.parts, Value::to_string).into_owned());
     Ok((request, turn.tools))
 }

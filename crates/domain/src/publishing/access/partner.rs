@@ -1,7 +1,10 @@
 use std::{sync::Arc, time::Duration};
 
-use sea_orm::{ColumnTrait, QueryFilter};
-use types::{AgentId, PartnerId, Timestamp, agents::DoorState};
+use sea_orm::EntityTrait;
+use types::{
+    AgentId, PartnerId, Timestamp,
+    agents::{DoorState, EngineKind},
+};
 
 use crate::{
     Error, Result,
@@ -63,12 +66,19 @@ impl Partner {
         Ok(partner)
     }
 
+    /// The partner whose turn is taken up again, if it still has access.
+    pub(crate) async fn of_running_task(app: &Publishing, id: PartnerId, agent: AgentId) -> Result<Self, DoorRefusal> {
+        let row =
+            partner::Entity::find_by_id(id).one(&app.db.read).await.map_err(Error::from)?.ok_or(DoorRefusal::Key)?;
+        find(app, &row.public_half, agent).await?.admit_if(SecretHash::of(""), |_| true)
+    }
+
     pub fn id(&self) -> PartnerId {
         self.known.row.id
     }
 
-    pub fn may_get_json(&self) -> bool {
-        self.snapshot.agent.engine.can_answer_json()
+    pub fn engine(&self) -> EngineKind {
+        self.snapshot.agent.engine
     }
 
     pub fn sees_remarks(&self) -> bool {

@@ -1,21 +1,25 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use futures::{Stream, StreamExt, stream};
 use sea_orm::{
     QueryFilter, QueryOrder,
     sea_query::{Expr, ExprTrait},
 };
-use types::{ConversationId, TaskId};
+use serde::Serialize;
+use types::{ConversationId, FileId, TaskId, conversations::Task};
 
 use super::view;
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     people::Member,
     store::{
         rows::{task, task::Column},
         scoped::Scoped,
     },
     tasks,
-    tasks::{Tasks, scan},
+    tasks::{TaskRecord, Tasks, scan},
 };
 
 const TASKS_AT_ONCE: usize = 500;
@@ -31,6 +35,27 @@ pub async fn export(
     let app = app.clone();
     let tasks = stream::try_unfold(Place::Start, move |place| next_tasks(app.clone(), id, place));
     Ok(stream::iter([Ok(opening.into())]).chain(tasks))
+}
+
+#[derive(Serialize)]
+struct Exported {
+    #[serde(flatten)]
+    task: Task,
+    /// The bytes of its files in base64, by their ids.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    files: BTreeMap<FileId, String>,
+}
+
+async fn with_files(app: &Tasks, record: TaskRecord) -> Result<Exported> {
+    let (task, mut files) = (view::whole(record.clone()), BTreeMap::new());
+    for id in BTreeSet::from_iter(task.view.files().filter_map(|file| file.id)) {
+        match tasks::download_from(app, &record, id).await {
+            // Erased meanwhile.
+            Err(error) if error.kind == ErrorKind::NotFound => {}
+            file => drop(files.insert(id, BASE64_STANDARD.encode(file?.bytes))),
+        }
+    }
+    Ok(Exported { task, files })
 }
 
 enum Place {
@@ -55,9 +80,9 @@ async fn next_tasks(app: Tasks, conversation: ConversationId, mut place: Place) 
     let mut json = Vec::new();
     for record in scan::records(&app.db.read, &ids).await? {
         json.extend_from_slice(if let Place::Start = place { b"\n" } else { b",\n" });
-        let task = view::whole(tasks::current(&app, record));
-        serde_json::to_writer(&mut json, &task).map_err(Error::internal)?;
-        place = Place::After(task.view.thread, task.id);
+        let exported = with_files(&app, tasks::current(&app, record)).await?;
+        serde_json::to_writer(&mut json, &exported).map_err(Error::internal)?;
+        place = Place::After(exported.task.view.thread, exported.task.id);
     }
     if !has_more {
         json.extend_from_slice(b"\n]}\n");

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait},
 };
 use types::{
-    ConversationId, Page, PageQuery, TaskId,
+    ConversationId, FileId, Page, PageQuery, TaskId,
     conversations::{MOST_COUNTED_TASKS, Task, TaskFilter, Thread},
     tasks::TaskState,
 };
@@ -25,7 +25,7 @@ use crate::{
         scoped::Scoped,
     },
     tasks,
-    tasks::{TaskRecord, Tasks, scan, scan::Head},
+    tasks::{Download, TaskRecord, Tasks, scan, scan::Head},
 };
 
 /// How many tasks one request looks through where no index can answer it. The cursor goes on from there.
@@ -128,9 +128,15 @@ pub async fn read(app: &Tasks, member: &Member, id: TaskId) -> Result<Task> {
     Ok(view::whole(tasks::current(app, record)))
 }
 
+pub async fn download(app: &Tasks, member: &Member, id: TaskId, file: FileId) -> Result<Download> {
+    let (_, record) = find(app, member, id).await?;
+    tasks::download_from(app, &tasks::current(app, record), file).await
+}
+
 /// The task as it is, and again as it grows, until its turn has ended or the member has left the team.
 pub async fn watch(app: &Tasks, member: &Member, id: TaskId) -> Result<impl Stream<Item = Result<Task>> + use<>> {
-    let follower = tasks::follow(app, find(app, member, id).await?.1)?;
+    let (conversation, record) = find(app, member, id).await?;
+    let follower = tasks::follow(app, &(&conversation).into(), record).await?;
     let (app, membership_key) = (app.clone(), (member.team(), member.user()));
     Ok(futures::stream::try_unfold(Some((follower, true)), move |following| {
         let app = app.clone();

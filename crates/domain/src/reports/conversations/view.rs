@@ -1,6 +1,6 @@
 //! A task as its team sees it.
 
-use a2a::{Role, parts_to_text};
+use a2a::{Role, plain::parts_to_text};
 use serde_json::Value;
 use types::{
     conversations::{FollowUp, Task},
@@ -31,26 +31,32 @@ pub(super) fn whole(record: TaskRecord) -> Task {
 }
 
 pub(super) fn clipped(mut task: Task) -> Task {
-    let items = |task: &Task| task.follow_ups.len() + task.view.remarks.len() + task.view.data.len();
-    let all_items = items(&task);
-    task.follow_ups.truncate(LISTED_ITEMS);
-    task.view.remarks.truncate(LISTED_ITEMS);
-    task.view.data.truncate(LISTED_ITEMS);
-    task.view.data.retain(|part| part.to_string().len() <= LISTED_BYTES);
-    task.clipped = items(&task) < all_items;
-
-    let follow_ups = task.follow_ups.iter_mut().map(|message| &mut message.text);
-    let remarks = task.view.remarks.iter_mut().map(|(Remark::Reasoning { text } | Remark::Tool { name: text })| text);
-    for text in [&mut task.question, &mut task.view.answer]
-        .into_iter()
-        .chain(&mut task.view.notice)
-        .chain(follow_ups)
-        .chain(remarks)
-    {
-        task.clipped |= text.len() > LISTED_BYTES;
+    let view = &mut task.view;
+    let mut clipped = clip_list(&mut task.follow_ups) | clip_list(&mut view.remarks) | clip_list(&mut view.artifacts);
+    clipped |=
+        clip_data(&mut view.data) | clip_list(&mut view.files_from_caller) | clip_list(&mut view.files_from_agent);
+    let mut texts = vec![&mut task.question, &mut view.answer];
+    texts.extend(&mut view.notice);
+    texts.extend(task.follow_ups.iter_mut().map(|message| &mut message.text));
+    texts.extend(view.remarks.iter_mut().map(|(Remark::Reasoning { text } | Remark::Tool { name: text })| text));
+    for artifact in &mut view.artifacts {
+        clipped |= clip_data(&mut artifact.data) | clip_list(&mut artifact.files);
+        texts.extend([&mut artifact.text].into_iter().chain(&mut artifact.description));
+    }
+    for text in texts {
+        clipped |= text.len() > LISTED_BYTES;
         text.truncate(text.floor_char_boundary(LISTED_BYTES));
     }
-    task
+    Task { clipped, ..task }
+}
+
+/// Says whether it left anything out.
+fn clip_list<T>(items: &mut Vec<T>) -> bool {
+    items.drain(items.len().min(LISTED_ITEMS)..).count() > 0
+}
+
+fn clip_data(data: &mut Vec<Value>) -> bool {
+    clip_list(data) | (data.extract_if(.., |part| part.to_string().len() > LISTED_BYTES).count() > 0)
 }
 
 /// `wanted` is in lower case.
@@ -60,5 +66,6 @@ pub(super) fn mentions(task: &Task, wanted: &str) -> bool {
         .into_iter()
         .chain(&task.view.notice)
         .chain(&task.view.cause);
-    texts.chain(follow_ups).any(|text| text.to_lowercase().contains(wanted))
+    let file_names = task.view.files().filter_map(|file| file.name.as_ref());
+    texts.chain(follow_ups).chain(file_names).any(|text| text.to_lowercase().contains(wanted))
 }

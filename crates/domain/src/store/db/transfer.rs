@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, QueryResult, Statement, Value,
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityName, EntityTrait, QueryResult, Statement, Value,
     sea_query::{Alias, Asterisk, Expr, ExprTrait, Order, Query},
 };
 use uuid::Uuid;
 
 use super::Db;
-use crate::store::rows::user;
+use crate::store::rows::{task_file, user};
 
 const ROWS_PER_INSERT: u64 = 200;
 
@@ -53,11 +53,13 @@ async fn copy_table(source: &DatabaseTransaction, target: &DatabaseTransaction, 
     let columns =
         columns.iter().map(QueryResult::try_get_many_by_index).collect::<Result<Vec<(String, String)>, _>>()?;
 
+    // One file can have 25 MiB.
+    let rows_per_insert = if table == task_file::Entity.table_name() { 1 } else { ROWS_PER_INSERT };
     let (mut copied, mut after) = (0, i64::MIN);
     loop {
         let mut page = Query::select();
         page.expr_as(Expr::col("rowid"), "place").column(Asterisk).from(Alias::new(table));
-        page.and_where(Expr::col("rowid").gt(after)).order_by("rowid", Order::Asc).limit(ROWS_PER_INSERT);
+        page.and_where(Expr::col("rowid").gt(after)).order_by("rowid", Order::Asc).limit(rows_per_insert);
         let rows = source.query_all(&page).await?;
         let Some(last) = rows.last() else { return Ok(copied) };
         after = last.try_get_by_index(0)?;

@@ -30,6 +30,7 @@ pub mod skill;
 pub mod skill_extras;
 pub mod skill_reference;
 pub mod task;
+pub mod task_file;
 pub mod team;
 pub mod token;
 pub mod usage;

@@ -1,6 +1,6 @@
 //! A task: a caller's message and what the agent made of it.
 
-use a2a::Message;
+use a2a::{Artifact, Message};
 use sea_orm::entity::prelude::*;
 use types::{
     ConversationId, ReplicaId, TaskId, Timestamp,
@@ -29,17 +29,19 @@ pub struct Model {
     pub retry_key: Option<Vec<u8>>,
     /// The replica whose turn has yet to store its ending.
     pub replica_id: Option<ReplicaId>,
-    /// What the caller is told with the state: the agent's question, or that it failed.
-    pub notice: Option<String>,
+    /// What the caller is told with the state: a closing message, a question, or that it failed.
+    pub status_message: Option<JsonText<Message>>,
     /// The true cause of a failure, for the team alone.
     pub cause: Option<String>,
     /// Whatever the engine needs to go on with this task or thread.
     pub engine_state: Option<String>,
     /// The caller's messages and the agent's questions, oldest first.
     pub history: JsonText<Vec<Message>>,
-    pub answer: String,
-    /// The answer's data parts.
-    pub answer_data: Option<JsonText<Vec<serde_json::Value>>>,
+    pub artifacts: JsonText<Vec<Artifact>>,
+    /// What the agent set on its task, as far as it passes.
+    pub metadata: Option<JsonText<serde_json::Value>>,
+    /// The sum of its rows in `task_files`.
+    pub file_bytes: i64,
     pub remarks: Option<JsonText<Vec<Remark>>>,
 }
 

@@ -1,10 +1,9 @@
 use std::sync::Arc;
 
-use a2a::Task;
-use serde_json::Value;
+use a2a::{ArtifactUpdate, Task};
 use types::tasks::{Remark, TaskState};
 
-use super::{Entry, LiveTask, Progress, SubscriberPermit};
+use super::{LiveTask, Progress, SubscriberPermit, progress::Entry};
 use crate::{Result, tasks::record::TaskRecord};
 
 /// Bounds what a reader that has fallen behind is handed at once.
@@ -20,9 +19,7 @@ pub struct Follower {
 }
 
 pub enum Update<'a> {
-    Piece(&'a str),
-    /// A JSON part, with its index among the answer's.
-    Data(usize, &'a Value),
+    Artifact(ArtifactUpdate),
     Remark(Remark),
     /// The turn has ended, and this is stored.
     Ended(&'a TaskRecord),
@@ -60,8 +57,10 @@ impl Follower {
         for entry in progress.entries[self.place..].iter().take(ENTRIES_PER_READ) {
             self.place += 1;
             match entry {
-                Entry::Piece(range) => visit(Update::Piece(&record.answer[range.clone()])),
-                Entry::Data(index) => visit(Update::Data(*index, &record.data[*index])),
+                Entry::Artifact { .. } => progress
+                    .artifact_update(self.place - 1)
+                    .into_iter()
+                    .for_each(|update| visit(Update::Artifact(update))),
                 Entry::Remark(..) if !with_remarks => {}
                 Entry::Remark(index, range) => visit(Update::Remark(match &record.remarks[*index] {
                     Remark::Reasoning { text } => Remark::Reasoning { text: text[range.clone()].into() },

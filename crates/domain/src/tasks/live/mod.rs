@@ -1,53 +1,38 @@
 //! A task in memory while someone writes or follows it.
 
 mod follower;
+mod progress;
+#[cfg(test)]
+mod properties;
 mod subscribers;
 
-use std::{ops::Range, sync::OnceLock};
+use std::sync::OnceLock;
 
+use a2a::{Artifact, ArtifactUpdate, Content, Part, artifacts::ANSWER};
+use bytes::Bytes;
 pub use follower::{Follower, Update};
 use parking_lot::{Mutex, MutexGuard};
+use progress::TooLarge;
+pub(crate) use progress::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, Progress, parts_size};
 use serde_json::Value;
 pub(crate) use subscribers::{SubscriberCounts, SubscriberPermit};
 use tokio::sync::Notify;
-use types::tasks::{Remark, TaskState};
+use types::tasks::Remark;
 
 use crate::{
-    Error,
     engines::{Output, Usage},
-    tasks::record::{TaskRecord, storable},
+    tasks::{
+        files::{Delivery, MAX_TASK_FILE_BYTES},
+        record::{TaskRecord, storable},
+    },
 };
-
-/// Text and JSON together. A stream's closing event can hold all of the text, and some clients cap an event at 4 MiB.
-pub(crate) const MAX_ANSWER_BYTES: usize = 2 << 20;
-/// Remarks beyond this are dropped, and the turn goes on.
-const MAX_REMARK_BYTES: usize = 256 << 10;
 
 pub(crate) struct LiveTask {
     progress: Mutex<Progress>,
     changed: Notify,
+    kept: Notify,
     stop: OnceLock<StopReason>,
     stopped: Notify,
-}
-
-pub(crate) struct Progress {
-    /// Its state is always one that has been stored.
-    pub record: TaskRecord,
-    /// The order in which the record grew. Followers keep a place in it, so a slow one costs no memory.
-    pub entries: Vec<Entry>,
-    /// What this turn has used, which `record` does not include yet.
-    pub spent: Usage,
-    /// Set while the ending cannot be stored or read.
-    pub error: Option<Error>,
-    answer_bytes: usize,
-    remark_bytes: usize,
-}
-
-pub(crate) enum Entry {
-    Piece(Range<usize>),
-    Data(usize),
-    /// A remark by its index, and where the new text of a reasoning lies within it.
-    Remark(usize, Range<usize>),
 }
 
 /// Why a turn is being ended from outside.
@@ -59,24 +44,20 @@ pub(crate) enum StopReason {
     /// The database was away for too long to check the partner again.
     AccessUnknown,
     AnswerTooLong,
+    FilesTooLarge,
     Shutdown,
 }
 
 impl LiveTask {
     /// Followers start from the end of what `record` holds.
     pub fn new(record: TaskRecord) -> Self {
-        let answer_bytes = record.answer.len() + record.data.iter().map(|data| data.to_string().len()).sum::<usize>();
-        let remark_bytes =
-            record.remarks.iter().map(|(Remark::Reasoning { text } | Remark::Tool { name: text })| text.len()).sum();
-        let entries = Vec::with_capacity(32);
-        let progress = Progress { record, entries, spent: Usage::default(), error: None, answer_bytes, remark_bytes };
-        Self { progress: Mutex::new(progress), changed: Notify::new(), stop: OnceLock::new(), stopped: Notify::new() }
+        let (changed, kept, stopped) = Default::default();
+        Self { progress: Mutex::new(Progress::new(record)), changed, kept, stop: OnceLock::new(), stopped }
     }
 
     /// Followers can replay all that `stored` holds.
     pub fn replaying(stored: TaskRecord) -> Self {
-        let blank = TaskRecord { answer: String::new(), data: Vec::new(), remarks: Vec::new(), ..stored.clone() };
-        let live = Self::new(blank);
+        let live = Self::new(TaskRecord { artifacts: Vec::new(), remarks: Vec::new(), ..stored.clone() });
         live.catch_up(stored);
         live
     }
@@ -85,9 +66,10 @@ impl LiveTask {
         self.progress.lock()
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut Progress)) {
-        change(&mut self.progress.lock());
+    pub fn update<T>(&self, change: impl FnOnce(&mut Progress) -> T) -> T {
+        let outcome = change(&mut self.progress.lock());
         self.changed.notify_waiters();
+        outcome
     }
 
     pub async fn until(&self, reached: impl Fn(&Progress) -> bool) {
@@ -98,6 +80,11 @@ impl LiveTask {
             }
             changed.await;
         }
+    }
+
+    /// Waits for an [`Output::keep`] since the last wait.
+    pub async fn state_kept(&self) {
+        self.kept.notified().await;
     }
 
     pub fn stop(&self, reason: StopReason) {
@@ -116,90 +103,76 @@ impl LiveTask {
 
     /// Takes over what another replica has stored since it was last read.
     pub fn catch_up(&self, stored: TaskRecord) {
-        self.update(|progress| {
-            let known = progress.record.remarks.len();
-            let known_reasoning = match progress.record.remarks.last() {
-                Some(Remark::Reasoning { text }) => text.len(),
-                _ => 0,
-            };
-            for (index, remark) in stored.remarks.iter().enumerate().skip(known.saturating_sub(1)) {
-                let from = if index < known { known_reasoning } else { 0 };
-                match remark {
-                    Remark::Reasoning { text } if text.len() > from => {
-                        progress.entries.push(Entry::Remark(index, from..text.len()));
-                    }
-                    Remark::Tool { .. } if index >= known => progress.entries.push(Entry::Remark(index, 0..0)),
-                    _ => {}
-                }
-            }
-            let new_text = progress.record.answer.len()..stored.answer.len();
-            progress.entries.extend((!new_text.is_empty()).then_some(Entry::Piece(new_text)));
-            progress.entries.extend((progress.record.data.len()..stored.data.len()).map(Entry::Data));
-            progress.record = stored;
-        });
+        self.update(|progress| progress.catch_up(stored));
     }
 
-    fn answer(&self, bytes: usize, write: impl FnOnce(&mut TaskRecord) -> Entry) {
-        self.update(|progress| {
-            progress.answer_bytes += bytes;
-            if progress.answer_bytes > MAX_ANSWER_BYTES {
-                return self.stop(StopReason::AnswerTooLong);
-            }
-            let entry = write(&mut progress.record);
-            progress.entries.push(entry);
-        });
+    /// Once one write has been refused, so are all later ones. The answer would have a gap otherwise.
+    fn write(&self, write: impl FnOnce(&mut Progress) -> Result<(), TooLarge>) {
+        let is_full = matches!(self.stop_reason(), Some(StopReason::AnswerTooLong | StopReason::FilesTooLarge));
+        if !is_full && self.update(write).is_err() {
+            self.stop(StopReason::AnswerTooLong);
+        }
     }
 
-    fn remark(&self, bytes: usize, write: impl FnOnce(&mut Vec<Remark>) -> Range<usize>) {
-        self.update(|progress| {
-            progress.remark_bytes += bytes;
-            if progress.remark_bytes <= MAX_REMARK_BYTES {
-                let new_text = write(&mut progress.record.remarks);
-                progress.entries.push(Entry::Remark(progress.record.remarks.len() - 1, new_text));
-            }
-        });
-    }
-}
-
-impl Progress {
-    /// Whether this turn has nothing more to announce.
-    pub fn is_over(&self) -> bool {
-        self.record.state != TaskState::Working || self.error.is_some()
+    fn add_file(&self, bytes: Bytes, delivery: Delivery) -> Content {
+        let files = &mut self.progress().record.files;
+        let content = files.add(bytes, delivery);
+        if files.total_bytes > MAX_TASK_FILE_BYTES {
+            self.stop(StopReason::FilesTooLarge);
+        }
+        content
     }
 }
 
 impl Output for LiveTask {
     fn piece(&self, text: &str) {
         if !text.is_empty() {
-            self.answer(text.len(), |record| Entry::Piece(append(&mut record.answer, &storable(text))));
+            self.write(|progress| {
+                let name = progress.record.artifacts.is_empty().then(|| ANSWER.into());
+                let artifact = Artifact { name, ..Artifact::new(ANSWER, vec![Part::text(text)]) };
+                progress.write_artifact(ArtifactUpdate { artifact, append: true, last_chunk: false })
+            });
         }
     }
 
-    fn data(&self, data: Value) {
-        self.answer(data.to_string().len(), |record| {
-            record.data.push(data);
-            Entry::Data(record.data.len() - 1)
-        });
+    fn artifact(&self, mut update: ArtifactUpdate) {
+        for part in &mut update.artifact.parts {
+            if let Content::Raw(bytes) = &part.content {
+                part.content = self.add_file(bytes.clone(), Delivery::Inline);
+            }
+        }
+        self.write(|progress| progress.write_artifact(update));
+    }
+
+    fn metadata(&self, metadata: Value) {
+        self.write(|progress| progress.write_metadata(metadata));
+    }
+
+    fn serve_file(&self, bytes: Bytes) -> Content {
+        self.add_file(bytes, Delivery::Served)
     }
 
     fn reasoning(&self, more: &str) {
         if more.is_empty() {
             return;
         }
-        self.remark(more.len(), |remarks| {
+        let write = |remarks: &mut Vec<Remark>| {
             if let Some(Remark::Reasoning { text }) = remarks.last_mut() {
-                return append(text, more);
+                text.push_str(more);
+                return text.len() - more.len()..text.len();
             }
             remarks.push(Remark::Reasoning { text: more.into() });
             0..more.len()
-        });
+        };
+        self.update(|progress| progress.write_remark(more.len(), write));
     }
 
     fn tool_used(&self, tool: &str) {
-        self.remark(tool.len() + size_of::<Remark>(), |remarks| {
+        let write = |remarks: &mut Vec<Remark>| {
             remarks.push(Remark::Tool { name: tool.into() });
             0..0
-        });
+        };
+        self.update(|progress| progress.write_remark(tool.len() + size_of::<Remark>(), write));
     }
 
     fn usage(&self, usage: Usage) {
@@ -211,10 +184,6 @@ impl Output for LiveTask {
 
     fn keep(&self, state: String) {
         self.progress().record.engine_state = Some(storable(&state).into_owned());
+        self.kept.notify_one();
     }
-}
-
-fn append(text: &mut String, more: &str) -> Range<usize> {
-    text.push_str(more);
-    text.len() - more.len()..text.len()
 }

@@ -1,17 +1,50 @@
 //! Whether a message may start a turn.
 
+use a2a::{Message, modes, wire::abridged};
+use a2a_client::marks;
 use types::tasks::TaskState;
 
 use super::turn::Sender;
 use crate::{
+    publishing::AgentSnapshot,
     store::json_text::JsonText,
-    tasks::{TaskError, TaskRecord, limits::Admission, read},
+    tasks::{
+        TaskError, TaskRecord,
+        files::{MAX_TASK_FILE_BYTES, TaskFiles},
+        limits::Admission,
+        read,
+    },
 };
 
 const MAX_HISTORY_BYTES: usize = 4 << 20;
 const STILL_WORKING: &str = "The task is still working, and takes a further message only when it asks for input.";
 const HISTORY_FULL: &str = "The task's history is over 4 MiB. Cancel it, and send its contextId without a taskId.";
+const FILES_FULL: &str = "The task's files would be over 100 MiB. Cancel it, and send its contextId without a taskId.";
 const ALREADY_ENDED: &str = "The task has ended. To go on with its thread, send its contextId without a taskId.";
+
+/// Refuses what the card excludes.
+pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskError> {
+    let AgentSnapshot { input_modes, output_modes, agent, .. } = sender.snapshot;
+    if !modes::overlap(&sender.envelope.accepted_output_modes, output_modes) {
+        let offered = output_modes.join(", ");
+        return Err(TaskError::Unsupported(format!(
+            "params.configuration.acceptedOutputModes leaves out all of the card's defaultOutputModes: {offered}."
+        )));
+    }
+    for (index, part) in message.parts.iter().enumerate() {
+        let refusal = match modes::of_part(part) {
+            _ if part.is_file() && !agent.engine.takes_files() => {
+                "is a file, and this agent takes only text and data parts".into()
+            }
+            // It answers the agent's own question, whatever the card lists.
+            _ if marks::is_tool_result(part) && part.as_data().is_some() => continue,
+            given if modes::admit(input_modes, given) => continue,
+            given => format!("is {}, and the card takes {}", abridged(given), input_modes.join(", ")),
+        };
+        return Err(TaskError::Unsupported(format!("params.message.parts[{index}] {refusal}.")));
+    }
+    Ok(())
+}
 
 /// Draws on the partner's limits. A member has none, and needs no admission.
 pub(super) async fn turn(sender: &Sender<'_>) -> Result<Option<Admission>, TaskError> {
@@ -26,9 +59,10 @@ pub(super) fn read(sender: &Sender) -> Result<(), TaskError> {
 }
 
 /// Refuses unless the task waits for input and has room for it.
-pub(super) fn reply_to(task: &TaskRecord) -> Result<(), TaskError> {
+pub(super) fn reply_to(task: &TaskRecord, more_files: &TaskFiles) -> Result<(), TaskError> {
     Err(TaskError::WrongState(match task.state {
         TaskState::InputRequired if JsonText::new(&task.history)?.as_str().len() > MAX_HISTORY_BYTES => HISTORY_FULL,
+        TaskState::InputRequired if task.files.total_bytes + more_files.total_bytes > MAX_TASK_FILE_BYTES => FILES_FULL,
         TaskState::InputRequired => return Ok(()),
         TaskState::Working => STILL_WORKING,
         _ => ALREADY_ENDED,

@@ -35,7 +35,7 @@ pub(super) async fn follow(sender: &Sender<'_>, retry_key: RetryKey) -> Result<O
         app.writer.ask(Write::free(WriteKind::ReleaseRetryKey, row, sender.conversation)).await?;
         return Ok(None);
     }
-    tasks::follow(app, row.try_into()?).map(Some)
+    tasks::follow(app, &sender.conversation, row.try_into()?).await.map(Some)
 }
 
 /// The limits on starting a turn do not hold a retry back. Any other message gets `refusal`.

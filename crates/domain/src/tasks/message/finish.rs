@@ -2,18 +2,18 @@
 
 use std::{collections::hash_map::Entry, sync::Arc, time::Duration};
 
-use types::{Timestamp, tasks::TaskState};
+use a2a::Part;
+use types::tasks::TaskState;
 
 use super::turn::{Turn, TurnResult};
 use crate::{
-    ErrorKind, Result,
+    Error, ErrorKind, Result,
     base::retry,
     engines::{Ending, Failure, Usage},
-    store::rows::task,
     tasks::{
         TaskRecord,
-        live::{MAX_ANSWER_BYTES, StopReason},
-        record::storable,
+        files::MAX_TASK_FILE_BYTES,
+        live::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, StopReason, parts_size},
         storage::{
             Charge,
             loader::Wanted,
@@ -24,16 +24,23 @@ use crate::{
 
 /// How long an answer is held while the database is away. After that, recovery fails the task once it is back.
 const STORING_PATIENCE: Duration = Duration::from_secs(3_600);
+const HANDED_OVER: &str =
+    "This server is shutting down, and the task goes on. Get it, subscribe to it, or send the same message again.";
 const NOT_STORABLE: &str = "The answer could not be stored. The server's log has the cause.";
 
 pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
+    if turn.live.stop_reason() == Some(StopReason::Shutdown) && turn.engine.outlives_us() {
+        return hand_over(turn).await;
+    }
     let (mut ended, spent) = {
         let progress = turn.live.progress();
         (progress.record.clone(), progress.spent)
     };
     let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result);
     let stored = match store_patiently(&turn, &ended, charge).await {
-        Err(error) if error.kind != ErrorKind::Unavailable => store_as_failed(&turn, &ended, charge).await,
+        Err(error) if !matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Conflict) => {
+            store_as_failed(&turn, &ended, charge).await
+        }
         stored => stored,
     };
 
@@ -48,30 +55,29 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         Ok(stored) => progress.record = stored,
         Err(error) => progress.error = Some(error),
     });
-    if let Some(state) = ended.engine_state.filter(|_| turn.live.stop_reason().is_some()) {
+    // Another replica may have adopted a turn whose ending we could not store.
+    let is_given_up = matches!(turn.live.progress().record.state, TaskState::Failed | TaskState::Canceled);
+    if let Some(state) = ended.engine_state.filter(|_| is_given_up) {
         turn.engine.abandon(&state).await;
     }
 }
 
+/// Leaves the task working, for the next server or another replica to adopt.
+async fn hand_over(turn: Turn) {
+    if let Err(error) = super::store::checkpoint(&turn).await {
+        tracing::warn!(%error, "a task was handed over as it was last stored");
+    }
+    turn.live.update(|progress| progress.error = Some(Error::new(ErrorKind::Unavailable, HANDED_OVER)));
+}
+
 /// Writes the turn's ending into `record`. A stop from outside counts for more than the engine's result.
 pub(super) fn conclude(record: &mut TaskRecord, spent: Usage, stop: Option<StopReason>, result: TurnResult) -> Charge {
-    record.updated_at = Timestamp::now();
-    match (stop, result.ending) {
-        (Some(StopReason::Canceled), _) => record.state = TaskState::Canceled,
-        (Some(StopReason::AccessLost), _) => {
-            (record.state, record.cause) =
-                (TaskState::Canceled, Some("The partner lost access during the turn.".into()));
-        }
-        (Some(StopReason::AccessUnknown), _) => record.fail("The partner's access could not be checked again."),
-        (Some(StopReason::AnswerTooLong), _) => {
-            record.fail(&format!("The answer grew past {} MiB.", MAX_ANSWER_BYTES >> 20))
-        }
-        (Some(StopReason::Shutdown), _) => record.fail("The server was shut down before the turn ended."),
-        (None, Err(Failure(cause))) => record.fail(&cause),
-        (None, Ok(Ending::InputRequired(question))) => {
-            (record.state, record.notice) = (TaskState::InputRequired, Some(storable(&question).into_owned()));
-        }
-        (None, Ok(Ending::Completed)) => record.state = TaskState::Completed,
+    match stop.or_else(|| excess(record, &result.ending)).map_or(result.ending, ending_after) {
+        Ok(Ending { state, message }) => record.end(state, message.map(|message| *message)),
+        Err(failure) => record.fail(failure),
+    }
+    if stop == Some(StopReason::AccessLost) {
+        record.cause = Some("The partner lost access during the turn.".into());
     }
     record.usage.input_tokens += spent.input_tokens;
     record.usage.output_tokens += spent.output_tokens;
@@ -82,11 +88,39 @@ pub(super) fn conclude(record: &mut TaskRecord, spent: Usage, stop: Option<StopR
     Charge { turn_millis, failed: record.state == TaskState::Failed, spent, ..Charge::default() }
 }
 
+/// The limit that the ending's message is over, if any.
+fn excess(record: &TaskRecord, ending: &Result<Ending, Failure>) -> Option<StopReason> {
+    let (Ok(Ending { message, .. }) | Err(Failure { message, .. })) = ending;
+    let parts = &message.as_ref()?.parts;
+    if record.files.total_bytes + parts.iter().map(Part::file_bytes).sum::<usize>() > MAX_TASK_FILE_BYTES {
+        return Some(StopReason::FilesTooLarge);
+    }
+    (parts_size(parts) > MAX_ANSWER_BYTES).then_some(StopReason::AnswerTooLong)
+}
+
+fn ending_after(stop: StopReason) -> Result<Ending, Failure> {
+    Err(match stop {
+        StopReason::Canceled | StopReason::AccessLost => {
+            return Ok(Ending { state: TaskState::Canceled, message: None });
+        }
+        StopReason::AccessUnknown => Failure::passing("The partner's access could not be checked again."),
+        StopReason::Shutdown => Failure::passing("The server was shut down before the turn ended."),
+        StopReason::AnswerTooLong => Failure::lasting(format!(
+            "The answer grew past {} MiB, {MAX_ARTIFACTS} artifacts or {MAX_UPDATES} updates.",
+            MAX_ANSWER_BYTES >> 20
+        )),
+        StopReason::FilesTooLarge => {
+            Failure::lasting(format!("The task's files grew past {} MiB.", MAX_TASK_FILE_BYTES >> 20))
+        }
+    })
+}
+
 fn observe(ended: &TaskRecord, spent: Usage, took: Duration) {
     let state = match ended.state {
         TaskState::Completed => "completed",
         TaskState::Failed => "failed",
         TaskState::Canceled => "canceled",
+        TaskState::Rejected => "rejected",
         TaskState::Working | TaskState::InputRequired => "input_required",
     };
     metrics::histogram!("doorplate_turn_seconds", "state" => state).record(took);
@@ -112,25 +146,41 @@ async fn store_patiently(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Res
 /// Returns the task with the ending that won.
 async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge: Charge) -> Result<TaskRecord> {
     let (kind, row) = (WriteKind::Finish(app.replica), ended.row(None, None)?);
-    if app.writer.ask(Write { kind, row, conversation: *conversation, charge }).await? {
+    if app.writer.ask(Write { kind, row, files: ended.files.unstored(), conversation: *conversation, charge }).await? {
         return Ok(ended.clone());
     }
     Ok(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
-        Some(task::Model { state, updated_at, notice, cause, .. }) if state != TaskState::Working => {
-            TaskRecord { state, updated_at, notice, cause, ..ended.clone() }
+        Some(row) if row.state != TaskState::Working => {
+            let TaskRecord { state, updated_at, status_message, cause, .. } = row.try_into()?;
+            TaskRecord { state, updated_at, status_message, cause, ..ended.clone() }
+        }
+        Some(row)
+            if matches!(ended.state, TaskState::Failed | TaskState::Canceled)
+                && row.replica_id != Some(app.replica) =>
+        {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                "Another server has taken the task over. Get it, or subscribe to it.",
+            ));
         }
         // Stored by an attempt that seemed to fail, and replied to since.
         Some(_) => ended.clone(),
         // Erased.
-        None => TaskRecord { state: TaskState::Canceled, notice: None, ..ended.clone() },
+        None => TaskRecord { state: TaskState::Canceled, status_message: None, ..ended.clone() },
     })
 }
 
 /// For an answer that the database refuses: the task fails without it, and its spend still counts.
 async fn store_as_failed(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<TaskRecord> {
-    let mut failed = TaskRecord { answer: String::new(), data: Vec::new(), remarks: Vec::new(), ..ended.clone() };
-    failed.fail(NOT_STORABLE);
+    let mut failed = TaskRecord { artifacts: Vec::new(), remarks: Vec::new(), ..ended.clone() };
+    failed.files.drop_unstored();
+    failed.fail(Failure::passing(NOT_STORABLE));
     let stored = store_patiently(turn, &failed, Charge { failed: true, ..charge }).await?;
     // Followers may still have to read the pieces that were streamed.
-    Ok(TaskRecord { answer: ended.answer.clone(), data: ended.data.clone(), remarks: ended.remarks.clone(), ..stored })
+    Ok(TaskRecord {
+        artifacts: ended.artifacts.clone(),
+        files: ended.files.clone(),
+        remarks: ended.remarks.clone(),
+        ..stored
+    })
 }

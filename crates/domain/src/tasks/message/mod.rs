@@ -8,9 +8,10 @@
 //! 5. [`finish`]: store the ending, and then announce it.
 
 mod admit;
+mod adopt;
 mod earlier_copy;
 mod finish;
-mod history;
+mod input;
 mod run;
 mod store;
 mod turn;
@@ -18,33 +19,46 @@ mod turn;
 use std::sync::Arc;
 
 use a2a::Message;
+pub(super) use adopt::adopt;
 use tokio::sync::oneshot;
 pub(super) use turn::Sender;
 use uuid::Uuid;
 
 use self::turn::{Beginning, Turn};
-use super::{Follower, TaskError, TaskRecord, Tasks, live::LiveTask, read};
-use crate::{Error, Result, base::retry, engines::Tools, publishing::access::Partner};
+use super::{Follower, TaskError, TaskRecord, Tasks, files::TaskFiles, live::LiveTask, read};
+use crate::{
+    Error, Result,
+    base::retry,
+    engines::{Envelope, Tools},
+    publishing::access::Partner,
+};
 
 /// Starts the partner's turn, or joins the one that the same message started. Returns once the task is stored.
-pub async fn send(app: &Tasks, partner: &Partner, message: Message) -> Result<Follower, TaskError> {
-    send_as(&Sender::partner(app, partner).await?, message).await
+pub async fn send(app: &Tasks, partner: &Partner, message: Message, envelope: Envelope) -> Result<Follower, TaskError> {
+    send_as(&Sender::partner(app, partner, envelope).await?, message).await
 }
 
 pub(super) async fn send_as(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {
     sender.app.require_accepting()?;
-    let thread = message.context_id.take();
+    admit::content(sender, &message)?;
+    let (thread, mut files) = (message.context_id.take(), TaskFiles::default());
+    files.take_from(&mut message.parts);
     match message.task_id.take() {
-        None => open_task(sender, thread, message).await,
-        Some(task) => Box::pin(reply_to_task(sender, &task, thread, message)).await,
+        None => open_task(sender, thread, message, files).await,
+        Some(task) => Box::pin(reply_to_task(sender, &task, thread, message, files)).await,
     }
 }
 
-async fn open_task(sender: &Sender<'_>, thread: Option<String>, message: Message) -> Result<Follower, TaskError> {
+async fn open_task(
+    sender: &Sender<'_>,
+    thread: Option<String>,
+    message: Message,
+    files: TaskFiles,
+) -> Result<Follower, TaskError> {
     let retry_key = earlier_copy::retry_key(&sender.conversation, thread.as_deref(), &message)?;
     let beginning = Beginning::NewTask { retry_key, is_new_thread: thread.is_none() };
     let thread = thread.unwrap_or_else(|| Uuid::now_v7().to_string());
-    let mut record = TaskRecord::opening(sender.conversation.id, thread, message);
+    let mut record = TaskRecord::opening(sender.conversation.id, thread, message, files);
     for _ in 0..retry::MOST_ATTEMPTS {
         let admission = match admit::turn(sender).await {
             Ok(admission) => admission,
@@ -59,8 +73,8 @@ async fn open_task(sender: &Sender<'_>, thread: Option<String>, message: Message
             return Ok(follower);
         }
         // The earlier copy was too old, or has failed meanwhile.
-        let unstored = &live.progress().record;
-        record = TaskRecord::opening(unstored.conversation, unstored.context_id.clone(), unstored.history[0].clone());
+        let TaskRecord { conversation, context_id, mut history, files, .. } = live.progress().record.clone();
+        record = TaskRecord::opening(conversation, context_id, history.swap_remove(0), files);
     }
     Err(retry::contended().into())
 }
@@ -70,17 +84,19 @@ async fn reply_to_task(
     task: &str,
     thread: Option<String>,
     message: Message,
+    files: TaskFiles,
 ) -> Result<Follower, TaskError> {
     for attempt in 0..retry::MOST_ATTEMPTS {
         admit::read(sender)?;
-        let mut record = read::stored(sender.app, &sender.conversation, task).await?;
+        let record = read::stored(sender.app, &sender.conversation, task).await?;
         if thread.as_ref().is_some_and(|thread| *thread != record.context_id) {
             return Err(TaskError::Invalid("params.message.contextId is not the context of the task in taskId."));
         }
         if earlier_copy::is_reply_in(&record, &message) {
-            return super::follow(sender.app, record);
+            return super::follow(sender.app, &sender.conversation, record).await;
         }
-        admit::reply_to(&record)?;
+        admit::reply_to(&record, &files)?;
+        let mut record = read::with_files(sender.app, &sender.conversation, record).await?;
         let admission = match admit::turn(sender).await {
             // An earlier copy may have used up the limit, and not be stored yet.
             Err(TaskError::Limited { .. }) if attempt == 0 => {
@@ -91,6 +107,7 @@ async fn reply_to_task(
         };
         let beginning = Beginning::Reply { waiting_since: record.updated_at };
         record.resume(message.clone());
+        record.files.extend(&files);
         let live = Arc::new(LiveTask::new(record));
         let follower = Follower::from_now(live.clone(), None);
         if start(sender.turn(live, admission, beginning), sender.tools()).await? {

@@ -8,25 +8,24 @@ use std::{
 use futures::FutureExt;
 
 use super::{
-    history,
-    turn::{Beginning, Turn, TurnResult},
+    input, store,
+    turn::{Turn, TurnResult},
 };
 use crate::{
-    engines::{Ending, Failure, Tools, TurnInput},
+    engines::{Ending, Failure, Tools, TurnInput, TurnSetting},
     publishing::access::DoorRefusal,
-    tasks::{
-        live::StopReason,
-        storage::writer::{Write, WriteKind},
-    },
+    tasks::live::StopReason,
 };
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
+/// A turn that ends within this of keeping its state needs no write for that.
+const STATE_STORED_AFTER: Duration = Duration::from_millis(20);
 
 /// A pure engine's turn, which needs the message alone and is over at once.
 pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {
     let started = Instant::now();
-    let parts = turn.live.progress().record.history[0].parts.clone();
-    let input = TurnInput { parts, history: Vec::new(), state: None, is_reply: false, tools };
+    let message = turn.live.progress().record.history[0].clone();
+    let input = TurnInput { message, tools, setting: TurnSetting::default() };
     TurnResult { ending: turn.engine.answer(input, &*turn.live).await, took: started.elapsed() }
 }
 
@@ -34,30 +33,20 @@ pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {
 pub(super) async fn until_stopped(turn: &Turn, tools: Tools) -> TurnResult {
     let started = Instant::now();
     let ending = tokio::select! {
+        biased;
+        () = turn.live.stopped() => Ok(Ending::COMPLETED),
         ending = answer(turn, tools) => ending,
-        () = turn.live.stopped() => Ok(Ending::Completed),
-        () = stop_when_access_ends(turn) => Ok(Ending::Completed),
-        () = store_checkpoints(turn), if turn.app.db.is_shared() => Ok(Ending::Completed),
+        () = stop_when_access_ends(turn) => Ok(Ending::COMPLETED),
+        () = store_checkpoints(turn), if turn.app.db.is_shared() || turn.engine.outlives_us() => Ok(Ending::COMPLETED),
     };
     TurnResult { ending, took: started.elapsed() }
 }
 
 async fn answer(turn: &Turn, tools: Tools) -> Result<Ending, Failure> {
-    let (id, thread, parts, own_state) = {
-        let record = &turn.live.progress().record;
-        let parts = record.history.last().map(|message| message.parts.clone()).unwrap_or_default();
-        (record.id, record.context_id.clone(), parts, record.engine_state.clone())
-    };
-    let (history, thread_state) = if let Beginning::NewTask { is_new_thread: true, .. } = turn.beginning {
-        (Vec::new(), None)
-    } else {
-        let earlier = Box::pin(history::thread_before(&turn.app, turn.conversation.id, &thread, id)).await;
-        earlier.map_err(|error| Failure(format!("The thread could not be read. {error}")))?
-    };
-    let is_reply = matches!(turn.beginning, Beginning::Reply { .. });
-    let input = TurnInput { parts, history, state: own_state.or(thread_state), is_reply, tools };
+    let input = Box::pin(input::gather(turn, tools)).await;
+    let input = input.map_err(|error| Failure::passing(format!("The thread could not be read. {error}")))?;
     let answered = AssertUnwindSafe(turn.engine.answer(input, &*turn.live)).catch_unwind().await;
-    answered.unwrap_or_else(|_| Err(Failure("The engine crashed. The server's log has the cause.".into())))
+    answered.unwrap_or_else(|_| Err(Failure::lasting("The engine crashed. The server's log has the cause.")))
 }
 
 /// Returns once it has stopped the turn.
@@ -73,20 +62,21 @@ async fn stop_when_access_ends(turn: &Turn) {
     turn.live.stop(reason);
 }
 
-/// Stores the text so far for other replicas to follow, and never returns.
-async fn store_checkpoints(Turn { app, live, conversation, .. }: &Turn) {
-    let mut stored = 0;
+/// Stores the engine's state when it changes, and the answer so far if other replicas may follow it. Never returns.
+async fn store_checkpoints(turn: &Turn) {
+    let (live, mut stored) = (&turn.live, 0);
     loop {
-        tokio::time::sleep(CHECKPOINT_EVERY).await;
-        live.until(|progress| progress.entries.len() > stored).await;
-        let (entries, row) = {
-            let progress = live.progress();
-            (progress.entries.len(), progress.record.row(None, Some(app.replica)))
+        let has_grown = async {
+            tokio::time::sleep(CHECKPOINT_EVERY).await;
+            live.until(|progress| progress.entries.len() > stored).await;
         };
-        if let Ok(row) = row
-            && app.writer.ask(Write::free(WriteKind::Checkpoint, row, *conversation)).await.is_ok()
-        {
-            stored = entries;
+        tokio::select! {
+            () = live.state_kept() => tokio::time::sleep(STATE_STORED_AFTER).await,
+            () = has_grown, if turn.app.db.is_shared() => {}
+        }
+        stored = live.progress().entries.len();
+        while Box::pin(store::checkpoint(turn)).await.is_err() {
+            tokio::time::sleep(CHECKPOINT_EVERY).await;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A turn's first write. Each function says whether it won, and refunds the admission if not.
+//! A turn's writes before its end. Each says whether it won, and a first write refunds the admission if not.
 
 use types::ReplicaId;
 
@@ -10,6 +10,7 @@ use crate::{
     Result,
     tasks::{
         limits::Admission,
+        record::RetryKey,
         storage::{
             Charge,
             writer::{Write, WriteKind},
@@ -45,11 +46,34 @@ async fn write(turn: &Turn, running_on: Option<ReplicaId>, charge: Charge) -> Re
         // After a failure, sending the message again is a new attempt.
         Beginning::NewTask { retry_key, .. } => (WriteKind::Open, (!charge.failed).then_some(retry_key)),
         Beginning::Reply { waiting_since } => (WriteKind::Resume(waiting_since), None),
+        Beginning::Adopted { from } => (WriteKind::Adopt(from), None),
     };
-    let row = turn.live.progress().record.row(retry_key, running_on)?;
     let drawn = turn.admission.as_ref().map_or(0, Admission::drawn);
     let charge = Charge { opened: kind == WriteKind::Open, drawn, ..charge };
-    turn.app.writer.ask(Write { kind, row, conversation: turn.conversation, charge }).await
+    write_record(turn, kind, (retry_key, running_on), charge).await
+}
+
+/// Stores what the running turn has so far, for other replicas to follow or to adopt.
+pub(super) async fn checkpoint(turn: &Turn) -> Result<bool> {
+    write_record(turn, WriteKind::Checkpoint, (None, Some(turn.app.replica)), Charge::default()).await
+}
+
+async fn write_record(
+    turn: &Turn,
+    kind: WriteKind,
+    (retry_key, running_on): (Option<RetryKey>, Option<ReplicaId>),
+    charge: Charge,
+) -> Result<bool> {
+    let (row, files) = {
+        let record = &turn.live.progress().record;
+        (record.row(retry_key, running_on)?, record.files.unstored())
+    };
+    let count = files.len();
+    let won = turn.app.writer.ask(Write { kind, row, files, conversation: turn.conversation, charge }).await?;
+    if won {
+        turn.live.progress().record.files.mark_stored(count);
+    }
+    Ok(won)
 }
 
 fn close_admission(turn: &mut Turn, stored: &Result<bool>) {

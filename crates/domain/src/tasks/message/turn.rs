@@ -2,11 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use types::{Timestamp, tasks::ConversationKind};
+use types::{ReplicaId, Timestamp, tasks::ConversationKind};
 
 use crate::{
     Result,
-    engines::{AgentRuntime, Ending, Engine, Failure, Tools},
+    engines::{AgentRuntime, Caller, Ending, Engine, Envelope, Failure, Tools},
     people::Member,
     publishing::{AgentSnapshot, access::Partner},
     tasks::{ConversationKey, Tasks, limits::Admission, live::LiveTask, record::RetryKey},
@@ -20,23 +20,34 @@ pub(crate) struct Sender<'a> {
     pub(super) partner: Option<&'a Partner>,
     /// Set only in a member's own chat, the one place where the agent has its notes.
     notes_for: Option<&'a Member>,
+    pub(super) snapshot: &'a AgentSnapshot,
     pub(super) runtime: Arc<AgentRuntime>,
+    pub(super) envelope: Envelope,
 }
 
 impl<'a> Sender<'a> {
-    pub async fn partner(app: &'a Tasks, partner: &'a Partner) -> Result<Self> {
-        let runtime = AgentRuntime::of(app, &partner.snapshot).await?;
-        Ok(Self { app, conversation: ConversationKey::of(partner), partner: Some(partner), notes_for: None, runtime })
+    pub async fn partner(app: &'a Tasks, partner: &'a Partner, envelope: Envelope) -> Result<Self> {
+        let (snapshot, runtime) = (&*partner.snapshot, AgentRuntime::of(app, &partner.snapshot).await?);
+        Ok(Self {
+            app,
+            conversation: ConversationKey::of(partner),
+            partner: Some(partner),
+            notes_for: None,
+            snapshot,
+            runtime,
+            envelope,
+        })
     }
 
     pub async fn member(
         app: &'a Tasks,
         member: &'a Member,
-        snapshot: &AgentSnapshot,
+        snapshot: &'a AgentSnapshot,
         conversation: ConversationKey,
     ) -> Result<Self> {
         let notes_for = (conversation.kind == ConversationKind::Owner).then_some(member);
-        Ok(Self { app, conversation, partner: None, notes_for, runtime: AgentRuntime::of(app, snapshot).await? })
+        let (runtime, envelope) = (AgentRuntime::of(app, snapshot).await?, Envelope::default());
+        Ok(Self { app, conversation, partner: None, notes_for, snapshot, runtime, envelope })
     }
 
     pub(super) fn tools(&self) -> Tools {
@@ -48,7 +59,16 @@ impl<'a> Sender<'a> {
 
     pub(super) fn turn(&self, live: Arc<LiveTask>, admission: Option<Admission>, beginning: Beginning) -> Turn {
         let (app, partner, engine) = (self.app.clone(), self.partner.cloned(), self.runtime.engine.clone());
-        Turn { app, conversation: self.conversation, partner, engine, live, admission, beginning }
+        Turn {
+            app,
+            conversation: self.conversation,
+            partner,
+            engine,
+            live,
+            admission,
+            beginning,
+            envelope: self.envelope.clone(),
+        }
     }
 }
 
@@ -61,9 +81,17 @@ pub(super) struct Turn {
     pub live: Arc<LiveTask>,
     pub admission: Option<Admission>,
     pub beginning: Beginning,
+    pub envelope: Envelope,
 }
 
 impl Turn {
+    pub fn caller(&self) -> Caller {
+        match &self.partner {
+            Some(partner) => Caller { id: partner.id().to_string(), reference: partner.known.row.reference.clone() },
+            None => Caller { id: format!("member-{}", self.conversation.caller), reference: None },
+        }
+    }
+
     /// A pure engine answers first, so that its task takes one write instead of two.
     pub fn is_answered_before_storing(&self) -> bool {
         self.engine.is_pure() && matches!(self.beginning, Beginning::NewTask { .. })
@@ -72,8 +100,17 @@ impl Turn {
 
 #[derive(Clone, Copy)]
 pub(super) enum Beginning {
-    NewTask { retry_key: RetryKey, is_new_thread: bool },
-    Reply { waiting_since: Timestamp },
+    NewTask {
+        retry_key: RetryKey,
+        is_new_thread: bool,
+    },
+    Reply {
+        waiting_since: Timestamp,
+    },
+    /// The turn of a replica that has gone.
+    Adopted {
+        from: ReplicaId,
+    },
 }
 
 /// What the engine made of a turn. It does not count if the turn was stopped.

@@ -62,8 +62,8 @@ pub(crate) async fn heads(
     most: usize,
 ) -> Result<(Vec<Head>, bool)> {
     // Both databases know these lengths without reading the text.
-    let bytes = "CAST(octet_length(history) + octet_length(answer) + coalesce(octet_length(answer_data), 0) \
-                 + coalesce(octet_length(remarks), 0) AS bigint)";
+    let bytes = "CAST(octet_length(history) + octet_length(artifacts) + coalesce(octet_length(status_message), 0) \
+                 + coalesce(octet_length(metadata), 0) + coalesce(octet_length(remarks), 0) + file_bytes AS bigint)";
     let heads = tasks.select_only().columns([Column::Id, Column::UpdatedAt]).expr_as(Expr::cust(bytes), "bytes");
     let heads = heads.expr_as(wanted.unwrap_or_else(|| Expr::cust("TRUE")), "wanted").limit(most as u64 + 1);
     let mut heads: Vec<Head> = heads.into_model().all(db).await?;

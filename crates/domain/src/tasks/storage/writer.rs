@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
     UpdateMany,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
-use types::{ReplicaId, TaskId, Timestamp, tasks::TaskState};
+use types::{FileId, ReplicaId, TaskId, Timestamp, tasks::TaskState};
 
 use super::ledger::{Charge, Ledger};
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
     store::{
         batch::Batcher,
         db::Db,
-        rows::{task, task::Column},
+        rows::{task, task::Column, task_file},
     },
     tasks::{ConversationKey, limits::Meters},
 };
@@ -31,6 +32,8 @@ pub(crate) struct Write {
     pub kind: WriteKind,
     /// The task as the writer would have it.
     pub row: task::Model,
+    /// Stored with the task, if the write stores any of its content.
+    pub files: Vec<(FileId, Bytes)>,
     pub conversation: ConversationKey,
     /// Made only if the write wins.
     pub charge: Charge,
@@ -39,7 +42,7 @@ pub(crate) struct Write {
 impl Write {
     /// A write that costs nobody anything.
     pub fn free(kind: WriteKind, row: task::Model, conversation: ConversationKey) -> Self {
-        Self { kind, row, conversation, charge: Charge::default() }
+        Self { kind, row, files: Vec::new(), conversation, charge: Charge::default() }
     }
 }
 
@@ -51,6 +54,8 @@ pub(crate) enum WriteKind {
     /// Takes a task that waits for input back to work, if it has not moved since the given time.
     Resume(Timestamp),
     Checkpoint,
+    /// Moves a working task from the given replica to the one in the row.
+    Adopt(ReplicaId),
     Cancel,
     /// Stores the end of the given replica's turn. The text and the spend count even where a cancellation came
     /// first; the state then stays as it is.
@@ -101,18 +106,29 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
     }
     let mut ledger = Ledger::new();
     let mut outcomes = Vec::with_capacity(writes.len());
-    for Write { kind, row, conversation, charge } in writes {
+    for Write { kind, row, files, conversation, charge } in writes {
         let mut charge = *charge;
         let won = match *kind {
             WriteKind::Open => !duplicates.contains(&row.id),
             WriteKind::ReleaseRetryKey => applies(&db, set(row, &[]).col_expr(Column::RetryKey, Expr::null())).await?,
             WriteKind::Resume(waiting_since) => {
-                let columns = [Column::State, Column::UpdatedAt, Column::Notice, Column::History, Column::ReplicaId];
+                let columns = [
+                    Column::State,
+                    Column::UpdatedAt,
+                    Column::StatusMessage,
+                    Column::History,
+                    Column::FileBytes,
+                    Column::ReplicaId,
+                ];
                 let waiting = Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(waiting_since));
                 applies(&db, set(row, &columns).filter(waiting)).await?
             }
             WriteKind::Checkpoint => {
                 applies(&db, set(row, &OUTPUT).filter(Column::ReplicaId.eq(row.replica_id))).await?
+            }
+            WriteKind::Adopt(from) => {
+                let is_orphan = Column::ReplicaId.eq(from).and(Column::State.eq(TaskState::Working));
+                applies(&db, set(row, &[Column::ReplicaId]).filter(is_orphan)).await?
             }
             WriteKind::Cancel => {
                 let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
@@ -120,7 +136,10 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
             }
             WriteKind::Finish(replica) => match finish(&db, row, replica).await? {
                 Finished::Won => true,
-                Finished::Overtaken => {
+                overtaken @ (Finished::Canceled | Finished::Erased) => {
+                    if let Finished::Canceled = overtaken {
+                        insert_files(&db, row.id, files).await?;
+                    }
                     charge.failed = false;
                     ledger.add(conversation, &charge);
                     false
@@ -128,7 +147,10 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
                 Finished::Already => false,
             },
         };
-        if won && !matches!(kind, WriteKind::ReleaseRetryKey | WriteKind::Checkpoint | WriteKind::Cancel) {
+        if won {
+            insert_files(&db, row.id, files).await?;
+        }
+        if won && matches!(kind, WriteKind::Open | WriteKind::Resume(_) | WriteKind::Finish(_)) {
             ledger.add(conversation, &charge);
         }
         outcomes.push(won);
@@ -153,15 +175,27 @@ async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<T
     Ok(ids.filter(|id| !stored.contains(id)).collect())
 }
 
-const OUTPUT: [Column; 4] = [Column::Answer, Column::AnswerData, Column::Remarks, Column::EngineState];
-const ENDING: [Column; 4] = [Column::State, Column::UpdatedAt, Column::Notice, Column::Cause];
+async fn insert_files(db: &DatabaseTransaction, task_id: TaskId, files: &[(FileId, Bytes)]) -> Result<()> {
+    for (id, bytes) in files {
+        let row = task_file::Model { task_id, id: *id, bytes: bytes.to_vec() }.into_active_model();
+        task_file::Entity::insert(row)
+            .on_conflict(OnConflict::new().do_nothing().to_owned())
+            .exec_without_returning(db)
+            .await?;
+    }
+    Ok(())
+}
+
+const OUTPUT: [Column; 5] =
+    [Column::Artifacts, Column::Metadata, Column::FileBytes, Column::Remarks, Column::EngineState];
+const ENDING: [Column; 4] = [Column::State, Column::UpdatedAt, Column::StatusMessage, Column::Cause];
 const SPEND: [Column; 4] = [Column::InputTokens, Column::OutputTokens, Column::Cost, Column::Estimated];
 
 enum Finished {
     Won,
-    /// The task was cancelled or erased meanwhile.
-    Overtaken,
-    /// This turn has been finished and charged before.
+    Canceled,
+    Erased,
+    /// This turn has been finished and charged before, or another replica has adopted it.
     Already,
 }
 
@@ -169,7 +203,7 @@ async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId)
     let release = |columns: &[Column]| {
         set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
-    let mut whole = release(&[OUTPUT, SPEND, ENDING].concat()).filter(Column::State.eq(TaskState::Working));
+    let mut whole = release(&[&OUTPUT[..], &SPEND, &ENDING].concat()).filter(Column::State.eq(TaskState::Working));
     if matches!(row.state, TaskState::Failed | TaskState::Canceled) {
         // Sending the message again is then a new attempt.
         whole = whole.col_expr(Column::RetryKey, Expr::null());
@@ -177,9 +211,10 @@ async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId)
     if applies(db, whole).await? {
         return Ok(Finished::Won);
     }
-    let overtaken = applies(db, release(&[OUTPUT, SPEND].concat())).await?
-        || task::Entity::find_by_id(row.id).one(db).await?.is_none();
-    Ok(if overtaken { Finished::Overtaken } else { Finished::Already })
+    if applies(db, release(&[&OUTPUT[..], &SPEND].concat())).await? {
+        return Ok(Finished::Canceled);
+    }
+    Ok(if task::Entity::find_by_id(row.id).one(db).await?.is_none() { Finished::Erased } else { Finished::Already })
 }
 
 /// An update of the stored task's `columns` to their values in `row`.

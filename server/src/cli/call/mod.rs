@@ -1,11 +1,15 @@
 //! `doorplate call`: one message to any A2A agent, with no server.
 
-use std::{process::ExitCode, sync::Arc};
+mod files;
+mod shown;
 
-use a2a::{Message, Part, Revision, Role, TaskState};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
+
+use a2a::{Message, Part, Revision, Role, TaskState, plain::PlainAnswer};
 use a2a_client::{
-    call::{Answer, CallError, CallEvent, Client, Route, RunningCall, fresh_id},
+    call::{Answer, CallError, Client, Earlier, Outgoing, Route, RunningCall, fresh_id},
     discovery::{CardCache, CardResponse},
+    marks,
     select::bind,
     trust::{FetchedCard, Pin},
 };
@@ -14,6 +18,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use url::Url;
 
+use self::{files::Saved, shown::Shown};
 use super::{
     card::{Source, remote},
     terminal,
@@ -26,7 +31,7 @@ pub struct CallArgs {
     /// The card's address, or one that has a card beneath it
     url: Url,
     /// The message
-    #[arg(required_unless_present = "data")]
+    #[arg(required_unless_present_any = ["data", "file"])]
     text: Option<String>,
     /// The credential, sent where the card says
     #[arg(long, env = "DOORPLATE_KEY", hide_env_values = true)]
@@ -34,6 +39,12 @@ pub struct CallArgs {
     /// JSON to send as a data part
     #[arg(long, value_name = "JSON", env = "DOORPLATE_DATA", value_parser = |json: &str| json.parse::<Value>())]
     data: Option<Value>,
+    /// A file to send; can be given several times
+    #[arg(long, value_name = "PATH", env = "DOORPLATE_FILE")]
+    file: Vec<PathBuf>,
+    /// Where the files of the answer are saved; none is overwritten
+    #[arg(long, value_name = "DIRECTORY", env = "DOORPLATE_SAVE_TO", default_value = ".")]
+    save_to: PathBuf,
     /// Check the input against this skill's modes and schema
     #[arg(long, value_name = "ID", env = "DOORPLATE_SKILL")]
     skill: Option<String>,
@@ -58,30 +69,34 @@ pub struct CallArgs {
 }
 
 pub async fn run(args: CallArgs) -> Result<ExitCode> {
-    let (client, mut call) = begin(&args).await?;
-    let mut answer = Answer::default();
+    let mut call = begin(&args).await?;
+    let (client, mut answer, mut shown) = (call.client().clone(), Answer::default(), Shown::default());
     let followed = tokio::select! {
-        followed = follow(&mut call, &mut answer, args.json) => Some(followed),
+        followed = follow(&mut call, &mut answer, (!args.json).then_some(&mut shown)) => Some(followed),
         _ = tokio::signal::ctrl_c() => None,
     };
-    if !args.json && !answer.text.is_empty() && !answer.text.ends_with('\n') {
-        terminal::print("\n")?;
+    if !args.json {
+        shown.finish(&answer)?;
     }
     let Some(followed) = followed else {
         client.cancel(answer.task_id.as_deref().context("interrupted")?).await.context("the task was not cancelled")?;
         bail!("interrupted; the task was cancelled");
     };
     followed?;
-    conclude(&answer, args.json)
+    let files = files::save(&client, &answer, &args.save_to).await?;
+    conclude(&answer, &files, args.json)
 }
 
-async fn begin(args: &CallArgs) -> Result<(Client, RunningCall)> {
-    let parts = args.text.clone().map(Part::text).into_iter().chain(args.data.clone().map(Part::data)).collect();
+async fn begin(args: &CallArgs) -> Result<RunningCall> {
+    let mut parts =
+        Vec::from_iter(args.text.clone().map(Part::text).into_iter().chain(args.data.clone().map(Part::data)));
+    parts.extend(files::read(&args.file)?);
     let message = Message {
         context_id: args.context.clone(),
         task_id: args.task.clone(),
         ..Message::new(fresh_id(), Role::User, parts)
     };
+    let outgoing = Outgoing::from(message);
     let keys = match &args.jwks {
         Some(jwks) => Some(jwks.keys().await?),
         None => None,
@@ -93,13 +108,25 @@ async fn begin(args: &CallArgs) -> Result<(Client, RunningCall)> {
         fetched.keys = keys.clone().unwrap_or(fetched.keys);
         fetched.keys.retain(|key| args.pin.as_ref().is_none_or(|pin| *pin == key.fingerprint()));
         let route = route(&fetched, args, keys.is_some() || args.pin.is_some())?;
-        bind(&fetched.card, args.skill.as_deref(), &message.parts)?;
         let client = Client::new(&cache.source().policy, route, cache.source().key.clone())?;
-        let call = client.ask(&message).await?;
-        anyhow::Ok((client, call))
+        let outgoing = as_result_if_awaited(&client, outgoing.clone()).await;
+        bind(&fetched.card, args.skill.as_deref(), &outgoing.message.parts)?;
+        anyhow::Ok(client.ask(&outgoing, Earlier::Skipped).await?)
     };
     let blames_card = |error: &anyhow::Error| error.downcast_ref().is_some_and(CallError::blames_card);
     cache.with_card(&attempt, blames_card).await.with_context(|| Source::Url(args.url.clone()).to_string())
+}
+
+/// Data that replies to a tool call, such as a request for approval, is sent as that call's result.
+async fn as_result_if_awaited(client: &Client, mut outgoing: Outgoing) -> Outgoing {
+    if let Some(task_id) = &outgoing.message.task_id
+        && let Some(part) = outgoing.message.parts.iter_mut().find(|part| part.as_data().is_some())
+        && let Ok(Some(question)) = client.get(task_id).await.map(|task| task.status.message)
+        && let Some(result) = question.parts.iter().find_map(|call| marks::result_of(call, part.as_data()?))
+    {
+        *part = result;
+    }
+    outgoing
 }
 
 /// Each run is a first use: nothing is remembered between runs, except by way of `--pin`.
@@ -120,37 +147,42 @@ fn route(fetched: &FetchedCard, args: &CallArgs, must_be_signed: bool) -> Result
     }
 }
 
-async fn follow(call: &mut RunningCall, answer: &mut Answer, is_quiet: bool) -> Result<()> {
+async fn follow(call: &mut RunningCall, answer: &mut Answer, mut shown: Option<&mut Shown>) -> Result<()> {
     while let Some(event) = call.next().await? {
-        match &event {
-            _ if is_quiet => {}
-            CallEvent::Text(piece) => terminal::print(&terminal::text(piece))?,
-            CallEvent::Data(data) if answer.text.is_empty() => terminal::print(&terminal::json(data))?,
-            CallEvent::Data(data) => terminal::print(&format!("\n{}", terminal::json(data)))?,
-            other => other.as_remark().iter().for_each(|remark| eprintln!("· {}", terminal::line(remark))),
+        let known_remarks = answer.remarks.len();
+        let growth = answer.add(event)?;
+        if let Some(shown) = &mut shown {
+            answer.remarks[known_remarks..].iter().for_each(|remark| eprintln!("· {}", terminal::line(remark)));
+            growth.map_or(Ok(()), |growth| shown.grow(growth))?;
         }
-        answer.add(event);
     }
     Ok(())
 }
 
-fn conclude(answer: &Answer, as_json: bool) -> Result<ExitCode> {
-    let Answer { state, text, data, note, remarks, context_id, task_id } = answer;
-    let state_name = state.name(Revision::V03);
+fn conclude(answer: &Answer, files: &[Saved], as_json: bool) -> Result<ExitCode> {
+    let Answer { state, remarks, context_id, task_id, .. } = answer;
+    let (state_name, note) = (state.name(Revision::V03), answer.note());
+    let is_fine = matches!(state, TaskState::Completed | TaskState::InputRequired);
     let said = terminal::text(note.as_deref().unwrap_or_default());
     if as_json {
+        let PlainAnswer { text, data } = answer.plain();
         terminal::print(&terminal::json(&json!({
-            "state": state_name, "text": text, "data": data, "note": note, "remarks": remarks,
+            "state": state_name, "text": text, "data": data, "files": files, "note": note, "remarks": remarks,
             "context_id": context_id, "task_id": task_id,
         })))?;
-    } else if *state == TaskState::InputRequired {
-        terminal::print(&format!("{said}\n"))?;
-        let flags = [("--task", task_id), ("--context", context_id)];
-        let flags = Vec::from_iter(flags.iter().filter_map(|(flag, id)| Some(format!("{flag} {:?}", id.as_ref()?))));
-        eprintln!("The agent waits for a reply. Send it with {}", terminal::line(flags.join(" ")));
-    } else if *state != TaskState::Completed {
-        eprintln!("The task ended as {state_name}. {said}");
+    } else {
+        files.iter().for_each(|file| eprintln!("· {}", terminal::line(file)));
+        if !is_fine {
+            eprintln!("The task ended as {state_name}. {said}");
+        } else if !said.is_empty() {
+            terminal::print(&format!("{said}\n"))?;
+        }
+        if *state == TaskState::InputRequired {
+            let flags = [("--task", task_id), ("--context", context_id)];
+            let flags =
+                Vec::from_iter(flags.iter().filter_map(|(flag, id)| Some(format!("{flag} {:?}", id.as_ref()?))));
+            eprintln!("The agent waits for a reply. Send it with {}", terminal::line(flags.join(" ")));
+        }
     }
-    let is_fine = matches!(state, TaskState::Completed | TaskState::InputRequired);
     Ok(if is_fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,0 +1,211 @@
+//! The engine that asks a counterparty. [`up`] says what goes to it, and [`down`] what comes back.
+
+mod down;
+mod up;
+
+use std::time::Duration;
+
+use a2a_client::call::{CallEvent, Earlier, Outgoing, RunningCall};
+use async_trait::async_trait;
+use http::HeaderMap;
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+use types::{CounterpartyId, TeamId, Timestamp, agents::UpstreamOptions, tasks::TaskState};
+
+use self::down::Descent;
+use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput};
+use crate::{
+    Error, ErrorKind, Result,
+    catalog::directory::call::{self, Fit, NotCalled},
+    publishing::AgentSnapshot,
+};
+
+/// How far the counterparty's clock may be behind ours.
+const CLOCK_SKEW: Duration = Duration::from_secs(300);
+const LOST: &str = "The server stopped before the counterparty had named its task, and the task could not be found.";
+
+#[derive(Clone)]
+pub(super) struct Upstream {
+    app: Engines,
+    team: TeamId,
+    counterparty: CounterpartyId,
+    options: UpstreamOptions,
+    /// The URIs of the extensions on the card.
+    extensions: Vec<String>,
+}
+
+/// The counterparty's side of one of our tasks. It is kept with our task, and no partner sees it.
+#[derive(Serialize, Deserialize)]
+struct UpstreamTask {
+    counterparty: CounterpartyId,
+    context_id: Option<String>,
+    task_id: Option<String>,
+    #[serde(default)]
+    has_ended: bool,
+    #[serde(default)]
+    caller: Caller,
+}
+
+impl UpstreamTask {
+    fn kept_as(state: &str) -> Option<Self> {
+        serde_json::from_str(state).ok()
+    }
+
+    fn keep(&self, output: &dyn Output) {
+        output.keep(serde_json::json!(self).to_string());
+    }
+}
+
+impl Upstream {
+    pub fn new(app: &Engines, AgentSnapshot { agent, extensions, .. }: &AgentSnapshot) -> Result<Self> {
+        let counterparty = agent.counterparty_id.ok_or_else(|| Error::conflict("The agent has no counterparty."))?;
+        let (options, extensions) = (agent.upstream_options()?, extensions.clone());
+        Ok(Self { app: app.clone(), team: agent.team_id, counterparty, options, extensions })
+    }
+
+    /// None for a task at another counterparty than today's.
+    fn ours(&self, state: &str) -> Option<UpstreamTask> {
+        UpstreamTask::kept_as(state).filter(|task| task.counterparty == self.counterparty)
+    }
+
+    /// Where the turn goes. A running turn stays with its counterparty; a thread that began with another starts afresh.
+    fn task_for(&self, TurnInput { setting, .. }: &TurnInput) -> UpstreamTask {
+        let own = match setting.start {
+            Start::Adopted => setting.task_state.as_deref().and_then(UpstreamTask::kept_as),
+            Start::NewTask | Start::Reply(_) => setting.task_state.as_deref().and_then(|state| self.ours(state)),
+        };
+        let (counterparty, context_id, task_id) = match own {
+            Some(own) => (own.counterparty, own.context_id, own.task_id),
+            None => {
+                let earlier = setting.thread_state.as_deref().and_then(|state| self.ours(state));
+                (self.counterparty, earlier.and_then(|earlier| earlier.context_id), None)
+            }
+        };
+        UpstreamTask { counterparty, context_id, task_id, has_ended: false, caller: setting.caller.clone() }
+    }
+
+    async fn relay(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
+        let mut task = self.task_for(&turn);
+        let begun = match turn.setting.start {
+            Start::Adopted => Ok(self.take_up(&turn, &task).await?),
+            Start::NewTask | Start::Reply(_) => self.begin(turn, &mut task).await,
+        };
+        let mut running = match begun {
+            // The partner can put these right, and a failure would not tell it how.
+            Err(NotCalled::Unfit(unfit)) => return Ok(Ending::saying(TaskState::InputRequired, unfit.to_string())),
+            Err(refusal @ NotCalled::OwnAddress) => {
+                return Ok(Ending::saying(TaskState::Rejected, refusal.to_string()));
+            }
+            begun => begun?,
+        };
+        let mut descent = Descent::new(self, running.client().clone(), output);
+        while let Some(event) = running.next().await.map_err(NotCalled::from)? {
+            match event {
+                CallEvent::Began { task_id, context_id } => {
+                    (task.task_id, task.context_id) = (task_id, context_id.or(task.context_id.take()));
+                    task.keep(output);
+                }
+                CallEvent::Artifact(update) => descent.artifact(update).await?,
+                CallEvent::Metadata(metadata) => descent.task_metadata(metadata),
+                CallEvent::Remark(text) => output.reasoning(&text),
+                CallEvent::Tool(name) => output.tool_used(&name),
+                CallEvent::End(status) => {
+                    task.has_ended = status.state.is_terminal();
+                    task.keep(output);
+                    return descent.ending(status).await;
+                }
+            }
+        }
+        Err(Failure::passing("The counterparty's answer had no end."))
+    }
+
+    async fn begin(&self, turn: TurnInput, task: &mut UpstreamTask) -> Result<RunningCall, NotCalled> {
+        let earlier = Earlier::Held { has_artifacts: turn.setting.has_artifacts };
+        let references = turn.setting.referenced_states.iter().filter_map(|state| self.ours(state)?.task_id).collect();
+        let headers = up::headers(&task.caller, turn.setting.envelope.headers.clone());
+        let mut outgoing = up::outgoing(turn, references);
+        (outgoing.message.task_id, outgoing.message.context_id) = (task.task_id.clone(), task.context_id.clone());
+        let may_have_expired = task.task_id.is_none() && task.context_id.is_some();
+        let afresh = may_have_expired.then(|| (outgoing.clone(), headers.clone()));
+        match (self.ask(outgoing, headers, earlier).await, afresh) {
+            (Err(NotCalled::Call(error)), Some((mut outgoing, headers))) if error.may_refuse_context() => {
+                (outgoing.message.context_id, task.context_id) = (None, None);
+                self.ask(outgoing, headers, earlier).await
+            }
+            (asked, _) => asked,
+        }
+    }
+
+    /// Runs apart from the turn: if that is cancelled before the counterparty has named its task, this cancels it.
+    async fn ask(&self, outgoing: Outgoing, headers: HeaderMap, earlier: Earlier) -> Result<RunningCall, NotCalled> {
+        let (app, team, id) = (self.app.clone(), self.team, self.counterparty);
+        let (tell, told) = oneshot::channel();
+        tokio::spawn(async move {
+            let asked = call::ask(&app, team, id, &outgoing, &headers, Fit::Adapted, earlier).await;
+            if let Err(Ok(mut unwanted)) = tell.send(asked)
+                && !app.handing_over.is_cancelled()
+                && let Ok(Some(CallEvent::Began { task_id: Some(task_id), .. })) = unwanted.next().await
+            {
+                drop(unwanted.client().cancel(&task_id).await);
+            }
+        });
+        told.await.map_err(Error::internal)?
+    }
+
+    /// The message is never sent again, because the counterparty may have acted on it.
+    async fn take_up(&self, turn: &TurnInput, task: &UpstreamTask) -> Result<RunningCall, Failure> {
+        let client = call::client_of(&self.app, self.team, task.counterparty).await?;
+        let client = client.with_headers(up::headers(&task.caller, HeaderMap::new()));
+        let task_id = match &task.task_id {
+            Some(task_id) => task_id.clone(),
+            None => {
+                let since = (turn.setting.began_at - CLOCK_SKEW).to_string();
+                let found = client.find_task_of(&up::message_id(turn), &since).await;
+                found.ok().flatten().ok_or_else(|| Failure::passing(LOST))?.id
+            }
+        };
+        Ok(client.follow(task_id, turn.setting.has_artifacts))
+    }
+
+    async fn cancel(&self, task: &UpstreamTask, task_id: &str) -> Result<(), NotCalled> {
+        let client = call::client_of(&self.app, self.team, task.counterparty).await?;
+        Ok(client.with_headers(up::headers(&task.caller, HeaderMap::new())).cancel(task_id).await.map(drop)?)
+    }
+}
+
+#[async_trait]
+impl Engine for Upstream {
+    async fn answer(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
+        let seconds = self.options.longest_turn_seconds;
+        let left = (turn.setting.began_at + Duration::from_secs(seconds.into())).since(Timestamp::now());
+        let too_long = |_| Failure::lasting(format!("The counterparty was still at work after {seconds} seconds."));
+        // An adopted task gets a look even if its time ran out while no server was up.
+        let left = if let Start::Adopted = turn.setting.start { left.max(Duration::from_secs(10)) } else { left };
+        tokio::time::timeout(left, self.relay(turn, output)).await.map_err(too_long)?
+    }
+
+    fn outlives_us(&self) -> bool {
+        true
+    }
+
+    async fn abandon(&self, state: &str) {
+        if let Some(task) = UpstreamTask::kept_as(state).filter(|task| !task.has_ended)
+            && let Some(task_id) = &task.task_id
+            && let Err(cause) = self.cancel(&task, task_id).await
+        {
+            tracing::info!(counterparty = %task.counterparty, cause = ?cause.to_string(), "an upstream task was not cancelled");
+        }
+    }
+}
+
+impl From<NotCalled> for Failure {
+    fn from(cause: NotCalled) -> Self {
+        let may_pass = match &cause {
+            NotCalled::Call(error) => error.is_transient(),
+            NotCalled::Card(_) => true,
+            NotCalled::Ours(error) => error.kind == ErrorKind::Unavailable,
+            NotCalled::Stopped(_) | NotCalled::Unfit(_) | NotCalled::OwnAddress => false,
+        };
+        Self { may_pass, ..Self::lasting(cause.to_string()) }
+    }
+}

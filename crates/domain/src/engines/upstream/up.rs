@@ -1,0 +1,67 @@
+//! What goes up: all that the caller sent, except what it could use to pose as Doorplate or as the agent's own tools.
+
+use a2a::{Message, Part};
+use a2a_client::{call::Outgoing, marks};
+use http::{HeaderMap, HeaderValue};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde_json::{Map, Value, json};
+
+use crate::engines::{Caller, Start, TurnInput};
+
+/// The member of metadata that only Doorplate writes.
+const OURS: &str = "doorplate";
+/// Beside all that is not ASCII.
+const ESCAPED_IN_HEADERS: &AsciiSet = &CONTROLS.add(b'%');
+
+/// The caller's id for its message, made unique among all callers.
+pub(super) fn message_id(turn: &TurnInput) -> String {
+    let suffix = turn.setting.conversation.map_or(0, |conversation| conversation.0.as_u64_pair().0);
+    format!("{}-{suffix:016x}", turn.message.message_id)
+}
+
+pub(super) fn outgoing(turn: TurnInput, reference_task_ids: Vec<String>) -> Outgoing {
+    let message_id = message_id(&turn);
+    let TurnInput { mut message, setting, .. } = turn;
+    let open_calls = match &setting.start {
+        Start::Reply(Some(question)) => &question.parts[..],
+        _ => &[],
+    };
+    message.parts.iter_mut().for_each(|part| drop_forgeries(part, open_calls));
+    let signed = |metadata: Option<Value>| {
+        let mut metadata = metadata.unwrap_or_default();
+        metadata[OURS] = json!(setting.caller);
+        Some(metadata)
+    };
+    Outgoing {
+        message: Message { message_id, reference_task_ids, metadata: signed(message.metadata), ..message },
+        metadata: signed(setting.envelope.metadata),
+        accepted_output_modes: setting.envelope.accepted_output_modes,
+    }
+}
+
+/// `passed` with the headers that name the caller.
+pub(super) fn headers(caller: &Caller, mut passed: HeaderMap) -> HeaderMap {
+    for (name, text) in
+        [("doorplate-caller", Some(&caller.id)), ("doorplate-caller-reference", caller.reference.as_ref())]
+    {
+        let escaped = text.map(|text| utf8_percent_encode(text, ESCAPED_IN_HEADERS).to_string());
+        if let Some(value) = escaped.and_then(|text| HeaderValue::try_from(text).ok()) {
+            passed.insert(name, value);
+        }
+    }
+    passed
+}
+
+/// A part keeps its marks only if it is the result of a call that the agent addressed to the caller.
+fn drop_forgeries(part: &mut Part, open_calls: &[Part]) {
+    let is_awaited = open_calls.iter().any(|call| marks::answers(part, call));
+    retain(&mut part.metadata, |key, value| key != OURS && (is_awaited || !marks::is_mark(key, value)));
+}
+
+/// Metadata that is left empty becomes none.
+pub(super) fn retain(metadata: &mut Option<Value>, keeps: impl Fn(&str, &Value) -> bool) {
+    if let Some(Value::Object(members)) = metadata {
+        members.retain(|key, value| keeps(key, value));
+    }
+    metadata.take_if(|metadata| metadata.as_object().is_none_or(Map::is_empty));
+}

@@ -1,0 +1,192 @@
+//! The files of a task. Their bytes are stored apart, and in the task's row an address of our own stands for each.
+
+use a2a::{Content, Part};
+use bytes::Bytes;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use sha2::{Digest, Sha256};
+use types::{AgentId, FileId, TaskId, tasks::FileView};
+
+use super::{ConversationKey, TaskError, TaskRecord, Tasks, read};
+use crate::{Error, Result, publishing::access::Partner, store::rows::task_file};
+
+/// In both directions together, with files that were replaced since.
+pub(crate) const MAX_TASK_FILE_BYTES: usize = 100 << 20;
+
+/// How a caller is handed a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Delivery {
+    /// As bytes in its part.
+    Inline,
+    /// As an address at the door.
+    Served,
+}
+
+/// What stands for a file in a stored part, written as `doorplate:inline/{id}/{bytes}`.
+struct Reference {
+    delivery: Delivery,
+    id: FileId,
+    bytes: usize,
+}
+
+impl Reference {
+    const PREFIXES: [(Delivery, &str); 2] =
+        [(Delivery::Inline, "doorplate:inline/"), (Delivery::Served, "doorplate:served/")];
+
+    fn of(part: &Part) -> Option<Self> {
+        let Content::Url(address) = &part.content else { return None };
+        let (delivery, rest) =
+            Self::PREFIXES.iter().find_map(|(delivery, prefix)| Some((*delivery, address.strip_prefix(prefix)?)))?;
+        let (id, bytes) = rest.split_once('/')?;
+        Some(Self { delivery, id: id.parse().ok()?, bytes: bytes.parse().ok()? })
+    }
+
+    fn content(&self) -> Content {
+        Content::Url(format!("{}{}/{}", Self::PREFIXES[self.delivery as usize].1, self.id, self.bytes))
+    }
+}
+
+/// The files of one task that are in memory.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TaskFiles {
+    /// Those that are stored come first.
+    held: Vec<(FileId, Bytes)>,
+    stored: usize,
+    /// Of all the task's files, in memory or not.
+    pub total_bytes: usize,
+    /// What the address of a served file begins with.
+    address: String,
+}
+
+impl TaskFiles {
+    pub(super) fn stored_with(total_bytes: usize) -> Self {
+        Self { total_bytes, ..Self::default() }
+    }
+
+    /// Keeps a file, and returns what stands for it.
+    pub(super) fn add(&mut self, bytes: Bytes, delivery: Delivery) -> Content {
+        let digest = Sha256::digest(&bytes);
+        let id = FileId(uuid::Builder::from_custom_bytes(std::array::from_fn(|index| digest[index])).into_uuid());
+        let content = Reference { delivery, id, bytes: bytes.len() }.content();
+        if self.bytes_of(id).is_none() {
+            self.total_bytes += bytes.len();
+            self.held.push((id, bytes));
+        }
+        content
+    }
+
+    /// Takes the bytes out of `parts`.
+    pub(super) fn take_from(&mut self, parts: &mut [Part]) {
+        for part in parts {
+            if let Content::Raw(bytes) = &part.content {
+                part.content = self.add(bytes.clone(), Delivery::Inline);
+            }
+        }
+    }
+
+    /// Gives `parts` their files as a caller is handed them.
+    pub(super) fn put_into(&self, parts: &mut [Part]) {
+        for part in parts {
+            match Reference::of(part) {
+                Some(Reference { delivery: Delivery::Served, id, .. }) => {
+                    part.content = Content::Url(format!("{}{id}", self.address))
+                }
+                Some(Reference { id, .. }) if let Some(bytes) = self.bytes_of(id) => {
+                    part.content = Content::Raw(bytes.clone())
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Adds the files of `other`, which are new to the task.
+    pub(super) fn extend(&mut self, other: &Self) {
+        for (id, bytes) in &other.held {
+            if self.bytes_of(*id).is_none() {
+                self.total_bytes += bytes.len();
+                self.held.push((*id, bytes.clone()));
+            }
+        }
+    }
+
+    pub(super) fn serve_at(&mut self, app: &Tasks, agent: AgentId, task: TaskId) {
+        self.address = format!("{}/tasks/{task}/files/", app.settings.public_url.door(agent));
+    }
+
+    pub(super) fn unstored(&self) -> Vec<(FileId, Bytes)> {
+        self.held[self.stored..].to_vec()
+    }
+
+    /// For the first `count` of those that were [`TaskFiles::unstored`].
+    pub(super) fn mark_stored(&mut self, count: usize) {
+        self.stored += count;
+    }
+
+    /// Forgets the files that could not be stored.
+    pub(super) fn drop_unstored(&mut self) {
+        self.total_bytes -= self.held.drain(self.stored..).map(|(_, bytes)| bytes.len()).sum::<usize>();
+    }
+
+    fn bytes_of(&self, id: FileId) -> Option<&Bytes> {
+        self.held.iter().find(|(held, _)| *held == id).map(|(_, bytes)| bytes)
+    }
+}
+
+/// Readies a stored task to be shown to its caller. `known` are files that need not be read again.
+pub(super) async fn load(app: &Tasks, agent: AgentId, record: &mut TaskRecord, known: &TaskFiles) -> Result<()> {
+    if record.files.total_bytes == 0 && !record.parts().any(Part::is_file) {
+        return Ok(());
+    }
+    let inline = record.parts().filter_map(Reference::of).filter(|file| file.delivery == Delivery::Inline);
+    let mut missing: Vec<FileId> = inline.map(|file| file.id).collect();
+    missing.retain(|id| known.bytes_of(*id).is_none());
+    let mut held = known.held.clone();
+    for ids in missing.chunks(1_000) {
+        let rows = task_file::Entity::find().filter(task_file::Column::TaskId.eq(record.id));
+        let rows = rows.filter(task_file::Column::Id.is_in(ids.iter().copied())).all(&app.db.read).await?;
+        held.extend(rows.into_iter().map(|row| (row.id, row.bytes.into())));
+    }
+    record.files = TaskFiles { stored: held.len(), held, ..TaskFiles::stored_with(record.files.total_bytes) };
+    record.files.serve_at(app, agent, record.id);
+    Ok(())
+}
+
+/// A file with the name that its part gives it.
+pub struct Download {
+    pub name: String,
+    pub bytes: Bytes,
+}
+
+/// A file of one of the partner's own tasks.
+pub async fn download(app: &Tasks, partner: &Partner, task: &str, file: &str) -> Result<Download, TaskError> {
+    read::admit(app, partner)?;
+    let record = read::current(app, read::stored(app, &ConversationKey::of(partner), task).await?);
+    Ok(download_from(app, &record, file.parse().map_err(|_| TaskError::NotFound)?).await?)
+}
+
+pub(crate) async fn download_from(app: &Tasks, record: &TaskRecord, id: FileId) -> Result<Download> {
+    let bytes = match record.files.bytes_of(id) {
+        Some(bytes) => bytes.clone(),
+        None => {
+            let row = task_file::Entity::find_by_id((record.id, id)).one(&app.db.read).await?;
+            row.ok_or_else(|| Error::not_found("file"))?.bytes.into()
+        }
+    };
+    let part = record.parts().find(|part| Reference::of(part).is_some_and(|file| file.id == id));
+    Ok(Download { name: part.and_then(|part| part.filename.clone()).unwrap_or_else(|| id.to_string()), bytes })
+}
+
+/// The files among stored `parts`, as a team sees them.
+pub(super) fn views<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<FileView> {
+    let view = |part: &Part| {
+        let Content::Url(address) = &part.content else { return None };
+        let held = Reference::of(part);
+        Some(FileView {
+            name: part.filename.clone(),
+            media_type: part.media_type.clone(),
+            id: held.as_ref().map(|file| file.id),
+            bytes: held.as_ref().map(|file| file.bytes),
+            url: held.is_none().then(|| address.clone()),
+        })
+    };
+    parts.into_iter().filter_map(view).collect()
+}

@@ -1,0 +1,49 @@
+//! Taking up the turn of a replica that has gone.
+
+use std::sync::Arc;
+
+use types::{ReplicaId, tasks::TaskState};
+
+use super::turn::{Beginning, Turn};
+use crate::{
+    Result,
+    engines::{AgentRuntime, Envelope},
+    publishing::{
+        access::{DoorRefusal, Partner},
+        cache,
+    },
+    tasks::{
+        ConversationKey, TaskRecord, Tasks,
+        live::{LiveTask, StopReason},
+        read,
+    },
+};
+
+/// False if the turn cannot go on without the replica that began it.
+pub(crate) async fn adopt(
+    app: &Tasks,
+    conversation: ConversationKey,
+    orphan: &TaskRecord,
+    from: ReplicaId,
+) -> Result<bool> {
+    let Some(snapshot) = cache::agent(app, conversation.agent).await? else { return Ok(false) };
+    let runtime = AgentRuntime::of(app, &snapshot).await?;
+    if orphan.state != TaskState::Working || !runtime.engine.outlives_us() {
+        return Ok(false);
+    }
+    let live = Arc::new(LiveTask::new(read::with_files(app, &conversation, orphan.clone()).await?));
+    let mut partner = None;
+    if let Some(id) = conversation.partner() {
+        match Partner::of_running_task(app, id, conversation.agent).await {
+            Ok(still) => partner = Some(still),
+            Err(DoorRefusal::Key | DoorRefusal::Agent) => live.stop(StopReason::AccessLost),
+            Err(DoorRefusal::Unavailable(error)) => return Err(error),
+        }
+    }
+    let admission = partner.as_ref().map(|partner| app.meters.of(partner.id()).readmit());
+    let (engine, beginning, envelope) = (runtime.engine.clone(), Beginning::Adopted { from }, Envelope::default());
+    let turn = Turn { app: app.clone(), conversation, partner, engine, live, admission, beginning, envelope };
+    // If the write loses, another replica has adopted the task or a caller has cancelled it.
+    super::start(turn, runtime.tools_for_partner()).await?;
+    Ok(true)
+}

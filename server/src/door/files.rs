@@ -1,0 +1,34 @@
+//! The files that an agent gave by an address of its own, served to the partner whose task they are in.
+
+use a2a::wire::{ReplyTo, RpcError};
+use axum::{
+    extract::{Path, State},
+    http::{HeaderMap, HeaderValue, StatusCode, header},
+    response::Response,
+};
+use domain::{App, publishing::access::Partner, tasks};
+
+use super::{presented_key, reply::ErrorReply};
+use crate::http::download_file;
+
+pub async fn download(
+    State(app): State<App>,
+    Path((agent, task, file)): Path<(String, String, String)>,
+    headers: HeaderMap,
+) -> Response {
+    let found = async {
+        let partner = Partner::check(&app, presented_key(&headers), agent.parse().ok()).await?;
+        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &task, &file).await?)
+    };
+    let mut response = match found.await {
+        Ok(file) => download_file(file),
+        Err(refusal) if refusal.error.code == RpcError::TASK_NOT_FOUND => {
+            let error = RpcError::new(RpcError::TASK_NOT_FOUND, "HTTP 404: no task of this key has this file.");
+            ErrorReply::new(StatusCode::NOT_FOUND, error).reply(&ReplyTo::default())
+        }
+        Err(refusal) => refusal.or_status(StatusCode::INTERNAL_SERVER_ERROR).reply(&ReplyTo::default()),
+    };
+    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+}
