@@ -146,7 +146,7 @@ async fn the_model_sees_its_own_thread_and_nothing_that_others_wrote() {
     let seen = |text: &str| requests.iter().map(|request| request.mentions(text)).collect::<Vec<_>>();
     assert_eq!(seen("PARTNER-MARKER"), [true, true, false, false, false]);
     assert_eq!(seen("ANSWER-MARKER"), [false, true, false, false, false]);
-    assert_eq!(requests[0].body["messages"][1]["content"], "PARTNER-MARKER\n\n{\"order\":7}");
+    assert_eq!(requests[0].body["messages"][1]["content"], "PARTNER-MARKER\n{\"order\":7}");
 }
 
 #[tokio::test]
