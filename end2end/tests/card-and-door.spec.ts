@@ -66,7 +66,7 @@ test("one link shows the door opening and closing, and its version moves there a
   expect(open.securitySchemes?.embedKey).toMatchObject({ type: "apiKey", name: "X-Embed-Key" });
   expect(open.version).not.toBe(closed.version);
   await expect(owner.page.locator("#fingerprint")).toHaveText(open.version);
-  await expect(owner.panel("Agent card").locator(".plate")).toContainText(
+  await expect(owner.panel("Agent card").locator(".card-summary")).toContainText(
     open.supportedInterfaces[0]?.url ?? "no address",
   );
 
@@ -113,7 +113,7 @@ test("the preview follows an edit without a reload, and a link on show stays", a
   await expect(owner.field("Name")).toHaveValue("Returns desk");
   await owner.press("Save changes");
 
-  await expect(owner.page.locator(".plate h3")).toHaveText("Returns desk");
+  await expect(owner.page.locator(".card-summary h3")).toHaveText("Returns desk");
   await owner.page.getByRole("tab", { name: "JSON" }).click();
   const preview: unknown = JSON.parse(await owner.page.getByRole("tabpanel").locator("pre").innerText());
   expect(preview).toEqual(await read(owner, link));
