@@ -41,7 +41,7 @@ pub async fn page(request: MemberRequest, id: UserId) -> Result<Screen> {
             }
         });
         let consequence = format!(
-            "Their sign-ins and {} for this team end at once.",
+            "Their access to this team and {} for it end at once.",
             words::count(tokens.cast_signed(), "API token")
         );
         let question = if is_last_admin {

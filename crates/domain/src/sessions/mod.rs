@@ -2,7 +2,7 @@
 
 mod store;
 
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, sea_query::Expr};
 use serde::{Deserialize, Serialize};
 pub use store::Store;
 use tower_sessions::Session;
@@ -109,6 +109,17 @@ pub async fn change_password(
     change.commit(Line::new("account.password_changed", account.id.0, &account.email)).await?;
     guesses::remember(app, account.id, from).await?;
     begin(app, session, &account, member.team()).await
+}
+
+/// Points the account's sign-ins at another of its teams, because a session is deleted with the membership that it
+/// points at. Call it just before that of `team` is deleted. If the account has no other team, its sign-ins do end.
+pub(crate) async fn move_off_team(db: &impl ConnectionTrait, account: UserId, team: TeamId) -> Result<()> {
+    if let Some(other) = teams::of_account(db, account).await?.iter().find(|other| other.id != team) {
+        let sessions = session::Entity::update_many().filter(session::Column::UserId.eq(account));
+        let sessions = sessions.filter(session::Column::TeamId.eq(team));
+        sessions.col_expr(session::Column::TeamId, Expr::value(other.id)).exec(db).await?;
+    }
+    Ok(())
 }
 
 pub(crate) async fn end_all(db: &impl ConnectionTrait, account: UserId) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Sessions in the database, under a hash of their id: a copy of the database signs nobody in.
 
-use std::fmt;
+use std::{collections::HashMap, fmt};
 
 use async_trait::async_trait;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
@@ -38,7 +38,11 @@ impl SessionStore for Store {
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
         let live = session::Entity::find_by_id(hash(id)).filter(Column::ExpiresAt.gt(Timestamp::now()));
         let Some(row) = live.one(&self.0.read).await.map_err(backend)? else { return Ok(None) };
-        let data = serde_json::from_str(&row.data).map_err(|cause| Error::Decode(cause.to_string()))?;
+        let decode = |cause: serde_json::Error| Error::Decode(cause.to_string());
+        let mut data: HashMap<_, _> = serde_json::from_str(&row.data).map_err(decode)?;
+        // The column wins over the JSON, since `move_off_team` changes only the column.
+        let signed_in = SignedIn { user: row.user_id, team: row.team_id };
+        data.insert(SIGNED_IN.to_owned(), serde_json::to_value(signed_in).map_err(decode)?);
         let expiry_date = OffsetDateTime::UNIX_EPOCH + Duration::milliseconds(row.expires_at.0);
         Ok(Some(Record { id: *id, data, expiry_date }))
     }

@@ -19,6 +19,7 @@ use crate::{
     change::{Change, Line},
     door, paging,
     rows::{agent, invitation, membership, token, user},
+    sessions,
 };
 
 pub async fn list(app: &App, member: &Member, page: &PageQuery) -> Result<Page<TeamMember>> {
@@ -63,12 +64,13 @@ pub async fn departure(app: &App, member: &Member, id: UserId) -> Result<Departu
     })
 }
 
-/// Removes a member, or lets one leave. Their sign-ins, tokens and invitations for this team go with the membership.
+/// Removes a member, or lets one leave. Their tokens and invitations for this team go with the membership.
 pub async fn remove(app: &App, member: &Member, id: UserId, removal: Removal) -> Result<()> {
     require_self_or_admin(member, id)?;
     let change = Change::begin(&app.db, member).await?;
     let (place, account) = find(change.db(), member, id).await?;
     keep_an_admin(change.db(), member, &place).await?;
+    sessions::move_off_team(change.db(), id, member.team()).await?;
     place.delete(change.db()).await?;
     if let Some(heir) = removal.hand_to {
         if membership::Entity::find_by_id((member.team(), heir)).one(change.db()).await?.is_none() {

@@ -87,3 +87,16 @@ async fn an_invitation_opens_at_its_old_address_and_leads_into_its_team() {
     assert_eq!(joined.get("/cabinet").await.header("location"), format!("/cabinet/teams/{}", owner.team));
     assert_eq!(joined.page(TeamPage::Overview).await.status, 200);
 }
+
+#[tokio::test]
+async fn leaving_the_team_that_the_start_leads_to_keeps_the_sign_in_for_the_other() {
+    let (app, owner) = TestApp::with_owner().await;
+    let other = app.other_team().await;
+    let browser = in_both(&app, &owner, &other).await;
+    let left = browser.on(other.team).call("team/remove", &[("id", &owner.id.to_string())]).await.ok();
+
+    assert_eq!(left["destination"], "/cabinet");
+    assert_eq!(browser.get("/cabinet").await.header("location"), browser.address(TeamPage::Overview));
+    assert_eq!(browser.page(TeamPage::Overview).await.status, 200);
+    assert_eq!(browser.on(other.team).page(TeamPage::Overview).await.status, 404);
+}

@@ -52,10 +52,13 @@ async fn coming_back_does_not_revive_old_tokens_and_other_teams_never_noticed() 
     let new = types::tokens::NewToken { name: "Guest".into(), read_only: false };
     let token = domain::tokens::issue(&app.app, &visiting.member().await.unwrap(), new).await.unwrap().token;
     owner.delete(&place(&guest)).await.ok();
+    assert_eq!(visiting.member_in(owner.team).await.unwrap_err().kind, ErrorKind::NotFound);
     join().await;
 
     app.with_token(&token).get("/me").await.refused(401);
-    assert!(visiting.member().await.is_none() && at_home.member().await.is_some());
+    for browser in [visiting, at_home] {
+        assert_eq!(browser.member().await.unwrap().team(), guest.team);
+    }
     guest.get("/me").await.ok();
 }
 
