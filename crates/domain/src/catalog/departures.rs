@@ -10,7 +10,7 @@ use types::{
 use super::{Catalog, agents, door};
 use crate::{
     Error, Result,
-    people::{Member, members},
+    people::{Member, members, sessions},
     store::{
         change::AuditEntry,
         rows::{agent, membership, token},
@@ -38,6 +38,7 @@ pub async fn remove(app: &Catalog, member: &Member, id: UserId, removal: Removal
     let change = member.begin_change(app).await?;
     let (membership, account) = members::find(change.db(), member, id).await?;
     members::keep_an_admin(change.db(), member, &membership).await?;
+    sessions::move_off_team(change.db(), id, member.team()).await?;
     membership.delete(change.db()).await?;
     if let Some(new_owner) = removal.hand_to {
         if membership::Entity::find_by_id((member.team(), new_owner)).one(change.db()).await?.is_none() {
