@@ -19,7 +19,7 @@ NODE_PACKAGES := tools/node_modules/.package-lock.json
 BROWSER_PACKAGES := end2end/node_modules/.package-lock.json
 
 .PHONY: run build release test test-tools lint lint-rust lint-js lint-python lint-shell format lock \
-	test-sqlite test-postgres test-interop test-browser real-model faults fuzz bench dist check-dist
+	test-sqlite test-postgres test-interop test-browser real-model faults fixture fuzz bench dist check-dist
 
 run: build
 	@$(TARGET)/debug/doorplate serve $(ARGS)
@@ -92,6 +92,10 @@ real-model: $(BINARY) $(NODE_PACKAGES)
 faults: $(BINARY)
 	@tools/scripts/require python postgres
 	$(WITH_BINARY) $(PYTHON) -m faults $(ARGS)
+
+fixture:
+	@tools/scripts/require python postgres
+	$(PYTHON) -m freeze $(ARGS)
 
 fuzz:
 	@tools/scripts/require rust

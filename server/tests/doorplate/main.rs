@@ -11,4 +11,5 @@ mod door;
 mod engines;
 mod management;
 mod operations;
+mod released;
 mod reporting;

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from bench.cabinet import Cabinet
 from bench.run import SERVER_CPU, Run, Table, median_milliseconds
 from rig import shop, web
+from rig.cabinet import Cabinet
 from rig.door import message
 from rig.installation import EMAIL, PASSWORD, Installation, running
 from rig.owner import Owner

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from bench.cabinet import Cabinet
 from bench.parts.growth import LARGE, Store, store_of
 from bench.run import Run, Table, median_milliseconds
 from rig import shop
+from rig.cabinet import Cabinet
 from rig.owner import Owner
 from rig.web import Json
 
