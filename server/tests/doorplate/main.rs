@@ -12,4 +12,5 @@ mod door;
 mod engines;
 mod management;
 mod operations;
+mod released;
 mod reporting;
