@@ -84,7 +84,7 @@ class Process:
 
     def __enter__(self) -> Self:
         try:
-            wait_until(self._is_ready, f"{self.name} is ready", self.start_seconds, pause=0.002)
+            self.wait_until_ready()
         except BaseException:
             self.__exit__()
             raise
@@ -97,6 +97,9 @@ class Process:
         finally:
             self.kill()
             self._log.close()
+
+    def wait_until_ready(self) -> None:
+        wait_until(self._is_ready, f"{self.name} is ready", self.start_seconds, pause=0.002)
 
     def _is_ready(self) -> bool:
         if self._child.poll() is not None:

@@ -1,41 +1,28 @@
-// The JavaScript SDK 1.x as a partner. Usage: node sdk-v1.js LINK KEY QUESTION; prints what it saw, as JSON.
-import assert from "node:assert/strict";
-
-import { GetTaskRequest, SendMessageRequest, TaskState } from "@a2a-js/sdk";
+// The JavaScript SDK 1.x as a partner: sends a message, and reads its task again.
+import { GetTaskRequest, SendMessageRequest, StreamResponse, Task } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 
-const [link, key, text] = process.argv.slice(2);
-// Without the slash, the SDK drops the last part of the link.
-const client = await new ClientFactory().createFromUrl(`${link}/`);
-// This SDK never reads the card's security scheme, so the caller names the header.
-const withKey = { serviceParameters: { "X-Embed-Key": key } };
+import { serve } from "./lines.js";
 
-const question = () =>
-  SendMessageRequest.fromJSON({ message: { messageId: crypto.randomUUID(), role: "ROLE_USER", parts: [{ text }] } });
+await serve(async ({ link, key, streaming, message }) => {
+  // Without the slash, the SDK drops the last part of the link.
+  const client = await new ClientFactory().createFromUrl(`${link}/`);
+  // This SDK never reads the card's security scheme, so the caller names the header.
+  const withKey = { serviceParameters: { "X-Embed-Key": key } };
+  const request = SendMessageRequest.fromJSON({ message });
 
-/** @param {import("@a2a-js/sdk").Artifact} artifact */
-const textOf = ({ parts }) => parts.map(({ content }) => (content?.$case === "text" ? content.value : "")).join("");
-
-async function stream() {
-  const seen = { id: "", streamed: "", remarks: 0, completed: false };
-  for await (const { payload } of client.sendMessageStream(question(), withKey)) {
-    if (payload?.$case === "task") {
-      seen.id = payload.value.id;
-    } else if (payload?.$case === "statusUpdate") {
-      seen.completed = payload.value.status?.state === TaskState.TASK_STATE_COMPLETED;
-      if (payload.value.status?.message) seen.remarks += 1;
-    } else if (payload?.$case === "artifactUpdate" && payload.value.artifact) {
-      seen.streamed = (payload.value.append ? seen.streamed : "") + textOf(payload.value.artifact);
-    }
+  /** @type {StreamResponse[]} */
+  const responses = [];
+  if (streaming) {
+    for await (const response of client.sendMessageStream(request, withKey)) responses.push(response);
+  } else {
+    const value = await client.sendMessage(request, withKey);
+    responses.push({ payload: "status" in value ? { $case: "task", value } : { $case: "message", value } });
   }
-  return seen;
-}
 
-const [task, { id, streamed, remarks, completed }] = await Promise.all([
-  client.sendMessage(question(), withKey),
-  stream(),
-]);
-assert("status" in task && task.status?.state === TaskState.TASK_STATE_COMPLETED && completed);
-const stored = await client.getTask(GetTaskRequest.fromJSON({ id }), withKey);
-const [sent, fetched] = [task, stored].map(({ artifacts }) => artifacts.map(textOf).join(""));
-console.log(JSON.stringify({ sent, streamed, fetched, remarks }));
+  const events = responses.map((response) => StreamResponse.toJSON(response));
+  const first = responses[0].payload;
+  if (first?.$case === "message") return { events };
+  const id = first?.$case === "task" ? first.value.id : first?.value.taskId;
+  return { events, fetched: Task.toJSON(await client.getTask(GetTaskRequest.fromJSON({ id }), withKey)) };
+});

@@ -1,54 +1,47 @@
-"""The Python SDK 0.3 as a partner. Usage: sdk_v03.py LINK KEY QUESTION; prints what it saw, as JSON."""
+"""The Python SDK 0.3 as a partner: sends a message, and reads its task again."""
 
 import asyncio
-import json
-import sys
+from dataclasses import dataclass
 
-from a2a.client import (
-    AuthInterceptor,
-    Client,
-    ClientCallContext,
-    ClientConfig,
-    ClientEvent,
-    ClientFactory,
-    CredentialService,
-    create_text_message_object,
-)
-from a2a.types import Task, TaskQueryParams, TaskState, TaskStatusUpdateEvent
-from a2a.utils import get_text_parts
+from a2a.client import AuthInterceptor, Client, ClientCallContext, ClientConfig, ClientFactory, CredentialService
+from a2a.types import Message, TaskQueryParams
+from pydantic import BaseModel
 
-LINK, KEY, QUESTION = sys.argv[1:]
+from interop.clients.lines import Json, serve
+
+clients: dict[tuple[str, str, bool], Client] = {}
 
 
+@dataclass
 class OneKey(CredentialService):
     """The header is never named here: the SDK has to find it on the card."""
 
+    key: str
+
     async def get_credentials(self, security_scheme_name: str, context: ClientCallContext | None) -> str:
-        return KEY
+        return self.key
 
 
-def answer_of(task: Task) -> str:
-    assert task.status.state == TaskState.completed
-    return "".join(text for artifact in task.artifacts or [] for text in get_text_parts(artifact.parts))
+async def connect(link: str, key: str, streaming: bool) -> Client:
+    if (link, key, streaming) not in clients:
+        config, interceptor = ClientConfig(streaming=streaming), AuthInterceptor(OneKey(key))
+        clients[link, key, streaming] = await ClientFactory.connect(link, config, interceptors=[interceptor])
+    return clients[link, key, streaming]
 
 
-async def ask(client: Client) -> list[ClientEvent]:
-    events = client.send_message(create_text_message_object(content=QUESTION))
-    return [event async for event in events if isinstance(event, tuple)]
+def json_of(model: BaseModel) -> Json:
+    return model.model_dump(mode="json", exclude_none=True)
 
 
-async def main() -> None:
-    blocking, streaming = [
-        await ClientFactory.connect(LINK, ClientConfig(streaming=streaming), interceptors=[AuthInterceptor(OneKey())])
-        for streaming in (False, True)
-    ]
-    ((sent, _),), events = await asyncio.gather(ask(blocking), ask(streaming))
-    # The SDK builds this task from the events.
-    streamed, _ = events[-1]
-    fetched = await blocking.get_task(TaskQueryParams(id=streamed.id))
-    remarks = sum(isinstance(update, TaskStatusUpdateEvent) and bool(update.status.message) for _, update in events)
-    answers = {"sent": answer_of(sent), "streamed": answer_of(streamed), "fetched": answer_of(fetched)}
-    print(json.dumps({**answers, "remarks": remarks}))
+async def send(call: Json) -> Json:
+    client = await connect(call["link"], call["key"], call["streaming"])
+    events = []
+    async for event in client.send_message(Message.model_validate(call["message"])):
+        if isinstance(event, Message):
+            return {"events": [json_of(event)]}
+        task, update = event
+        events.append(json_of(update or task))
+    return {"events": events, "fetched": json_of(await client.get_task(TaskQueryParams(id=task.id)))}
 
 
-asyncio.run(main())
+asyncio.run(serve(send))

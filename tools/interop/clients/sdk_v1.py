@@ -1,46 +1,44 @@
-"""The Python SDK 1.x as a partner. Usage: sdk_v1.py LINK KEY QUESTION; prints what it saw, as JSON."""
+"""The Python SDK 1.x as a partner: sends a message, and reads its task again."""
 
 import asyncio
-import json
-import sys
-import uuid
-from collections.abc import Iterable
+from dataclasses import dataclass
 
-from a2a.client import AuthInterceptor, ClientCallContext, ClientConfig, CredentialService, create_client
-from a2a.types import Artifact, GetTaskRequest, Message, Part, Role, SendMessageRequest, StreamResponse, TaskState
+from a2a.client import AuthInterceptor, Client, ClientCallContext, ClientConfig, CredentialService, create_client
+from a2a.types import GetTaskRequest, SendMessageRequest
+from google.protobuf.json_format import MessageToDict, ParseDict
 
-LINK, KEY, QUESTION = sys.argv[1:]
+from interop.clients.lines import Json, serve
+
+clients: dict[tuple[str, str, bool], Client] = {}
 
 
+@dataclass
 class OneKey(CredentialService):
     """The header is never named here: the SDK has to find it on the card."""
 
+    key: str
+
     async def get_credentials(self, security_scheme_name: str, context: ClientCallContext | None) -> str:
-        return KEY
+        return self.key
 
 
-def text_of(artifacts: Iterable[Artifact]) -> str:
-    return "".join(part.text for artifact in artifacts for part in artifact.parts)
+async def connect(link: str, key: str, streaming: bool) -> Client:
+    if (link, key, streaming) not in clients:
+        config, interceptor = ClientConfig(streaming=streaming), AuthInterceptor(OneKey(key))
+        clients[link, key, streaming] = await create_client(link, config, [interceptor])
+    return clients[link, key, streaming]
 
 
-async def ask(streaming: bool) -> list[StreamResponse]:
-    client = await create_client(LINK, ClientConfig(streaming=streaming), [AuthInterceptor(OneKey())])
-    message = Message(message_id=str(uuid.uuid4()), role=Role.ROLE_USER, parts=[Part(text=QUESTION)])
-    return [event async for event in client.send_message(SendMessageRequest(message=message))]
+async def send(call: Json) -> Json:
+    client = await connect(call["link"], call["key"], call["streaming"])
+    request = ParseDict({"message": call["message"]}, SendMessageRequest())
+    responses = [response async for response in client.send_message(request)]
+    events = [MessageToDict(response) for response in responses]
+    first = responses[0]
+    if first.HasField("message"):
+        return {"events": events}
+    task_id = first.task.id or first.status_update.task_id or first.artifact_update.task_id
+    return {"events": events, "fetched": MessageToDict(await client.get_task(GetTaskRequest(id=task_id)))}
 
 
-async def main() -> None:
-    (reply,), events = await asyncio.gather(ask(streaming=False), ask(streaming=True))
-    assert reply.task.status.state == events[-1].status_update.status.state == TaskState.TASK_STATE_COMPLETED
-
-    streamed = ""
-    for update in (event.artifact_update for event in events if event.HasField("artifact_update")):
-        streamed = (streamed if update.append else "") + text_of([update.artifact])
-    client = await create_client(LINK, interceptors=[AuthInterceptor(OneKey())])
-    fetched = await client.get_task(GetTaskRequest(id=events[0].task.id))
-    remarks = sum(len(event.status_update.status.message.parts) for event in events)
-    sent = text_of(reply.task.artifacts)
-    print(json.dumps({"sent": sent, "streamed": streamed, "fetched": text_of(fetched.artifacts), "remarks": remarks}))
-
-
-asyncio.run(main())
+asyncio.run(serve(send))

@@ -1,0 +1,1 @@
+"""Real agents, called by stock clients directly and through the door."""
