@@ -4,7 +4,8 @@ import { ClientFactory } from "@a2a-js/sdk/client";
 
 import { serve } from "./lines.js";
 
-await serve(async ({ link, key, streaming, message }) => {
+/** @param {{link: string, key: string, streaming: boolean, message: object}} call */
+async function send({ link, key, streaming, message }) {
   // Without the slash, the SDK drops the last part of the link.
   const client = await new ClientFactory().createFromUrl(`${link}/`);
   // This SDK never reads the card's security scheme, so the caller names the header.
@@ -25,4 +26,6 @@ await serve(async ({ link, key, streaming, message }) => {
   if (first?.$case === "message") return { events };
   const id = first?.$case === "task" ? first.value.id : first?.value.taskId;
   return { events, fetched: Task.toJSON(await client.getTask(GetTaskRequest.fromJSON({ id }), withKey)) };
-});
+}
+
+await serve(send);

@@ -88,7 +88,8 @@ def running_agents(owner: Owner, scratch: Path) -> Iterator[dict[str, Agent]]:
     for name in SDK_AGENTS + ADK_AGENTS:
         # None of them listens yet, so the system may offer one port twice.
         ports[name] = next(port for port in iter(free_port, 0) if port not in ports.values())
-    agents, processes = {}, []
+    agents: dict[str, Agent] = {}
+    processes = []
     with contextlib.ExitStack() as stack:
         for program, revision, names in PROGRAMS:
             agents |= {name: Agent(name, revision, f"http://127.0.0.1:{ports[name]}", owner) for name in names}

@@ -179,7 +179,8 @@ def comparable(views: dict[View, Json]) -> dict[str, Json]:
 
 def play(scenario: Scenario, client: Client, link: str, key: str, revision: str) -> tuple[dict[View, Json], str]:
     """Plays it once blocking and once streamed. Returns each view of each turn, and all that the client received."""
-    views, received = {}, []
+    views: dict[View, Json] = {}
+    received = []
     tasks: list[Json | None] = [None, None]
     for turn in (1, 2) if scenario.reply else (1,):
         calls = []
