@@ -6,6 +6,7 @@ mod conversations;
 mod directory;
 mod overview;
 mod partners;
+mod period;
 mod review;
 mod settings;
 mod skills;

@@ -6,7 +6,7 @@ use types::{
     usage::UsageFilter,
 };
 
-use super::usage::*;
+use super::{period::PeriodChoice, usage::*};
 use crate::{
     href::{Href, href},
     request::MemberRequest,
@@ -15,7 +15,8 @@ use crate::{
 };
 
 pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
-    let period = period(&query)?;
+    let choice = PeriodChoice::of(&query)?;
+    let period = choice.period();
     let overview = domain::reports::overview::read(&app, &member, &period).await?;
     let callers =
         domain::reports::usage::by_partner(&app, &member, &UsageFilter::default(), &period, &query.page()).await?;
@@ -26,7 +27,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
             words::count(overview.agents, "agent"),
             words::count(overview.partners, "partner")
         );
-        let controls = controls(team, &query, &UsageFilter::default());
+        let controls = choice.controls(team, &query, &UsageFilter::default());
         view! {
             <Heading title="Overview">{controls}</Heading>
             {is_new.then(|| checklist(team, &overview.checklist))}
@@ -108,16 +109,15 @@ fn attention(team: TeamId, items: Vec<Attention>, more: i64) -> Option<AnyView> 
                 (badge(Tone::Bad, "Cannot answer"), name, href(team, TeamPage::Agent(agent)), reason.into_any())
             }
             Attention::NearBudget { partner, name, used_tokens, monthly_tokens } => {
-                let mark = if used_tokens < monthly_tokens {
-                    badge(Tone::Warn, "Near its budget")
-                } else {
-                    badge(Tone::Bad, "Budget spent")
-                };
-                let text = format!(
-                    "Has used {} of its {} monthly tokens.",
-                    words::compact(used_tokens),
-                    words::compact(monthly_tokens)
-                );
+                let mark = limit_mark(used_tokens < monthly_tokens, "Near its budget", "Budget spent");
+                let [used, allowed] = [used_tokens, monthly_tokens].map(words::compact);
+                let text = format!("Has used {used} of its {allowed} monthly tokens.");
+                (mark, name, href(team, TeamPage::Partner(partner)), text.into_any())
+            }
+            Attention::NearTaskCap { partner, name, used_tasks, monthly_tasks } => {
+                let mark = limit_mark(used_tasks < monthly_tasks, "Near its cap", "Cap reached");
+                let [used, allowed] = [used_tasks, monthly_tasks].map(words::number);
+                let text = format!("Has used {used} of its {allowed} monthly tasks.");
                 (mark, name, href(team, TeamPage::Partner(partner)), text.into_any())
             }
             Attention::KeyExpiring { partner, name, expires_at } => {
@@ -156,4 +156,8 @@ fn attention(team: TeamId, items: Vec<Attention>, more: i64) -> Option<AnyView> 
         }
         .into_any()
     })
+}
+
+fn limit_mark(has_room: bool, near: &'static str, reached: &'static str) -> AnyView {
+    if has_room { badge(Tone::Warn, near) } else { badge(Tone::Bad, reached) }
 }

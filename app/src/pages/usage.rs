@@ -3,46 +3,24 @@
 use domain::reports::usage;
 use leptos::prelude::*;
 use types::{
-    AgentId, Page, PartnerId, Period, Result, TeamId,
+    AgentId, Page, PartnerId, Result, TeamId,
     cabinet::TeamPage,
     usage::{UsageDay, UsageFilter, UsageReport, UsageShare, UsageTotals},
 };
 
+use super::period::exact_period;
 use crate::{
     href::{Href, href},
-    islands::Filters,
     query::Query,
     request::MemberRequest,
     screen::PageResponse,
     ui::*,
 };
 
-pub fn period(query: &Query) -> Result<Period> {
-    Ok(Period { days: query.number("days")? })
-}
-
 pub async fn csv(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<PageResponse> {
     let filter = UsageFilter { partner: query.value("partner")?, agent: query.value("agent")? };
-    let lines = usage::csv(&app, &member, &filter, &period(&query)?).await?;
+    let lines = usage::csv(&app, &member, &filter, &exact_period(&query)?).await?;
     Ok(PageResponse::file("usage.csv".into(), "text/csv; charset=utf-8", lines))
-}
-
-/// The choice of a period, and its figures as a file. `whose` narrows the file.
-pub fn controls(team: TeamId, query: &Query, whose: &UsageFilter) -> AnyView {
-    let periods = filter(query, "Period", "days", or_any("Last 30 days", [(7, "Last 7 days"), (90, "Last 90 days")]));
-    let file = href(team, TeamPage::UsageCsv)
-        .with_optional("partner", whose.partner)
-        .with_optional("agent", whose.agent)
-        .with_optional("days", query.get("days"));
-    view! {
-        <div class="row">
-            <Filters>{periods}</Filters>
-            <a class="button" href=file download="">
-                "Download CSV"
-            </a>
-        </div>
-    }
-    .into_any()
 }
 
 /// Entries for a `<dl class="figures">`.
@@ -78,7 +56,7 @@ pub fn charts(UsageReport { days, .. }: &UsageReport) -> AnyView {
         series("Input", Colour::Accent, |day| day.input_tokens),
         series("Output", Colour::Pale, |day| day.output_tokens),
     ];
-    let cost = [series("At the prices set under Models", Colour::Accent, |day| day.cost)];
+    let cost = [series("For tokens and for completed tasks", Colour::Accent, |day| day.cost)];
     let latency =
         [series("Mean time to the end of a turn", Colour::Accent, |day| day.mean_latency_millis.unwrap_or(0))];
     view! {

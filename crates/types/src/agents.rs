@@ -73,6 +73,8 @@ pub struct Agent {
     /// Null unless the agent is published on A2A.
     pub binding: Option<Binding>,
     pub card_public: bool,
+    /// US dollars for each task of a partner that completes, on top of its tokens' cost.
+    pub task_price: Option<f64>,
     pub skill_count: i64,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -94,6 +96,9 @@ pub struct NewAgent {
     /// For the model. Never on the card.
     #[cfg_attr(feature = "server", schema(max_length = 200_000))]
     pub instructions: Option<String>,
+    /// US dollars for each task of a partner that completes, to the millionth; none unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 0, maximum = 10_000))]
+    pub task_price: Option<f64>,
     /// `on` unless given.
     pub state: Option<AgentState>,
     /// `lookup` unless given.
@@ -103,7 +108,7 @@ pub struct NewAgent {
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "server", schema(examples(json!({"instructions": "Answer in two sentences."}))))]
+#[cfg_attr(feature = "server", schema(examples(json!({"instructions": "Answer in two sentences.", "task_price": 0.25}))))]
 #[serde(deny_unknown_fields)]
 pub struct AgentPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
@@ -114,6 +119,10 @@ pub struct AgentPatch {
     pub instructions: Option<String>,
     pub state: Option<AgentState>,
     pub engine: Option<Engine>,
+    /// US dollars for each task of a partner that completes, to the millionth. Null removes the price.
+    #[serde(default, deserialize_with = "crate::patch::clearable", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "server", schema(value_type = Option<f64>, minimum = 0, maximum = 10_000))]
+    pub task_price: Option<Option<f64>>,
     /// Hands the agent to another member. Only its owner or an admin may.
     pub owner: Option<UserId>,
 }

@@ -11,7 +11,7 @@ pub struct UsageTotals {
     pub output_tokens: i64,
     /// The share of the tokens that no provider counted.
     pub estimated_tokens: i64,
-    /// Millionths of a US dollar.
+    /// Millionths of a US dollar: the tokens' cost, and the price of partners' completed tasks.
     pub cost: i64,
     /// How long a turn took on average; null if none ended.
     pub mean_latency_millis: Option<i64>,
@@ -66,6 +66,8 @@ pub struct PartnerUsage {
     pub resets_at: Timestamp,
     /// The partner's limit, which input and output tokens share.
     pub monthly_tokens: i64,
+    /// The partner's cap on `tasks`; null if it has none.
+    pub monthly_tasks: Option<i64>,
     #[serde(flatten)]
     pub totals: UsageTotals,
 }

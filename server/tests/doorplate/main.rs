@@ -4,6 +4,7 @@ pub mod harness;
 
 mod access;
 mod architecture;
+mod billing;
 #[cfg(feature = "cabinet")]
 mod cabinet;
 mod card;

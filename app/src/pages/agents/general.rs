@@ -7,7 +7,7 @@ use types::{
     team::Role,
 };
 
-use super::{card::CardPanelView, read, tab};
+use super::{card::CardPanelView, price::PricePanel, read, tab};
 use crate::{
     action::*, href::href, page_update::PageUpdate, query::longest_page, request::MemberRequest, screen::Screen, ui::*,
 };
@@ -23,7 +23,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
     let (team, wrong_host) = (request.team, request.context.wrong_host.is_some());
 
     Ok(tab(team, &agent.clone(), "General", move || {
-        let (name, description) = (agent.name.clone(), agent.description.clone());
+        let (name, description, price) = (agent.name.clone(), agent.description.clone(), agent.task_price);
         view! {
             <CardPanelView team panel wrong_host />
             <Panel title="Details" lead="The card follows these at once, also under a link that is already out.">
@@ -32,6 +32,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
                     <DetailFields name description />
                 </Form>
             </Panel>
+            <PricePanel id price />
             <Lifecycle agent new_owners />
         }
     }))

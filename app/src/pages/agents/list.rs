@@ -67,7 +67,7 @@ pub fn NewAgentDialog(button: &'static str) -> impl IntoView {
 #[server(prefix = "", endpoint = "agents/create")]
 async fn create_agent(name: String, description: String) -> ActionResult {
     let MemberRequest { app, member, team, .. } = member_request()?;
-    let new = NewAgent { name, description, instructions: None, state: None, engine: None };
+    let new = NewAgent { name, description, ..NewAgent::default() };
     let agent = agents::create(&app, &member, new).await?;
     Ok(PageUpdate::toast("Agent created").go_to(href(team, TeamPage::Agent(agent.id))))
 }

@@ -7,6 +7,7 @@ pub mod general;
 pub mod list;
 pub mod notes;
 pub mod partners;
+mod price;
 pub mod readers;
 pub mod skills;
 pub mod usage;

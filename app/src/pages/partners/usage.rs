@@ -1,43 +1,56 @@
 use leptos::prelude::*;
 use types::{
-    PartnerId, Result,
+    PartnerId, Result, Timestamp,
     usage::{PartnerUsage, UsageFilter},
 };
 
 use super::{read, tab};
-use crate::{pages::usage::*, request::MemberRequest, screen::Screen, ui::*};
+use crate::{
+    pages::{period::PeriodChoice, usage::*},
+    request::MemberRequest,
+    screen::Screen,
+    ui::*,
+};
 
 pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
     let partner = read(&request, id).await?;
     let MemberRequest { app, member, team, query, .. } = request;
-    let period = period(&query)?;
+    let choice = PeriodChoice::of(&query)?;
+    let period = choice.period();
     let filter = UsageFilter { partner: Some(id), agent: None };
     let month = domain::reports::usage::this_month(&app, &member, id).await?;
     let report = domain::reports::usage::report(&app, &member, &filter, &period).await?;
     let agents = domain::reports::usage::by_agent(&app, &member, &filter, &period, &query.page()).await?;
     Ok(tab(team, &partner, "Usage", move || {
         view! {
-            {controls(team, &query, &filter)}
-            <dl class="figures">{headline(&report.totals)}{budget(&month)}</dl>
+            {choice.controls(team, &query, &filter)}
+            <dl class="figures">{headline(&report.totals)}{monthly_limits(&month)}</dl>
             {charts(&report)}
             {shares_by_agent(team, &query, agents)}
         }
     }))
 }
 
-fn budget(month: &PartnerUsage) -> AnyView {
-    let (used, allowed) = (month.totals.tokens(), month.monthly_tokens);
+fn monthly_limits(month: &PartnerUsage) -> Vec<AnyView> {
+    let PartnerUsage { totals, resets_at, .. } = *month;
+    let tasks = match month.monthly_tasks {
+        Some(cap) => share_used("Monthly tasks", totals.tasks, cap, resets_at),
+        None => figure("Monthly tasks", words::number(totals.tasks), "This month, with no cap"),
+    };
+    vec![share_used("Monthly tokens", totals.tokens(), month.monthly_tokens, resets_at), tasks]
+}
+
+fn share_used(label: &'static str, used: i64, allowed: i64, resets_at: Timestamp) -> AnyView {
     let percent = used.saturating_mul(100) / allowed.max(1);
     let colour = match percent {
         100.. => Colour::Bad,
         80.. => Colour::Warn,
         _ => Colour::Accent,
     };
-    let detail =
-        format!("{} of {}, until {}", words::compact(used), words::compact(allowed), day_name(month.resets_at));
+    let detail = format!("{} of {}, until {}", words::compact(used), words::compact(allowed), day_name(resets_at));
     view! {
         <div>
-            <dt>"Monthly tokens"</dt>
+            <dt>{label}</dt>
             <dd class="value">{format!("{percent}%")}</dd>
             <dd class="hint">{detail}{meter(used, allowed, colour)}</dd>
         </div>

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait},
 };
 use types::{
-    AgentId, Period, Timestamp,
+    AgentId, PartnerId, Period, Timestamp,
     agents::{AgentState, DoorState},
     overview::{Attention, Checklist, Overview},
     partners::PartnerStatus,
@@ -32,7 +32,7 @@ pub async fn read(app: &Tasks, member: &Member, period: &Period) -> Result<Overv
     let db = &app.db.read;
     let usage = super::usage::report(app, member, &UsageFilter::default(), period).await?;
     let (doors_open, silent) = doors(db, member).await?;
-    let kinds = [silent, near_budget(db, member).await?, expiring(db, member).await?];
+    let kinds = [silent, near_budget(db, member).await?, near_task_cap(db, member).await?, expiring(db, member).await?];
     let active = member.rows::<partner::Entity>().filter(partners::having(Some(PartnerStatus::Active)));
     Ok(Overview {
         agents: member
@@ -70,24 +70,46 @@ async fn doors(db: &impl ConnectionTrait, member: &Member) -> Result<(i64, Vec<A
 }
 
 async fn near_budget(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<Attention>> {
-    use partner::Column::{Id, MonthlyTokens, Name};
+    let near = near_limit(db, member, meter::Column::MonthTokens, partner::Column::MonthlyTokens).await?;
+    let item = |(partner, name, monthly_tokens, used_tokens)| Attention::NearBudget {
+        partner,
+        name,
+        used_tokens,
+        monthly_tokens,
+    };
+    Ok(near.into_iter().map(item).collect())
+}
+
+async fn near_task_cap(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<Attention>> {
+    let near = near_limit(db, member, meter::Column::MonthTasks, partner::Column::MonthlyTasks).await?;
+    let item = |(partner, name, monthly_tasks, used_tasks)| Attention::NearTaskCap {
+        partner,
+        name,
+        used_tasks,
+        monthly_tasks,
+    };
+    Ok(near.into_iter().map(item).collect())
+}
+
+/// The active partners at four fifths of a monthly limit or more, the fullest first: id, name, limit and use.
+async fn near_limit(
+    db: &impl ConnectionTrait,
+    member: &Member,
+    used: meter::Column,
+    limit: partner::Column,
+) -> Result<Vec<(PartnerId, String, i64, i64)>> {
+    use partner::Column::{Id, Name};
     let meters = partner::Entity::belongs_to(meter::Entity).from(Id).to(meter::Column::PartnerId);
     let near = member
         .rows::<partner::Entity>()
         .filter(partners::having(Some(PartnerStatus::Active)))
         .join(sea_orm::JoinType::InnerJoin, meters.into())
         .filter(meter::Column::Month.eq(Timestamp::now().month()))
-        .filter(Expr::cust("month_tokens * 5 >= monthly_tokens * 4"));
-    let near = near.select_only().columns([Id, Name, MonthlyTokens]).column(meter::Column::MonthTokens);
-    let mut near: Vec<(_, _, i64, i64)> = near.into_tuple().all(db).await?;
+        .filter(used.into_expr().mul(5_i64).gte(limit.into_expr().mul(4_i64)));
+    let near = near.select_only().columns([Id, Name, limit]).column(used);
+    let mut near: Vec<(PartnerId, String, i64, i64)> = near.into_tuple().all(db).await?;
     near.sort_by_key(|&(id, _, limit, used)| (Reverse(used.saturating_mul(1_000).checked_div(limit)), id));
-    let near = near.into_iter().map(|(partner, name, monthly_tokens, used_tokens)| Attention::NearBudget {
-        partner,
-        name,
-        used_tokens,
-        monthly_tokens,
-    });
-    Ok(near.collect())
+    Ok(near)
 }
 
 async fn expiring(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<Attention>> {

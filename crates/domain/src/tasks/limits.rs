@@ -48,9 +48,16 @@ struct State {
     reads: Bucket,
     running_here: i64,
     running_elsewhere: i64,
-    month_tokens: Option<(Timestamp, i64)>,
+    month_tokens: MonthCount,
+    month_tasks: MonthCount,
+    /// New tasks that are admitted, and whose write has yet to be answered.
+    unstored_tasks: i64,
     read_at: Option<Instant>,
 }
+
+/// The highest stored count seen for the latest month.
+#[derive(Default)]
+struct MonthCount(Option<(Timestamp, i64)>);
 
 struct Reading {
     stored: Option<meter::Model>,
@@ -62,6 +69,8 @@ pub(super) struct Admission {
     meter: Arc<Meter>,
     rate: Rate,
     is_running: bool,
+    /// Whether it counts among [`State::unstored_tasks`].
+    is_unstored_task: bool,
     unstored: Option<OwnedRwLockReadGuard<()>>,
 }
 
@@ -119,13 +128,32 @@ impl Meter {
     pub fn learn(&self, stored: &meter::Model) {
         let mut state = self.state.lock();
         state.messages.full_at = state.messages.full_at.max(stored.rate_debt_until);
-        state.month_tokens = state.month_tokens.max(Some((stored.month, stored.month_tokens)));
+        state.month_tokens.learn(stored.month, stored.month_tokens);
+        state.month_tasks.learn(stored.month, stored.month_tasks);
     }
 
-    pub(super) async fn admit(self: Arc<Self>, limits: &partner::Model) -> Result<Admission, TaskError> {
-        let unstored = Some(self.unstored.clone().read_owned().await);
-        let rate = self.state.lock().start_turn(limits)?;
-        Ok(Admission { meter: self, rate, is_running: true, unstored })
+    /// A turn that opens no task is free of the monthly cap on tasks.
+    pub(super) async fn admit(
+        self: Arc<Self>,
+        limits: &partner::Model,
+        opens_task: bool,
+    ) -> Result<Admission, TaskError> {
+        let shared = self.unstored.clone().read_owned().await;
+        let decided = {
+            let mut state = self.state.lock();
+            (!opens_task || !state.is_cap_in_doubt(limits)).then(|| state.start_turn(limits, opens_task))
+        };
+        let (rate, unstored) = match decided {
+            Some(decided) => (decided?, shared),
+            None => {
+                drop(shared);
+                // While this is held no task is unstored, so the stored count is exact.
+                let alone = self.unstored.clone().write_owned().await;
+                let rate = self.state.lock().start_turn(limits, opens_task)?;
+                (rate, alone.downgrade())
+            }
+        };
+        Ok(Admission { meter: self, rate, is_running: true, is_unstored_task: opens_task, unstored: Some(unstored) })
     }
 
     pub fn admit_read(&self, limits: &partner::Model) -> Result<(), TaskError> {
@@ -140,14 +168,42 @@ impl Meter {
     }
 }
 
+impl MonthCount {
+    fn learn(&mut self, month: Timestamp, count: i64) {
+        self.0 = self.0.max(Some((month, count)));
+    }
+
+    fn at(&self, now: Timestamp) -> i64 {
+        self.0.filter(|(month, _)| *month == now.month()).map_or(0, |(_, count)| count)
+    }
+
+    fn require_below(&self, limit: i64, unit: &str, now: Timestamp) -> Result<(), TaskError> {
+        if self.at(now) < limit {
+            return Ok(());
+        }
+        let resets_at = now.next_month();
+        let day = resets_at.utc().date_naive();
+        let limit = format!("This key has used its {limit} {unit} for the month. The limit resets on {day} (UTC)");
+        Err(limited(limit, resets_at.since(now)))
+    }
+}
+
 impl State {
+    /// Whether the unstored tasks decide if there is room for one more. They cannot simply be added: one may turn out
+    /// to be a retry, and one that has just been committed is in the stored count too.
+    fn is_cap_in_doubt(&self, limits: &partner::Model) -> bool {
+        limits.monthly_tasks.is_some_and(|cap| {
+            let stored = self.month_tasks.at(Timestamp::now());
+            stored < cap && stored + self.unstored_tasks >= cap
+        })
+    }
+
     /// Counts one more turn, unless that would pass a limit. Returns the rate at which the message was drawn.
-    fn start_turn(&mut self, limits: &partner::Model) -> Result<Rate, TaskError> {
+    fn start_turn(&mut self, limits: &partner::Model, opens_task: bool) -> Result<Rate, TaskError> {
         let now = Timestamp::now();
-        let spent = self.month_tokens.filter(|(month, _)| *month == now.month()).map_or(0, |(_, tokens)| tokens);
-        if spent >= limits.monthly_tokens {
-            let limit = format!("This key has used its {} tokens for the month", limits.monthly_tokens);
-            return Err(limited(limit, now.next_month().since(now)));
+        self.month_tokens.require_below(limits.monthly_tokens, "tokens", now)?;
+        if let Some(cap) = limits.monthly_tasks.filter(|_| opens_task) {
+            self.month_tasks.require_below(cap, "tasks", now)?;
         }
         if self.running_here + self.running_elsewhere >= limits.concurrent_tasks {
             let limit = format!("This key may run {} tasks at once", limits.concurrent_tasks);
@@ -157,6 +213,7 @@ impl State {
         let drawn = self.messages.draw(rate, now_nanos());
         drawn.map_err(|wait| limited(format!("This key may send {messages} messages a minute"), wait))?;
         self.running_here += 1;
+        self.unstored_tasks += i64::from(opens_task);
         Ok(rate)
     }
 }
@@ -171,7 +228,15 @@ impl Admission {
         self.rate.cost
     }
 
+    /// The writer has by now told the meter the stored count, with this task in it.
     pub fn mark_stored(&mut self) {
+        self.leave_unstored();
+    }
+
+    fn leave_unstored(&mut self) {
+        if std::mem::take(&mut self.is_unstored_task) {
+            self.meter.state.lock().unstored_tasks -= 1;
+        }
         self.unstored = None;
     }
 
@@ -191,5 +256,6 @@ impl Admission {
 impl Drop for Admission {
     fn drop(&mut self) {
         self.mark_ended();
+        self.leave_unstored();
     }
 }

@@ -45,6 +45,7 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Row("agent"), &["agents/update", "agents/engine", "agents/instructions", "agents/binding", "agents/visibility"]),
     (Row("agent"), &["agents/public", "agents/attach", "agents/detach", "links/revoke", "links/issue"]),
     (Row("agent"), &["notes/create", "notes/update", "notes/delete", "chat/send", "chat/stop", "agents/switch"]),
+    (Row("agent"), &["agents/price"]),
     (Operator, &["signing/rotate", "signing/withdraw", "cards/origin"]),
     (Row("task"), &["tasks/cancel"]),
     (Row("conversation"), &["conversations/erase"]),
@@ -126,6 +127,9 @@ impl Rows {
             ("messages_per_minute", "1"),
             ("concurrent_tasks", "1"),
             ("monthly_tokens", "1"),
+            ("monthly_tasks", ""),
+            ("reference", ""),
+            ("task_price", "0.25"),
             ("expires_at", ""),
         ]);
         fields.extend([

@@ -2,6 +2,7 @@
 
 pub(crate) mod attachments;
 mod engine;
+mod task_price;
 mod view;
 
 pub use attachments::{attach, detach};
@@ -51,6 +52,7 @@ pub(crate) async fn insert(change: &Change, team_id: TeamId, owner_id: UserId, n
         published_at: None,
         visibility: false,
         card_public: false,
+        task_price: task_price::from_dollars(new.task_price)?,
         created_at: now,
         updated_at: now,
         deleted_at: None,
@@ -66,6 +68,10 @@ pub async fn update(app: &Catalog, member: &Member, id: AgentId, patch: AgentPat
     edits.show("name", &mut agent.name, text::new_name(patch.name)?);
     edits.set("description", &mut agent.description, patch.description.as_deref().map(text::description).transpose()?);
     edits.set("instructions", &mut agent.instructions, patch.instructions.as_deref().map(instructions).transpose()?);
+    let price = patch.task_price.map(task_price::from_dollars).transpose()?;
+    edits.show_optional("task price", &mut agent.task_price, price, |price| {
+        format!("${}", task_price::in_dollars(*price))
+    });
     if let Some(state) = patch.state {
         edits.set(&format!("state: {} → {}", agent.state.to_value(), state.to_value()), &mut agent.state, Some(state));
     }

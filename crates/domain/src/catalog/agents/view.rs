@@ -8,7 +8,7 @@ use types::{
     agents::{Agent, AgentFilter, AgentState, Binding},
 };
 
-use super::engine;
+use super::{engine, task_price};
 use crate::{
     Result,
     base::paging,
@@ -65,6 +65,7 @@ async fn many(app: &Catalog, rows: Vec<agent::Model>) -> Result<Vec<Agent>> {
         owner_email: emails.get(&row.owner_id).cloned().unwrap_or_default(),
         door,
         card_public: row.card_public,
+        task_price: row.task_price.map(task_price::in_dollars),
         skill_count: skill_counts.get(&row.id).copied().unwrap_or(0),
         created_at: row.created_at,
         updated_at: row.updated_at,

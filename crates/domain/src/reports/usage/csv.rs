@@ -46,7 +46,7 @@ async fn next_lines(
     let rows = usage::Entity::find()
         .filter(Column::TeamId.eq(scope.team))
         .filter(Column::CallerId.ne(Uuid::nil()))
-        .filter(Column::Day.gte(scope.days[0]))
+        .filter(scope.within_days())
         .apply_if(scope.callers.clone(), |rows, callers| rows.filter(Column::CallerId.is_in(callers)))
         .apply_if(scope.agents.clone(), |rows, agents| rows.filter(Column::AgentId.is_in(agents)))
         .apply_if(after, |rows, last| {

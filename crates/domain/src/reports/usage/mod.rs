@@ -23,6 +23,11 @@ use crate::{
     tasks::Tasks,
 };
 
+/// Refuses a period as every report would.
+pub fn check_period(period: &Period) -> Result<()> {
+    days_of(period).map(drop)
+}
+
 pub async fn report(app: &Tasks, member: &Member, filter: &UsageFilter, period: &Period) -> Result<UsageReport> {
     let scope = scope(app, member, filter, period).await?;
     let by_day = scope.sums_by::<Timestamp>(&app.db.read, Column::Day).await?;
@@ -31,11 +36,11 @@ pub async fn report(app: &Tasks, member: &Member, filter: &UsageFilter, period: 
 }
 
 pub async fn this_month(app: &Tasks, member: &Member, partner: PartnerId) -> Result<PartnerUsage> {
-    let monthly_tokens = member.find(&app.db.read, partner).await?.monthly_tokens;
+    let partner::Model { monthly_tokens, monthly_tasks, .. } = member.find(&app.db.read, partner).await?;
     let now = Timestamp::now();
-    let period = Period { days: Some(chrono::Datelike::day(&now.utc())) };
+    let period = Period { days: Some(chrono::Datelike::day(&now.utc())), ..Period::default() };
     let totals = report(app, member, &UsageFilter { partner: Some(partner), agent: None }, &period).await?.totals;
-    Ok(PartnerUsage { since: now.month(), resets_at: now.next_month(), monthly_tokens, totals })
+    Ok(PartnerUsage { since: now.month(), resets_at: now.next_month(), monthly_tokens, monthly_tasks, totals })
 }
 
 /// The partners that have ever called, newest first, each with its use in the period.

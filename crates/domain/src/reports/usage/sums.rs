@@ -56,6 +56,10 @@ pub(super) struct Scope {
 }
 
 impl Scope {
+    pub fn within_days(&self) -> Expr {
+        Column::Day.between(self.days[0], self.days[self.days.len() - 1])
+    }
+
     pub async fn sums_by<Key>(&self, db: &impl ConnectionTrait, key: Column) -> Result<HashMap<Key, Sums>>
     where
         Key: TryGetable + Hash + Eq,
@@ -63,7 +67,7 @@ impl Scope {
         let mut query = Query::select();
         query.column(key.as_column_ref()).group_by_col(key.as_column_ref()).and_where(Column::TeamId.eq(self.team));
         query.exprs(SUMMED.map(|column| column.sum().cast_as("bigint")));
-        query.and_where(Column::Day.gte(self.days[0]));
+        query.and_where(self.within_days());
         if self.callers.is_none() && self.agents.is_none() {
             query
                 .from(usage::Entity)

@@ -26,6 +26,8 @@ pub struct Model {
     /// Whether partners see remarks. It belongs to the binding, and closes with it.
     pub visibility: bool,
     pub card_public: bool,
+    /// What a partner's completed task costs besides its tokens, in millionths of a US dollar.
+    pub task_price: Option<i64>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// The row stays, for the links and the spend that name it.

@@ -2,7 +2,7 @@
 
 use types::tasks::TaskState;
 
-use super::turn::Sender;
+use super::turn::{Beginning, Sender};
 use crate::{
     store::json_text::JsonText,
     tasks::{TaskError, TaskRecord, limits::Admission, read},
@@ -14,10 +14,10 @@ const HISTORY_FULL: &str = "The task's history is over 4 MiB. Cancel it, and sen
 const ALREADY_ENDED: &str = "The task has ended. To go on with its thread, send its contextId without a taskId.";
 
 /// Draws on the partner's limits. A member has none, and needs no admission.
-pub(super) async fn turn(sender: &Sender<'_>) -> Result<Option<Admission>, TaskError> {
+pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Option<Admission>, TaskError> {
     let Some(partner) = sender.partner else { return Ok(None) };
     let meter = sender.app.meters.current(partner.id(), !sender.runtime.engine.is_pure()).await?;
-    meter.admit(&partner.known.row).await.map(Some)
+    meter.admit(&partner.known.row, matches!(beginning, Beginning::NewTask { .. })).await.map(Some)
 }
 
 /// A message that makes us read a task counts as a read.

@@ -31,7 +31,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         let progress = turn.live.progress();
         (progress.record.clone(), progress.spent)
     };
-    let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result);
+    let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result).with_price(&mut ended, turn.task_price());
     let stored = match store_patiently(&turn, &ended, charge).await {
         Err(error) if error.kind != ErrorKind::Unavailable => store_as_failed(&turn, &ended, charge).await,
         stored => stored,
@@ -116,8 +116,8 @@ async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge
         return Ok(ended.clone());
     }
     Ok(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
-        Some(task::Model { state, updated_at, notice, cause, .. }) if state != TaskState::Working => {
-            TaskRecord { state, updated_at, notice, cause, ..ended.clone() }
+        Some(task::Model { state, updated_at, notice, cause, cost, .. }) if state != TaskState::Working => {
+            TaskRecord { state, updated_at, notice, cause, usage: Usage { cost, ..ended.usage }, ..ended.clone() }
         }
         // Stored by an attempt that seemed to fail, and replied to since.
         Some(_) => ended.clone(),
@@ -130,7 +130,8 @@ async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge
 async fn store_as_failed(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<TaskRecord> {
     let mut failed = TaskRecord { answer: String::new(), data: Vec::new(), remarks: Vec::new(), ..ended.clone() };
     failed.fail(NOT_STORABLE);
-    let stored = store_patiently(turn, &failed, Charge { failed: true, ..charge }).await?;
+    failed.usage.cost -= charge.price;
+    let stored = store_patiently(turn, &failed, Charge { failed: true, price: 0, ..charge }).await?;
     // Followers may still have to read the pieces that were streamed.
     Ok(TaskRecord { answer: ended.answer.clone(), data: ended.data.clone(), remarks: ended.remarks.clone(), ..stored })
 }

@@ -46,7 +46,7 @@ async fn open_task(sender: &Sender<'_>, thread: Option<String>, message: Message
     let thread = thread.unwrap_or_else(|| Uuid::now_v7().to_string());
     let mut record = TaskRecord::opening(sender.conversation.id, thread, message);
     for _ in 0..retry::MOST_ATTEMPTS {
-        let admission = match admit::turn(sender).await {
+        let admission = match admit::turn(sender, beginning).await {
             Ok(admission) => admission,
             Err(refusal) => return Box::pin(earlier_copy::follow_despite(sender, refusal, retry_key)).await,
         };
@@ -81,7 +81,8 @@ async fn reply_to_task(
             return super::follow(sender.app, record);
         }
         admit::reply_to(&record)?;
-        let admission = match admit::turn(sender).await {
+        let beginning = Beginning::Reply { waiting_since: record.updated_at };
+        let admission = match admit::turn(sender, beginning).await {
             // An earlier copy may have used up the limit, and not be stored yet.
             Err(TaskError::Limited { .. }) if attempt == 0 => {
                 earlier_copy::wait_until_stored(sender).await;
@@ -89,7 +90,6 @@ async fn reply_to_task(
             }
             admitted => admitted?,
         };
-        let beginning = Beginning::Reply { waiting_since: record.updated_at };
         record.resume(message.clone());
         let live = Arc::new(LiveTask::new(record));
         let follower = Follower::from_now(live.clone(), None);
@@ -104,6 +104,10 @@ async fn reply_to_task(
 async fn start(mut turn: Turn, tools: Tools) -> Result<bool> {
     if turn.is_answered_before_storing() {
         let result = run::pure(&turn, tools).await;
+        if turn.is_capped() {
+            // Spawned, so that a caller who hangs up keeps its place under the cap until the write is counted.
+            return turn.app.clone().turns.spawn(store::as_ended(turn, result)).await.map_err(Error::internal)?;
+        }
         return store::as_ended(turn, result).await;
     }
     // Spawned before anything is stored, so that a caller who hangs up cannot leave a task without a turn.

@@ -34,6 +34,7 @@ pub(super) async fn as_ended(mut turn: Turn, result: TurnResult) -> Result<bool>
     let charge = {
         let progress = &mut *turn.live.progress();
         finish::conclude(&mut progress.record, progress.spent, turn.live.stop_reason(), result)
+            .with_price(&mut progress.record, turn.task_price())
     };
     let stored = write(&turn, None, charge).await;
     close_admission(&mut turn, &stored);

@@ -68,6 +68,15 @@ impl Turn {
     pub fn is_answered_before_storing(&self) -> bool {
         self.engine.is_pure() && matches!(self.beginning, Beginning::NewTask { .. })
     }
+
+    pub fn is_capped(&self) -> bool {
+        self.partner.as_ref().is_some_and(|partner| partner.known.row.monthly_tasks.is_some())
+    }
+
+    /// What completing the task costs besides its tokens. A member pays nothing.
+    pub fn task_price(&self) -> i64 {
+        self.partner.as_ref().and_then(|partner| partner.snapshot.agent.task_price).unwrap_or(0)
+    }
 }
 
 #[derive(Clone, Copy)]

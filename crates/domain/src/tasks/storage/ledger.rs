@@ -6,14 +6,14 @@ use sea_orm::{
     DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
     sea_query::{Expr, ExprTrait, Iden, OnConflict},
 };
-use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp};
+use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp, tasks::TaskState};
 use uuid::Uuid;
 
 use crate::{
     Result,
     engines::Usage,
     store::rows::{conversation, meter, usage},
-    tasks::{ConversationKey, limits::now_nanos},
+    tasks::{ConversationKey, TaskRecord, limits::now_nanos},
 };
 
 /// What one write adds to the totals.
@@ -26,6 +26,17 @@ pub(crate) struct Charge {
     pub turn_millis: Option<i64>,
     pub failed: bool,
     pub spent: Usage,
+    /// The agent's price, if the turn completed a partner's task. It is on top of the cost in `spent`.
+    pub price: i64,
+}
+
+impl Charge {
+    /// Adds `price` to the charge and to the task's cost if the task is completed, which happens to a task only once.
+    pub fn with_price(self, task: &mut TaskRecord, price: i64) -> Self {
+        let price = if task.state == TaskState::Completed { price } else { 0 };
+        task.usage.cost += price;
+        Self { price, ..self }
+    }
 }
 
 /// Sorted by key, so that replicas lock the rows in one order.
@@ -79,7 +90,7 @@ impl Ledger {
             row.input_tokens += charge.spent.input_tokens;
             row.output_tokens += charge.spent.output_tokens;
             row.estimated_tokens += if charge.spent.estimated { tokens } else { 0 };
-            row.cost += charge.spent.cost;
+            row.cost += charge.spent.cost + charge.price;
             row.turns += i64::from(charge.turn_millis.is_some());
             row.turn_millis += charge.turn_millis.unwrap_or(0);
         }
@@ -89,9 +100,11 @@ impl Ledger {
                 rate_debt_until: self.now_nanos,
                 month: now.month(),
                 month_tokens: 0,
+                month_tasks: 0,
             });
             row.rate_debt_until += charge.drawn;
             row.month_tokens += tokens;
+            row.month_tasks += i64::from(charge.opened);
         }
     }
 
@@ -118,16 +131,21 @@ impl Ledger {
         let now = || Expr::val(self.now_nanos);
         let old_debt =
             Expr::case(Expr::cust("meters.rate_debt_until").gt(now()), Expr::cust("meters.rate_debt_until").sub(now()));
-        let tokens =
-            "excluded.month_tokens + CASE WHEN meters.month >= excluded.month THEN meters.month_tokens ELSE 0 END";
         let merge = OnConflict::column(M::PartnerId)
             .value(M::RateDebtUntil, Expr::cust("excluded.rate_debt_until").add(old_debt.finally(0_i64)))
             .value(M::Month, Expr::cust(later("meters.month", "excluded.month")))
-            .value(M::MonthTokens, Expr::cust(tokens))
+            .values([M::MonthTokens, M::MonthTasks].map(sum_within_month))
             .to_owned();
         let rows = self.meters.into_values().map(IntoActiveModel::into_active_model);
         Ok(meter::Entity::insert_many(rows).on_conflict(merge).exec_with_returning(db).await?)
     }
+}
+
+/// A new month starts from nothing.
+fn sum_within_month(column: meter::Column) -> (meter::Column, Expr) {
+    let name = column.unquoted();
+    let total = format!("excluded.{name} + CASE WHEN meters.month >= excluded.month THEN meters.{name} ELSE 0 END");
+    (column, Expr::cust(total))
 }
 
 fn sum<Column: Iden>(table: &str, column: Column) -> (Column, Expr) {

@@ -118,10 +118,10 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
                 let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
                 applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
             }
-            WriteKind::Finish(replica) => match finish(&db, row, replica).await? {
+            WriteKind::Finish(replica) => match finish(&db, row, replica, charge.price).await? {
                 Finished::Won => true,
                 Finished::Overtaken => {
-                    charge.failed = false;
+                    (charge.failed, charge.price) = (false, 0);
                     ledger.add(conversation, &charge);
                     false
                 }
@@ -155,7 +155,7 @@ async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<T
 
 const OUTPUT: [Column; 4] = [Column::Answer, Column::AnswerData, Column::Remarks, Column::EngineState];
 const ENDING: [Column; 4] = [Column::State, Column::UpdatedAt, Column::Notice, Column::Cause];
-const SPEND: [Column; 4] = [Column::InputTokens, Column::OutputTokens, Column::Cost, Column::Estimated];
+const TOKENS: [Column; 3] = [Column::InputTokens, Column::OutputTokens, Column::Estimated];
 
 enum Finished {
     Won,
@@ -165,11 +165,12 @@ enum Finished {
     Already,
 }
 
-async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId) -> Result<Finished> {
+async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
     let release = |columns: &[Column]| {
         set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
-    let mut whole = release(&[OUTPUT, SPEND, ENDING].concat()).filter(Column::State.eq(TaskState::Working));
+    let mut whole = release(&[&OUTPUT[..], &TOKENS, &[Column::Cost], &ENDING].concat())
+        .filter(Column::State.eq(TaskState::Working));
     if matches!(row.state, TaskState::Failed | TaskState::Canceled) {
         // Sending the message again is then a new attempt.
         whole = whole.col_expr(Column::RetryKey, Expr::null());
@@ -177,8 +178,9 @@ async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId)
     if applies(db, whole).await? {
         return Ok(Finished::Won);
     }
-    let overtaken = applies(db, release(&[OUTPUT, SPEND].concat())).await?
-        || task::Entity::find_by_id(row.id).one(db).await?.is_none();
+    // A task that was cancelled first is not charged its price.
+    let spend = release(&[&OUTPUT[..], &TOKENS].concat()).col_expr(Column::Cost, Expr::val(row.cost - price));
+    let overtaken = applies(db, spend).await? || task::Entity::find_by_id(row.id).one(db).await?.is_none();
     Ok(if overtaken { Finished::Overtaken } else { Finished::Already })
 }
 
