@@ -96,7 +96,7 @@ class Filling:
         owner.call("PATCH", "/team", {"retention_days": 36_500})
         for email in COLLEAGUE, "former@example.com":
             token = owner.call("POST", "/invitations", {"email": email})["url"].partition("token=")[2]
-            cabinet.submit(self.origin, "lobby/join", {"token": token, "email": email, "password": PASSWORD})
+            cabinet.submit(self.origin, "auth/join", {"token": token, "email": email, "password": PASSWORD})
             member = Owner(self.origin, self.installation.run("admin", "create-token", "--email", email).strip())
             self.tokens[member.token] = 200 if email == COLLEAGUE else 401
         [former] = owner.call("GET", "/members?search=former")["items"]

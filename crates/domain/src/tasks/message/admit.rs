@@ -4,7 +4,7 @@ use a2a::{Message, modes, wire::abridged};
 use a2a_client::marks;
 use types::tasks::TaskState;
 
-use super::turn::Sender;
+use super::turn::{Beginning, Sender};
 use crate::{
     publishing::AgentSnapshot,
     store::json_text::JsonText,
@@ -47,10 +47,10 @@ pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskErro
 }
 
 /// Draws on the partner's limits. A member has none, and needs no admission.
-pub(super) async fn turn(sender: &Sender<'_>) -> Result<Option<Admission>, TaskError> {
+pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Option<Admission>, TaskError> {
     let Some(partner) = sender.partner else { return Ok(None) };
     let meter = sender.app.meters.current(partner.id(), !sender.runtime.engine.is_pure()).await?;
-    meter.admit(&partner.known.row).await.map(Some)
+    meter.admit(&partner.known.row, matches!(beginning, Beginning::NewTask { .. })).await.map(Some)
 }
 
 /// A message that makes us read a task counts as a read.

@@ -36,7 +36,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         let progress = turn.live.progress();
         (progress.record.clone(), progress.spent)
     };
-    let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result);
+    let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result).with_price(&mut ended, turn.task_price());
     let stored = match store_patiently(&turn, &ended, charge).await {
         Err(error) if !matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Conflict) => {
             store_as_failed(&turn, &ended, charge).await
@@ -151,8 +151,8 @@ async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge
     }
     Ok(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
         Some(row) if row.state != TaskState::Working => {
-            let TaskRecord { state, updated_at, status_message, cause, .. } = row.try_into()?;
-            TaskRecord { state, updated_at, status_message, cause, ..ended.clone() }
+            let TaskRecord { state, updated_at, status_message, cause, usage, .. } = row.try_into()?;
+            TaskRecord { state, updated_at, status_message, cause, usage: Usage { cost: usage.cost, ..ended.usage }, ..ended.clone() }
         }
         Some(row)
             if matches!(ended.state, TaskState::Failed | TaskState::Canceled)
@@ -175,7 +175,8 @@ async fn store_as_failed(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Res
     let mut failed = TaskRecord { artifacts: Vec::new(), remarks: Vec::new(), ..ended.clone() };
     failed.files.drop_unstored();
     failed.fail(Failure::passing(NOT_STORABLE));
-    let stored = store_patiently(turn, &failed, Charge { failed: true, ..charge }).await?;
+    failed.usage.cost -= charge.price;
+    let stored = store_patiently(turn, &failed, Charge { failed: true, price: 0, ..charge }).await?;
     // Followers may still have to read the pieces that were streamed.
     Ok(TaskRecord {
         artifacts: ended.artifacts.clone(),

@@ -60,7 +60,7 @@ async fn open_task(
     let thread = thread.unwrap_or_else(|| Uuid::now_v7().to_string());
     let mut record = TaskRecord::opening(sender.conversation.id, thread, message, files);
     for _ in 0..retry::MOST_ATTEMPTS {
-        let admission = match admit::turn(sender).await {
+        let admission = match admit::turn(sender, beginning).await {
             Ok(admission) => admission,
             Err(refusal) => return Box::pin(earlier_copy::follow_despite(sender, refusal, retry_key)).await,
         };
@@ -97,7 +97,8 @@ async fn reply_to_task(
         }
         admit::reply_to(&record, &files)?;
         let mut record = read::with_files(sender.app, &sender.conversation, record).await?;
-        let admission = match admit::turn(sender).await {
+        let beginning = Beginning::Reply { waiting_since: record.updated_at };
+        let admission = match admit::turn(sender, beginning).await {
             // An earlier copy may have used up the limit, and not be stored yet.
             Err(TaskError::Limited { .. }) if attempt == 0 => {
                 earlier_copy::wait_until_stored(sender).await;
@@ -105,7 +106,6 @@ async fn reply_to_task(
             }
             admitted => admitted?,
         };
-        let beginning = Beginning::Reply { waiting_since: record.updated_at };
         record.resume(message.clone());
         record.files.extend(&files);
         let live = Arc::new(LiveTask::new(record));
@@ -121,6 +121,10 @@ async fn reply_to_task(
 async fn start(mut turn: Turn, tools: Tools) -> Result<bool> {
     if turn.is_answered_before_storing() {
         let result = run::pure(&turn, tools).await;
+        if turn.is_capped() {
+            // Spawned, so that a caller who hangs up keeps its place under the cap until the write is counted.
+            return turn.app.clone().turns.spawn(store::as_ended(turn, result)).await.map_err(Error::internal)?;
+        }
         return store::as_ended(turn, result).await;
     }
     // Spawned before anything is stored, so that a caller who hangs up cannot leave a task without a turn.

@@ -134,13 +134,13 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
                 let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
                 applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
             }
-            WriteKind::Finish(replica) => match finish(&db, row, replica).await? {
+            WriteKind::Finish(replica) => match finish(&db, row, replica, charge.price).await? {
                 Finished::Won => true,
                 overtaken @ (Finished::Canceled | Finished::Erased) => {
                     if let Finished::Canceled = overtaken {
                         insert_files(&db, row.id, files).await?;
                     }
-                    charge.failed = false;
+                    (charge.failed, charge.price) = (false, 0);
                     ledger.add(conversation, &charge);
                     false
                 }
@@ -189,7 +189,7 @@ async fn insert_files(db: &DatabaseTransaction, task_id: TaskId, files: &[(FileI
 const OUTPUT: [Column; 5] =
     [Column::Artifacts, Column::Metadata, Column::FileBytes, Column::Remarks, Column::EngineState];
 const ENDING: [Column; 4] = [Column::State, Column::UpdatedAt, Column::StatusMessage, Column::Cause];
-const SPEND: [Column; 4] = [Column::InputTokens, Column::OutputTokens, Column::Cost, Column::Estimated];
+const TOKENS: [Column; 3] = [Column::InputTokens, Column::OutputTokens, Column::Estimated];
 
 enum Finished {
     Won,
@@ -199,11 +199,11 @@ enum Finished {
     Already,
 }
 
-async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId) -> Result<Finished> {
+async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
     let release = |columns: &[Column]| {
         set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
-    let mut whole = release(&[&OUTPUT[..], &SPEND, &ENDING].concat()).filter(Column::State.eq(TaskState::Working));
+    let mut whole = release(&[&OUTPUT[..], &TOKENS, &[Column::Cost], &ENDING].concat()).filter(Column::State.eq(TaskState::Working));
     if matches!(row.state, TaskState::Failed | TaskState::Canceled) {
         // Sending the message again is then a new attempt.
         whole = whole.col_expr(Column::RetryKey, Expr::null());
@@ -211,7 +211,8 @@ async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId)
     if applies(db, whole).await? {
         return Ok(Finished::Won);
     }
-    if applies(db, release(&[&OUTPUT[..], &SPEND].concat())).await? {
+    // A task that was cancelled first is not charged its price.
+    if applies(db, release(&[&OUTPUT[..], &TOKENS].concat()).col_expr(Column::Cost, Expr::val(row.cost - price))).await? {
         return Ok(Finished::Canceled);
     }
     Ok(if task::Entity::find_by_id(row.id).one(db).await?.is_none() { Finished::Erased } else { Finished::Already })
