@@ -1,42 +1,24 @@
 //! A card's summary, findings and diff, as they are shown for a team's own cards and for counterparties'.
 
 use leptos::prelude::*;
-use types::review::{CardChange, CardDiff, Finding, Layer, Severity};
+use types::{
+    cards::{CardExtension, CardPreview, CardSkill},
+    review::{CardChange, CardDiff, Finding, Layer, Severity},
+};
 
 use crate::ui::*;
 
-pub struct SummarySkill {
-    pub name: String,
-    pub description: String,
-    pub deprecated: bool,
-}
-
 #[component]
-pub fn CardSummary(
-    name: String,
-    description: String,
-    skills: Vec<SummarySkill>,
-    endpoint: Option<String>,
-) -> impl IntoView {
-    let skill = |skill: SummarySkill| {
-        view! {
-            <li>
-                <div class="row">
-                    <strong>
-                        <bdi>{skill.name}</bdi>
-                    </strong>
-                    {skill.deprecated.then(|| badge(Tone::Warn, "Deprecated"))}
-                </div>
-                <p class="words hint">{skill.description}</p>
-            </li>
-        }
-    };
+pub fn CardSummary(card: CardPreview) -> impl IntoView {
+    let CardPreview { name, description, skills, input_modes, output_modes, extensions, endpoint } = card;
     let skills = match skills.is_empty() {
         true => view! { <p class="hint">"No skills."</p> }.into_any(),
         false => {
             view! { <ul class="card-summary-skills">{skills.into_iter().map(skill).collect_view()}</ul> }.into_any()
         }
     };
+    let modes = (!input_modes.is_empty())
+        .then(|| view! { <div>{listed("Takes", &input_modes)} {listed("Gives", &output_modes)}</div> });
     let door = match endpoint {
         Some(endpoint) => view! {
             {badge(Tone::Good, "Callable")}
@@ -58,9 +40,56 @@ pub fn CardSummary(
                 <p class="words">{description}</p>
             </div>
             {skills}
+            {modes}
+            {extensions.into_iter().map(extension).collect_view()}
             <div class="row">{door}</div>
         </div>
     }
+}
+
+fn skill(skill: CardSkill) -> AnyView {
+    let examples = Vec::from_iter(skill.examples.iter().map(|example| format!("“{example}”")));
+    view! {
+        <li>
+            <div class="row">
+                <strong>
+                    <bdi>{skill.name}</bdi>
+                </strong>
+                {skill.deprecated.then(|| badge(Tone::Warn, "Deprecated"))}
+            </div>
+            <p class="words hint">{skill.description}</p>
+            {listed("Tags", &skill.tags)}
+            {listed("Examples", &examples)}
+            {listed("Takes", &skill.input_modes)}
+            {listed("Gives", &skill.output_modes)}
+        </li>
+    }
+    .into_any()
+}
+
+fn extension(CardExtension { uri, description, required }: CardExtension) -> AnyView {
+    let kind = if required { badge(Tone::Warn, "Required extension") } else { badge(Tone::Plain, "Extension") };
+    view! {
+        <div>
+            <div class="row">{kind}<code>{uri}</code></div>
+            <p class="words hint">{description}</p>
+        </div>
+    }
+    .into_any()
+}
+
+/// Nothing for an empty list.
+fn listed(label: &'static str, items: &[String]) -> AnyView {
+    let items = items.join(", ");
+    let line = (!items.is_empty()).then(|| {
+        view! {
+            <p class="card-summary-list hint">
+                <b>{label}</b>
+                <bdi>{items}</bdi>
+            </p>
+        }
+    });
+    line.into_any()
 }
 
 pub fn findings(findings: Vec<Finding>) -> AnyView {

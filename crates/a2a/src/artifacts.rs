@@ -125,14 +125,19 @@ impl Artifact {
     fn rest_in(&self, whole: &Self) -> Option<Vec<Part>> {
         let (last, earlier) = self.parts.split_last()?;
         let (in_its_place, later) = whole.parts.strip_prefix(earlier)?.split_first()?;
-        if self.with_parts(Vec::new()) != whole.with_parts(Vec::new()) || later.iter().any(|part| part.as_text() == Some("")) {
+        if self.with_parts(Vec::new()) != whole.with_parts(Vec::new())
+            || later.iter().any(|part| part.as_text() == Some(""))
+        {
             return None;
         }
         if in_its_place == last {
             return later.first().is_none_or(|next| !continues(last, next)).then(|| later.into());
         }
-        let piece = Content::Text(in_its_place.as_text()?.strip_prefix(last.as_text()?).filter(|rest| !rest.is_empty())?.into());
-        let piece = Some(last.with_content(piece.clone())).filter(|like_last| *like_last == in_its_place.with_content(piece))?;
+        let piece = Content::Text(
+            in_its_place.as_text()?.strip_prefix(last.as_text()?).filter(|rest| !rest.is_empty())?.into(),
+        );
+        let piece = Some(last.with_content(piece.clone()))
+            .filter(|like_last| *like_last == in_its_place.with_content(piece))?;
         Some([piece].into_iter().chain(later.iter().cloned()).collect())
     }
 

@@ -6,7 +6,11 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Revision, signature::canonical};
+use crate::{
+    Revision,
+    modes::{JSON, TEXT},
+    signature::canonical,
+};
 
 /// Everything that a card tells.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,8 +37,8 @@ impl Abilities {
     pub fn in_text(skills: Vec<SkillEntry>) -> Self {
         Self {
             skills,
-            input_modes: vec!["text/plain".into(), "application/json".into()],
-            output_modes: vec!["text/plain".into()],
+            input_modes: vec![TEXT.into(), JSON.into()],
+            output_modes: vec![TEXT.into()],
             extensions: Vec::new(),
         }
     }

@@ -10,4 +10,6 @@ pub mod plain;
 pub mod signature;
 pub mod wire;
 
-pub use wire::model::{Artifact, ArtifactUpdate, Content, Event, Message, Part, Revision, Role, Status, Task, TaskState};
+pub use wire::model::{
+    Artifact, ArtifactUpdate, Content, Event, Message, Part, Revision, Role, Status, Task, TaskState,
+};

@@ -58,7 +58,9 @@ pub fn grow(artifacts: &mut Vec<Artifact>, update: ArtifactUpdate) -> Growth {
     let artifact = &artifacts[applied.index];
     let mut more = PlainAnswer::of(&[artifact.chunk(&applied)]);
     let is_same_paragraph = open_text.is_some_and(|(part, bytes)| {
-        applied.index < count && bytes > 0 && artifact.parts.get(part).and_then(Part::as_text).is_some_and(|text| text.len() > bytes)
+        applied.index < count
+            && bytes > 0
+            && artifact.parts.get(part).and_then(Part::as_text).is_some_and(|text| text.len() > bytes)
     });
     if had_text && !is_same_paragraph && !more.text.is_empty() {
         more.text.insert_str(0, PARAGRAPH);

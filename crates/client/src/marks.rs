@@ -60,5 +60,6 @@ fn has_type(part: &Part, kinds: &[&str]) -> bool {
 }
 
 fn has_flag(part: &Part, ending: &str) -> bool {
-    marks(part, ending).any(|value| *value == true || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("true")))
+    marks(part, ending)
+        .any(|value| *value == true || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("true")))
 }

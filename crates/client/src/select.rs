@@ -1,7 +1,7 @@
 //! From an intent to a request: filter the cards, rank their skills, bind the input.
 
-use a2a::modes::{self, JSON, TEXT};
 use crate::marks::is_tool_result;
+use a2a::modes::{self, JSON, TEXT};
 use a2a::{Content, Part, Revision, wire::abridged};
 use jsonschema::PatternOptions;
 use search::{Index, matching_words};
@@ -12,7 +12,6 @@ use crate::{
     call::{KeyPlacement, Route},
     card::{Card, Skill, read_json},
 };
-
 
 /// What a caller cannot do without.
 #[derive(Debug, Clone, Default)]

@@ -13,7 +13,7 @@ use types::review::{CardChange, CardDiff, Layer, Subject};
 use url::Url;
 
 use crate::{
-    call::Route,
+    call::{KeyPlacement, Route},
     card::{Card, Interface},
     diff,
     verification::{PublicKey, Verification, verify},
@@ -48,6 +48,17 @@ pub struct Pin {
     card: Card,
     /// Stays until approval, even if a good card comes back: somebody should learn that there was a bad one.
     breach: Option<Hold>,
+    #[serde(default)]
+    pub terms: Terms,
+}
+
+/// What a person has said of a counterparty, whatever its card says.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    /// Called instead of the card's addresses, which then need no approval.
+    pub endpoint: Option<Url>,
+    /// Whether the caller runs the agent itself, so that a new major version needs no approval.
+    pub is_own: bool,
 }
 
 /// Why calls stop until a person approves.
@@ -86,7 +97,7 @@ pub enum Offer {
 pub enum Uncallable {
     #[error("The card lists no address.")]
     NoAddress,
-    #[error("The card lists no http address for JSON-RPC in A2A 0.2, 0.3 or 1.0.")]
+    #[error("The card lists no http address for JSON-RPC or HTTP+JSON in A2A 0.2, 0.3 or 1.0.")]
     NoTransport,
     #[error("The card's signature covers none of the addresses that could be called.")]
     NotCovered,
@@ -117,6 +128,7 @@ impl Pin {
             keys,
             endpoint_origins: BTreeSet::from([fetched.asked_origin.clone()]),
             card: fetched.card.clone(),
+            terms: Terms::default(),
         }
     }
 
@@ -127,17 +139,34 @@ impl Pin {
     /// Accepts the card as it is now: its origin, its contract, and whichever keys verify it, if any.
     pub fn approve(&mut self, fetched: &FetchedCard) {
         let verification = self.verify_with_any_key(fetched);
-        let routes = routes(&fetched.card, &fetched.card, &verification).unwrap_or_default();
-        let mut origins = routes.iter().map(|(_, route)| origin_of(&route.url));
-        let is_known = |origin: &String| *origin == fetched.asked_origin || self.endpoint_origins.contains(origin);
-        let endpoint_origin = origins.clone().find(is_known).or_else(|| origins.next());
+        let mut endpoint_origins = match self.terms.endpoint {
+            // The card's own addresses were not asked about.
+            Some(_) => self.endpoint_origins.clone(),
+            None => self.origins_to_approve(fetched, &verification),
+        };
+        endpoint_origins.insert(fetched.asked_origin.clone());
         *self = Self {
             origin: fetched.origin.clone(),
             keys: verification.signers(),
-            endpoint_origins: endpoint_origin.into_iter().chain([fetched.asked_origin.clone()]).collect(),
+            endpoint_origins,
             card: fetched.card.clone(),
             breach: None,
+            terms: self.terms.clone(),
         };
+    }
+
+    /// The origins that are known already, and those that the person was shown: in the diff, or by a hold.
+    fn origins_to_approve(&self, fetched: &FetchedCard, verification: &Verification) -> BTreeSet<String> {
+        let routes = self.terms.routes(&fetched.card, &fetched.card, verification).unwrap_or_default();
+        let listed: HashSet<_> = self.card.interfaces.iter().collect();
+        let is_known = |origin: &String| *origin == fetched.asked_origin || self.endpoint_origins.contains(origin);
+        let origins = routes.iter().map(|(interface, route)| (interface, origin_of(&route.url)));
+        let shown = origins.filter(|(interface, origin)| is_known(origin) || !listed.contains(*interface));
+        let mut origins: BTreeSet<_> = shown.map(|(_, origin)| origin).collect();
+        if !origins.iter().any(is_known) {
+            origins.extend(self.foreign_origins(&routes));
+        }
+        origins
     }
 
     /// Decides on a card, and moves the pin along with whatever needs no approval. It never adds a key.
@@ -152,8 +181,9 @@ impl Pin {
         let is_authentic = holds.is_empty();
 
         let diff = diff::between(&self.card, &fetched.card);
-        let contract: Vec<_> = diff.changes.iter().filter(|change| needs_approval(change)).collect();
-        let routes = routes(&fetched.card, &self.card, if by_pinned.is_valid() { &by_pinned } else { &by_any });
+        let contract: Vec<_> = diff.changes.iter().filter(|change| self.terms.needs_approval(change)).collect();
+        let verification = if by_pinned.is_valid() { &by_pinned } else { &by_any };
+        let routes = self.terms.routes(&fetched.card, &self.card, verification);
         let uncallable = routes.as_ref().err().copied();
         let new_keys = signers.iter().filter(|key| is_authentic && !self.holds_key(key));
         let mut offers: Vec<_> = new_keys.map(|key| Offer::Key(key.fingerprint())).collect();
@@ -163,7 +193,7 @@ impl Pin {
         if let Ok(routes) = routes {
             let broken = contract.iter().filter(|change| change.breaking && change.subject != Some(Subject::Interface));
             holds.extend(broken.map(|change| Hold::ContractBroken(change.summary.clone())).take(MAX_HOLDS_NAMED));
-            route = self.approved_route(routes).map_err(|hold| holds.push(hold)).ok().filter(|_| holds.is_empty());
+            route = self.approved_route(routes).map_err(|more| holds.extend(more)).ok().filter(|_| holds.is_empty());
         }
         if route.is_some() && contract.is_empty() {
             self.card = fetched.card.clone();
@@ -199,51 +229,78 @@ impl Pin {
         by_pinned
     }
 
-    fn approved_route(&self, routes: Vec<(&Interface, Route)>) -> Result<Route, Hold> {
+    /// The best of the approved routes, with the others as its alternatives.
+    fn approved_route(&self, routes: Vec<(&Interface, Route)>) -> Result<Route, Vec<Hold>> {
         let approved: HashSet<_> = self.card.interfaces.iter().collect();
-        let mut refusal = Hold::EndpointMoved;
-        for (interface, route) in routes {
-            let origin = origin_of(&route.url);
-            if self.endpoint_origins.contains(&origin) && approved.contains(interface) {
-                return Ok(route);
-            }
-            if !self.endpoint_origins.contains(&origin) && refusal == Hold::EndpointMoved {
-                refusal = Hold::ForeignEndpoint(origin);
-            }
+        let is_approved = |(interface, route): &&(&Interface, Route)| {
+            self.terms.endpoint.is_some()
+                || (self.endpoint_origins.contains(&origin_of(&route.url)) && approved.contains(interface))
+        };
+        // Where no connection can be made for one interface, none can for another on the same origin.
+        let mut origins = HashSet::new();
+        let usable = routes.iter().filter(is_approved).map(|(_, route)| route);
+        let mut usable = usable.filter(|route| origins.insert(route.url.origin())).cloned();
+        if let Some(best) = usable.next() {
+            return Ok(Route { alternatives: usable.take(MAX_ALTERNATIVES).collect(), ..best });
         }
-        Err(refusal)
+        let holds = Vec::from_iter(self.foreign_origins(&routes).into_iter().map(Hold::ForeignEndpoint));
+        Err(if holds.is_empty() { vec![Hold::EndpointMoved] } else { holds })
+    }
+
+    fn foreign_origins(&self, routes: &[(&Interface, Route)]) -> Vec<String> {
+        let mut seen = self.endpoint_origins.clone();
+        let origins = routes.iter().map(|(_, route)| origin_of(&route.url));
+        origins.filter(|origin| seen.insert(origin.clone())).take(MAX_HOLDS_NAMED).collect()
     }
 }
 
 /// The diff lists the rest.
 const MAX_HOLDS_NAMED: usize = 5;
+/// Each can take a connection's whole timeout.
+const MAX_ALTERNATIVES: usize = 4;
 
-/// A version that moves within its major number only reports other changes.
-fn needs_approval(change: &CardChange) -> bool {
-    change.layer == Layer::Contract && (change.subject != Some(Subject::Version) || change.breaking)
-}
+impl Terms {
+    fn needs_approval(&self, change: &CardChange) -> bool {
+        match change.subject {
+            // A version that moves within its major number only reports other changes.
+            Some(Subject::Version) => change.breaking && !self.is_own,
+            Some(Subject::Interface) => self.endpoint.is_none(),
+            _ => change.layer == Layer::Contract,
+        }
+    }
 
-/// The ways to call `card`, best first, with the key placed as `terms` says. A valid signature must cover them.
-fn routes<'a>(
-    card: &'a Card,
-    terms: &Card,
-    verification: &Verification,
-) -> Result<Vec<(&'a Interface, Route)>, Uncallable> {
-    let placement = terms.key_placement().unwrap_or_else(crate::call::KeyPlacement::bearer);
-    let spoken = card.interfaces.iter().filter_map(|at| Some((at, Route::to(at, card.streaming, &placement)?)));
-    let mut routes: Vec<_> = spoken.collect();
-    if routes.is_empty() {
-        return Err(if card.interfaces.is_empty() { Uncallable::NoAddress } else { Uncallable::NoTransport });
+    /// The ways to call `card`, best first, with the key placed as `accepted` says. A valid signature must cover them.
+    fn routes<'a>(
+        &self,
+        card: &'a Card,
+        accepted: &Card,
+        verification: &Verification,
+    ) -> Result<Vec<(&'a Interface, Route)>, Uncallable> {
+        let placement = accepted.key_placement().unwrap_or_else(KeyPlacement::bearer);
+        let spoken = card.interfaces.iter().filter_map(|listed| {
+            let url = self.endpoint.as_ref().map_or_else(|| listed.url.clone(), Url::to_string);
+            Some((listed, Route::to(&Interface { url, ..listed.clone() }, card.streaming, &placement)?))
+        });
+        let mut routes: Vec<_> = spoken.collect();
+        if routes.is_empty() {
+            return Err(if card.interfaces.is_empty() { Uncallable::NoAddress } else { Uncallable::NoTransport });
+        }
+        if verification.is_valid() {
+            let covered: HashSet<_> = verification.covered.iter().collect();
+            routes.retain(|(interface, _)| covered.contains(interface));
+        }
+        // An endpoint is taken to speak as the interface does that has its path.
+        let has_other_path = |listed: &Interface, route: &Route| {
+            let path = |url: &Url| url.path().trim_end_matches('/').to_owned();
+            !Url::parse(&listed.url).is_ok_and(|url| path(&url) == path(&route.url))
+        };
+        routes.sort_by_cached_key(|(listed, route)| (has_other_path(listed, route), route.transport));
+        if routes.is_empty() { Err(Uncallable::NotCovered) } else { Ok(routes) }
     }
-    if verification.is_valid() {
-        let covered: HashSet<_> = verification.covered.iter().collect();
-        routes.retain(|(interface, _)| covered.contains(interface));
-    }
-    if routes.is_empty() { Err(Uncallable::NotCovered) } else { Ok(routes) }
 }
 
 /// Stores a card as the document that it was read from.
-mod as_written {
+pub mod as_written {
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
     use crate::card::Card;

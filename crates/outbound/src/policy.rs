@@ -51,7 +51,7 @@ struct Shared {
 enum Trusted {
     #[default]
     Nothing,
-    Origin(Origin),
+    Origins(Vec<Origin>),
     Everything,
 }
 
@@ -69,9 +69,10 @@ impl Policy {
 
     /// This policy, plus the one origin (scheme, host and port) of `url`, wherever it leads.
     pub fn trusting(&self, url: &Url) -> Self {
-        let trusted = match self.trusted {
+        let trusted = match &self.trusted {
+            Trusted::Nothing => Trusted::Origins(vec![url.origin()]),
+            Trusted::Origins(origins) => Trusted::Origins([origins.clone(), vec![url.origin()]].concat()),
             Trusted::Everything => Trusted::Everything,
-            _ => Trusted::Origin(url.origin()),
         };
         Self { shared: self.shared.clone(), trusted }
     }
@@ -107,7 +108,7 @@ impl Policy {
     fn trusts(&self, url: &Url) -> bool {
         match &self.trusted {
             Trusted::Nothing => false,
-            Trusted::Origin(origin) => *origin == url.origin(),
+            Trusted::Origins(origins) => origins.contains(&url.origin()),
             Trusted::Everything => true,
         }
     }

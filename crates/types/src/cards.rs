@@ -58,21 +58,39 @@ pub struct CardPanel {
 }
 
 /// What a card tells, for people.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct CardPreview {
     pub name: String,
     pub description: String,
     pub skills: Vec<CardSkill>,
+    /// The media types of a skill that names none.
+    pub input_modes: Vec<String>,
+    pub output_modes: Vec<String>,
+    pub extensions: Vec<CardExtension>,
+    /// Null while the card has no address.
+    pub endpoint: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct CardExtension {
+    pub uri: String,
+    pub description: String,
+    pub required: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct CardSkill {
     pub id: String,
     pub name: String,
     pub description: String,
     pub tags: Vec<String>,
+    pub examples: Vec<String>,
+    /// Empty where the card's defaults apply.
+    pub input_modes: Vec<String>,
+    pub output_modes: Vec<String>,
     pub deprecated: bool,
 }
 

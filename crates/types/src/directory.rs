@@ -19,9 +19,13 @@ pub struct NewCounterparty {
     pub key: Option<String>,
     /// Where the signer's public keys are, if not on the card's own origin.
     pub jwks_url: Option<String>,
+    /// Where to call, instead of the addresses on the card. Every member sees it.
+    pub endpoint: Option<String>,
+    /// Marks it as the team's own, so that a new major version needs no approval.
+    pub own: Option<bool>,
 }
 
-/// An absent field stays as it is, and an empty `key` or `jwks_url` removes it.
+/// An absent field stays as it is, and an empty `key`, `jwks_url` or `endpoint` removes it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "server", schema(examples(json!({"key": "the-new-key"}))))]
@@ -33,6 +37,10 @@ pub struct CounterpartyPatch {
     pub key: Option<String>,
     #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub jwks_url: Option<String>,
+    /// On a new origin, it needs `key` as well.
+    #[serde(default, deserialize_with = "crate::patch::emptiable")]
+    pub endpoint: Option<String>,
+    pub own: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +98,10 @@ pub struct CounterpartyDetail {
     pub findings: Vec<Finding>,
     /// Where calls go, while they do.
     pub endpoint: Option<Endpoint>,
+    /// The `endpoint` that a member gave in place of the card's.
+    pub endpoint_override: Option<String>,
+    /// Whether it is the team's own.
+    pub own: bool,
     pub jwks_url: Option<String>,
     /// RFC 7638 fingerprints.
     pub pinned_keys: Vec<String>,
@@ -113,7 +125,11 @@ pub struct Endpoint {
     pub url: String,
     /// `1.0` or `0.3`.
     pub revision: String,
+    /// `JSON-RPC` or `HTTP+JSON`.
+    pub transport: String,
     pub streaming: bool,
+    /// Where calls go instead, in this order, if no connection can be made.
+    pub alternatives: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@ use domain::{catalog::agents, publishing::bindings};
 use types::{
     AgentId, Page, PageQuery, SkillId,
     agents::{Agent, AgentFilter, AgentPatch, Binding, NewAgent, Rights},
+    directory::NewCounterparty,
     skills::{SkillFilter, SkillSummary},
 };
 use utoipa_axum::routes;
@@ -13,6 +14,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_agents, create_agent))
         .routes(routes!(read_agent, update_agent, delete_agent))
+        .routes(routes!(front_upstream))
         .routes(routes!(list_agent_skills))
         .routes(routes!(attach_skill, detach_skill))
         .routes(routes!(publish_agent, unpublish_agent))
@@ -56,6 +58,22 @@ async fn update_agent(
     Json(patch): Json<AgentPatch>,
 ) -> ApiResult<Json<Agent>> {
     Ok(Json(agents::update(&app, &member, id, patch).await?))
+}
+
+/// Put an agent in front of the A2A agent at an address.
+///
+/// The counterparty is added, or reused if the team has it, and becomes the engine. If it cannot be called, nothing
+/// changes, and the refusal says why.
+#[utoipa::path(put, path = "/agents/{id}/upstream", responses(
+    (status = OK, body = Agent),
+    (status = FAILED_DEPENDENCY, description = "The card's host did not answer."),
+))]
+async fn front_upstream(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<AgentId>,
+    Json(upstream): Json<NewCounterparty>,
+) -> ApiResult<Json<Agent>> {
+    Ok(Json(agents::front(&app, &member, id, upstream).await?))
 }
 
 /// Delete an agent.

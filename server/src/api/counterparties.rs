@@ -63,7 +63,7 @@ async fn read_counterparty(
     Ok(Json(directory::get(&app, &member, id).await?))
 }
 
-/// Change a counterparty's address or key.
+/// Change a counterparty's address, key or endpoint, or mark it as the team's own.
 ///
 /// What is pinned stays pinned.
 #[utoipa::path(patch, path = "/counterparties/{id}", responses(

@@ -14,7 +14,7 @@ use crate::{
     href::href,
     islands::Tabs,
     page_update::PageUpdate,
-    pages::review::{CardSummary, SummarySkill, findings},
+    pages::review::{CardSummary, findings},
     request::MemberRequest,
     ui::*,
 };
@@ -54,9 +54,9 @@ pub fn CardPanelView(team: TeamId, panel: CardPanel, wrong_host: bool) -> impl I
             {not_on}
             {preview}
             <p class="soft">
-                "Whoever holds the link learns this agent's name, its description, its skills with their descriptions \
-                 and, while the door is open, where to call it. They learn nothing else, and nothing about the rest \
-                 of your team."
+                "Whoever holds the link learns this agent's name, its description, its skills with their descriptions, \
+                 what it takes and gives and, while the door is open, where to call it. They learn nothing else, and \
+                 nothing about the rest of your team."
             </p>
             {advice}
             <Link id live=panel.link wrong_host />
@@ -68,16 +68,9 @@ pub fn CardPanelView(team: TeamId, panel: CardPanel, wrong_host: bool) -> impl I
 
 fn preview(panel: &CardPanel) -> AnyView {
     let (card, json) = (panel.preview.clone(), panel.json.clone());
-    let skill = |skill: types::cards::CardSkill| SummarySkill {
-        name: skill.name,
-        description: skill.description,
-        deprecated: skill.deprecated,
-    };
-    let skills: Vec<_> = card.skills.into_iter().map(skill).collect();
-    let endpoint = (panel.door == DoorState::Open).then(|| panel.endpoint.clone());
     view! {
         <Tabs name="Card" labels=vec!["Preview".into(), "JSON".into()]>
-            <CardSummary name=card.name description=card.description skills endpoint />
+            <CardSummary card />
             <Copyable what="card" text=json />
         </Tabs>
     }

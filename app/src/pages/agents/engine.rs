@@ -1,20 +1,24 @@
-use domain::catalog::connections;
+use domain::catalog::{agents, connections, directory};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, ConnectionId, CounterpartyId, Error, Result, TeamId,
-    agents::{AgentPatch, Engine, EngineKind},
+    agents::{AgentPatch, Engine, EngineKind, UpstreamOptions},
     cabinet::TeamPage,
+    directory::NewCounterparty,
 };
 
-use super::{general::patch, read, tab};
-use crate::{action::*, href::href, query::longest_page, request::MemberRequest, screen::Screen, ui::*};
+use super::{general::patch, read, tab, upstream};
+use crate::{
+    action::*, href::href, page_update::PageUpdate, pages::directory::EndpointField, query::longest_page,
+    request::MemberRequest, screen::Screen, ui::*,
+};
 
 pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
     let MemberRequest { app, member, .. } = &request;
     let agent = read(&request, id).await?;
     let connections = connections::list(app, member, &longest_page()).await?.items;
     let mut connections = options(connections.into_iter().map(|connection| (connection.id, connection.name)));
-    let counterparties = domain::catalog::directory::list(app, member, &longest_page()).await?.items;
+    let counterparties = directory::list(app, member, &longest_page()).await?.items;
     let mut counterparties =
         options(counterparties.into_iter().map(|known| (known.id, format!("{} ({})", known.name, known.origin))));
     match agent.engine {
@@ -22,12 +26,18 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
         Engine::Model { connection, .. } => keep_on_offer(&mut connections, connection.to_string()),
         Engine::Upstream { counterparty, .. } => keep_on_offer(&mut counterparties, counterparty.to_string()),
     }
+    let fronted = match &agent.engine {
+        Engine::Upstream { counterparty, options } => {
+            Some((options.clone(), directory::get(app, member, *counterparty).await?.skills))
+        }
+        Engine::Lookup | Engine::Model { .. } => None,
+    };
     let (team, engine, instructions) = (request.team, agent.engine.clone(), agent.instructions.clone());
 
     Ok(tab(team, &agent, "Engine", move || {
+        let fronted = fronted.map(|(options, skills)| upstream::panel(id, options, skills));
         let is_lookup = engine == Engine::Lookup;
-        let (model, upstream) =
-            (model_option(team, &engine, connections), upstream_option(team, &engine, counterparties));
+        let (model, upstream) = (model_option(team, &engine, connections), upstream_option(&engine, counterparties));
         view! {
             <Panel title="Engine" lead="What answers when someone writes to this agent.">
                 <Form action=SetEngine::PATH submit="Save engine">
@@ -49,6 +59,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
                     </Group>
                 </Form>
             </Panel>
+            {fronted}
             <Panel
                 title="Instructions"
                 lead="A model reads these at the start of every turn. The other engines do not use them."
@@ -113,18 +124,18 @@ fn model_option(team: TeamId, engine: &Engine, connections: Options) -> AnyView 
     .into_any()
 }
 
-fn upstream_option(team: TeamId, engine: &Engine, counterparties: Options) -> AnyView {
+fn upstream_option(engine: &Engine, counterparties: Options) -> AnyView {
     let chosen = match engine {
         Engine::Upstream { counterparty, .. } => counterparty.to_string(),
         _ => String::new(),
     };
     let checked = !chosen.is_empty();
-    let fields = if counterparties.is_empty() {
-        let directory = href(team, TeamPage::Directory);
-        view! { <p>"The Directory is empty. "<a href=directory>"Add the agent there"</a>"."</p> }.into_any()
-    } else {
-        view! { <Select label="Counterparty" name="counterparty" options=counterparties value=chosen /> }.into_any()
+    let address_hint = match counterparties.is_empty() {
+        true => "The agent's origin, or its card's link. It is added to the directory.",
+        false => "To use another agent, paste its origin or its card's link. It is added to the directory.",
     };
+    let known = (!counterparties.is_empty())
+        .then(|| view! { <Select label="Counterparty" name="counterparty" options=counterparties value=chosen /> });
     view! {
         <div class="option">
             <Choice
@@ -136,7 +147,24 @@ fn upstream_option(team: TeamId, engine: &Engine, counterparties: Options) -> An
                 hint="Puts this door in front of an A2A agent that you already run. The card's skills follow that \
                 agent's."
             />
-            {fields}
+            {known}
+            <Input
+                label="Address"
+                name="url"
+                inputmode="url"
+                placeholder="https://agents.example.com"
+                hint=address_hint
+            />
+            <div class="columns narrow">
+                <Input
+                    label="Key"
+                    name="key"
+                    kind="password"
+                    autocomplete="new-password"
+                    hint="Optional. Stored encrypted, and never shown again."
+                />
+                <EndpointField value="" />
+            </div>
             <Notice tone=Tone::Warn>
                 "What the upstream agent may do is decided there, not here. If it has tools, memory or a network, a \
                  partner's message can reach them."
@@ -153,13 +181,25 @@ async fn set_engine(
     connection: Option<ConnectionId>,
     #[server(default)] model: String,
     counterparty: Option<CounterpartyId>,
+    url: Option<String>,
+    key: Option<String>,
+    endpoint: Option<String>,
 ) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
+    if kind == EngineKind::Upstream && (url.is_some() || key.is_some() || endpoint.is_some()) {
+        let url = url.ok_or_else(|| Error::invalid("url", "Paste the address that the key or endpoint belongs to."))?;
+        agents::front(&app, &member, id, NewCounterparty { url, key, endpoint, ..NewCounterparty::default() }).await?;
+        return Ok(PageUpdate::toast("Engine saved"));
+    }
     let engine = match (kind, connection, counterparty) {
         (EngineKind::Lookup, ..) => Engine::Lookup,
         (EngineKind::Model, Some(connection), _) => Engine::Model { connection, model },
-        (EngineKind::Upstream, _, Some(counterparty)) => Engine::Upstream { counterparty, options: Default::default() },
+        (EngineKind::Upstream, _, Some(counterparty)) => match agents::read(&app, &member, id).await?.engine {
+            Engine::Upstream { options, .. } => Engine::Upstream { counterparty, options },
+            _ => Engine::Upstream { counterparty, options: UpstreamOptions::default() },
+        },
         (EngineKind::Model, None, _) => Err(Error::invalid("kind", "Add a connection first."))?,
-        (EngineKind::Upstream, _, None) => Err(Error::invalid("kind", "Add a counterparty first."))?,
+        (EngineKind::Upstream, _, None) => Err(Error::invalid("url", "Paste the agent's address."))?,
     };
     patch(id, AgentPatch { engine: Some(engine), ..AgentPatch::default() }, "Engine saved").await
 }

@@ -9,6 +9,7 @@ pub mod notes;
 pub mod partners;
 pub mod readers;
 pub mod skills;
+mod upstream;
 pub mod usage;
 pub mod versions;
 

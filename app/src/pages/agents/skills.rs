@@ -68,7 +68,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
                     view! {
                         <Notice tone=Tone::Info>
                             "An upstream agent answers for this one, so the card lists that agent's skills and not \
-                             these."
+                             these. You can hide any of them on the Engine tab."
                         </Notice>
                     }
                 })}

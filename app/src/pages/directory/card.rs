@@ -3,6 +3,7 @@ use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     CounterpartyId, Result, TeamId,
     cabinet::TeamPage,
+    cards::{CardPreview, CardSkill},
     directory::{Approval, Approve, CounterpartyDetail, CounterpartySkill, Standing},
 };
 
@@ -39,13 +40,20 @@ pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> 
                 </Notice>
             }
         });
-        let skill = |skill: CounterpartySkill| SummarySkill {
+        let skill = |skill: CounterpartySkill| CardSkill {
             deprecated: skill.tags.iter().any(|tag| tag == "deprecated"),
             name: skill.name,
             description: skill.description,
+            tags: skill.tags,
+            ..CardSkill::default()
         };
-        let (skills, endpoint) =
-            (skills.into_iter().map(skill).collect::<Vec<_>>(), endpoint.map(|endpoint| endpoint.url));
+        let preview = CardPreview {
+            name: known.name,
+            description: known.description,
+            skills: skills.into_iter().map(skill).collect(),
+            endpoint: endpoint.map(|endpoint| endpoint.url),
+            ..CardPreview::default()
+        };
         let found = if found.is_empty() { soft("Nothing is wrong with this card.") } else { findings(found) };
         view! {
             {reasons}
@@ -53,7 +61,7 @@ pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> 
             {approval.map(|approval| approval_panel(known.id, approval))}
             <Panel title="Card">
                 <Tabs name="Card" labels=vec!["Preview".into(), "JSON".into()]>
-                    <CardSummary name=known.name description=known.description skills endpoint />
+                    <CardSummary card=preview />
                     <Copyable what="card" text=format!("{card:#}") />
                 </Tabs>
             </Panel>
@@ -80,8 +88,11 @@ fn fingerprints(keys: &[String], none: &'static str) -> AnyView {
 fn trust(team: TeamId, detail: &CounterpartyDetail) -> AnyView {
     let known = &detail.summary;
     let speaks = detail.endpoint.as_ref().map(|endpoint| {
-        fact("Speaks", format!("A2A {}{}", endpoint.revision, if endpoint.streaming { ", streaming" } else { "" }))
+        let streaming = if endpoint.streaming { ", streaming" } else { "" };
+        fact("Speaks", format!("A2A {} over {}{streaming}", endpoint.revision, endpoint.transport))
     });
+    let alternatives = detail.endpoint.as_ref().map(|endpoint| endpoint.alternatives.join(", "));
+    let alternatives = alternatives.filter(|listed| !listed.is_empty()).map(|listed| fact("Falls back to", listed));
     let fronts: Vec<_> =
         detail.agents.iter().map(|agent| link(&agent.name, href(team, TeamPage::Agent(agent.id)))).collect();
     let facts = vec![
@@ -89,6 +100,9 @@ fn trust(team: TeamId, detail: &CounterpartyDetail) -> AnyView {
         fact("Pinned keys", fingerprints(&detail.pinned_keys, "None: the card is unsigned")),
         fact("Version", named(&known.version)),
         speaks.into_any(),
+        alternatives.into_any(),
+        detail.endpoint_override.clone().map(|endpoint| fact("Endpoint set by your team", endpoint)).into_any(),
+        detail.own.then(|| fact("Run by", "Your team")).into_any(),
         fact("Your key for it", if known.has_key { "Stored" } else { "None" }),
         fact("Last checked", when(known.checked_at)),
         (!fronts.is_empty()).then(|| fact("Answers for", fronts)).into_any(),

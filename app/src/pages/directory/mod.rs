@@ -112,7 +112,9 @@ fn AddDialog(button: &'static str) -> impl IntoView {
                 autocomplete="new-password"
                 hint="Optional. Stored encrypted, and never shown again."
             />
+            <EndpointField value="" />
             <KeySetField value="" />
+            <OwnChoice checked=false />
         </FormDialog>
     }
 }
@@ -130,10 +132,41 @@ fn KeySetField(#[prop(into)] value: String) -> impl IntoView {
     }
 }
 
+#[component]
+pub(super) fn EndpointField(#[prop(into)] value: String) -> impl IntoView {
+    view! {
+        <Input
+            label="Endpoint"
+            name="endpoint"
+            value
+            inputmode="url"
+            hint="Optional. Where to call, if the card names the wrong address."
+        />
+    }
+}
+
+#[component]
+fn OwnChoice(checked: bool) -> impl IntoView {
+    view! {
+        <Choice
+            label="Our team runs this agent"
+            name="own"
+            checked
+            hint="A new major version then needs no approval. A new signing key or origin still does."
+        />
+    }
+}
+
 #[server(prefix = "", endpoint = "counterparties/add")]
-async fn add_counterparty(url: String, key: Option<String>, jwks_url: Option<String>) -> ActionResult {
+async fn add_counterparty(
+    url: String,
+    key: Option<String>,
+    jwks_url: Option<String>,
+    endpoint: Option<String>,
+    own: Option<bool>,
+) -> ActionResult {
     let MemberRequest { app, member, team, .. } = member_request()?;
-    let added = directory::create(&app, &member, NewCounterparty { url, key, jwks_url }).await?;
+    let added = directory::create(&app, &member, NewCounterparty { url, key, jwks_url, endpoint, own }).await?;
     Ok(PageUpdate::toast("Counterparty added").go_to(href(team, TeamPage::Counterparty(added.summary.id))))
 }
 

@@ -2,12 +2,13 @@ use domain::catalog::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{CounterpartyId, Result, cabinet::TeamPage, directory::CounterpartyPatch};
 
-use super::{KeySetField, read, tab};
+use super::{EndpointField, KeySetField, OwnChoice, read, tab};
 use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
 pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> {
     let detail = read(&request, id).await?;
     let (team, has_key, jwks_url) = (request.team, detail.summary.has_key, detail.jwks_url.unwrap_or_default());
+    let (endpoint, own) = (detail.endpoint_override.unwrap_or_default(), detail.own);
     Ok(tab(team, detail.summary, "Settings", move || {
         view! {
             <Panel
@@ -30,7 +31,9 @@ pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> 
                         hint="Leave it empty to change nothing."
                     />
                     {has_key.then(|| view! { <Choice label="Remove the stored key" name="remove_key" /> })}
+                    <EndpointField value=endpoint />
                     <KeySetField value=jwks_url />
+                    <OwnChoice checked=own />
                 </Form>
                 <Setting title="Remove" text="Not possible while one of your agents answers by way of it.">
                     <Confirm
@@ -55,9 +58,17 @@ async fn update_counterparty(
     key: Option<String>,
     #[server(default)] remove_key: bool,
     jwks_url: String,
+    #[server(default)] endpoint: String,
+    #[server(default)] own: bool,
 ) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
-    let patch = CounterpartyPatch { url, key: key.or(remove_key.then(String::new)), jwks_url: Some(jwks_url) };
+    let patch = CounterpartyPatch {
+        url,
+        key: key.or(remove_key.then(String::new)),
+        jwks_url: Some(jwks_url),
+        endpoint: Some(endpoint),
+        own: Some(own),
+    };
     directory::update(&app, &member, id, patch).await?;
     Ok(PageUpdate::toast("Counterparty saved"))
 }

@@ -3,7 +3,10 @@
 //! No SDK verifies the JSON that was served. Each parses the card into its own model, writes that out again and
 //! prunes what is empty, so one card has several payloads, and each leaves something out.
 
-use std::fmt::{self, Write};
+use std::{
+    collections::BTreeMap,
+    fmt::{self, Write},
+};
 
 use serde_json::{Map, Value, json};
 
@@ -57,7 +60,8 @@ impl Form {
             prune(&mut view);
         }
         match self {
-            Self::Sdk03 | Self::Sdk10Ascii => ascii_only(&canonical(&view)),
+            Self::Sdk03 => ascii_only(&python_json(&view)),
+            Self::Sdk10Ascii => ascii_only(&canonical(&view)),
             _ => canonical(&view),
         }
     }
@@ -184,6 +188,27 @@ fn prune(value: &mut Value) -> bool {
         }
         Value::Null => false,
         _ => true,
+    }
+}
+
+/// As Python's `json.dumps` sorts keys and writes numbers. It differs from RFC 8785 only in an extension's `params`.
+fn python_json(value: &Value) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(python_json)).join(",")),
+        Value::Object(members) => {
+            let sorted = BTreeMap::from_iter(members);
+            let members = sorted.iter().map(|(name, member)| format!("{}:{}", json!(name), python_json(member)));
+            format!("{{{}}}", Vec::from_iter(members).join(","))
+        }
+        Value::Number(number) if number.is_f64() => {
+            // Rust turns to an exponent where Python does, but Python gives it a sign and two digits.
+            let written = format!("{:?}", number.as_f64().unwrap_or_default());
+            match written.split_once('e') {
+                Some((digits, exponent)) => format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default()),
+                None => written,
+            }
+        }
+        other => other.to_string(),
     }
 }
 

@@ -1,12 +1,12 @@
 //! Whole Server-Sent Events frames.
 
-use serde_json::Value;
 use super::{
     error::RpcError,
     model::{ArtifactUpdate, Revision, Status, Task},
     reply::{ReplyTo, write_task_event},
     spelled::{Spelled, write_json},
 };
+use serde_json::Value;
 
 /// Writes one task's stream. Each method appends one frame to `out`.
 #[derive(Debug, Clone)]
@@ -57,7 +57,6 @@ impl EventWriter {
             }
         });
     }
-
 
     pub fn artifact(&self, out: &mut Vec<u8>, update: &ArtifactUpdate) {
         self.update(out, r#"{"kind":"artifact-update","#, r#"{"artifactUpdate":{"#, |out| {

@@ -1,10 +1,10 @@
 //! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
 
-use serde_json::Value;
 use serde::{
     Deserialize,
     de::{DeserializeOwned, IgnoredAny},
 };
+use serde_json::Value;
 
 use super::{
     error::{RpcError, abridged},
@@ -184,7 +184,8 @@ fn check_message(message: &Message) -> Result<(), RpcError> {
 }
 
 fn is_scheme(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
 }
 
 const HOLDS_NUL: &str = "must not contain a NUL character (U+0000)";

@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, fmt};
 
-use base64::{Engine, alphabet, engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig}};
+use base64::{
+    Engine, alphabet,
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
+};
 
 use chrono::{DateTime, NaiveDateTime};
 use serde::{
@@ -69,7 +72,6 @@ struct FileFields {
     #[serde(alias = "mime_type")]
     mime_type: Option<String>,
 }
-
 
 /// 0.3 can carry only an object as data. The SDKs wrap anything else as `{"value": …}`, and say so with this key.
 pub(super) const WRAPPED_DATA: &str = "data_part_compat";
@@ -158,7 +160,11 @@ impl TryFrom<EventFields> for Event {
             (Some(artifact), ..) => Self::Artifact {
                 task_id: task_id.unwrap_or_default(),
                 context_id: context_id.unwrap_or_default(),
-                update: ArtifactUpdate { artifact, append: fields.append.unwrap_or(false), last_chunk: fields.last_chunk.unwrap_or(false) },
+                update: ArtifactUpdate {
+                    artifact,
+                    append: fields.append.unwrap_or(false),
+                    last_chunk: fields.last_chunk.unwrap_or(false),
+                },
                 metadata,
             },
             (_, Some(status), Some(id), _) => Self::Task(Task {

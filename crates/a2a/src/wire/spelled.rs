@@ -1,10 +1,10 @@
 //! Writing the model in one revision's spelling, through borrowed views.
 
+use super::read::WRAPPED_DATA;
+use base64::{display::Base64Display, engine::general_purpose::STANDARD};
 use chrono::{DateTime, Datelike, Timelike};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
-use base64::{display::Base64Display, engine::general_purpose::STANDARD};
-use super::read::WRAPPED_DATA;
 
 use super::model::{Artifact, Content, Message, Part, Revision, Status, Task};
 
@@ -79,7 +79,13 @@ impl Serialize for OldFile<'_> {
 impl Serialize for Spelled<'_, Part> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let Self(revision, part) = *self;
-        let kind = if part.is_file() { "file" } else if part.as_text().is_some() { "text" } else { "data" };
+        let kind = if part.is_file() {
+            "file"
+        } else if part.as_text().is_some() {
+            "text"
+        } else {
+            "data"
+        };
         let mut map = object(to, revision, kind)?;
         match &part.content {
             _ if revision == Revision::V10 => content_members(&mut map, revision, part)?,

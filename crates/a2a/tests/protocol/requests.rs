@@ -52,7 +52,10 @@ fn snake_case_nulls_unknown_fields_and_empty_ids_are_all_read() {
     let parts = vec![Part::text("a"), Part::data(Value::Null)];
     let message = Message { context_id: Some("north".into()), ..Message::new("m", Role::User, parts) };
     let (metadata, accepted_output_modes) = Default::default();
-    assert_eq!(params, SendParams { message, metadata, accepted_output_modes, blocking: false, history_length: Some(2) });
+    assert_eq!(
+        params,
+        SendParams { message, metadata, accepted_output_modes, blocking: false, history_length: Some(2) }
+    );
 }
 
 #[test]

@@ -6,27 +6,29 @@
 mod answer;
 mod error;
 mod events;
+mod http_json;
+mod proto_json;
 mod route;
 mod running;
+mod sending;
 mod transcript;
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, atomic::AtomicUsize},
+    time::Duration,
+};
 
 use a2a::{
     Event, Message, Revision, Task,
-    wire::{Method, Spelled, VERSION_HEADER, limits::MAX_FILE_BYTES},
+    wire::{Method, Spelled, limits::MAX_FILE_BYTES},
 };
 pub use answer::Answer;
 use bytes::Bytes;
 pub use error::CallError;
 use futures::stream::BoxStream;
-use http::{
-    HeaderMap,
-    header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER},
-};
+use http::HeaderMap;
 use outbound::{Policy, TransferError, body_within};
-use reqwest::{RequestBuilder, Response};
-pub use route::{KeyPlacement, Route};
+pub use route::{KeyPlacement, Route, Transport};
 pub use running::{Earlier, RunningCall};
 use secrecy::SecretString;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -37,7 +39,6 @@ use url::Url;
 
 /// The most bytes in one reply or one event. A task can hold the largest file in each direction, in base64.
 pub const MAX_REPLY_BYTES: usize = 72 << 20;
-const MAX_ERROR_BYTES: usize = 1 << 20;
 /// How long an agent may work without a word. After that its task is polled.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
 /// How long a get, a cancel or the download of a file may take.
@@ -58,19 +59,21 @@ impl From<Message> for Outgoing {
     }
 }
 
-/// It follows no redirect, so its key goes to its route's origin and nowhere else.
+/// It follows no redirect, so its key goes to its routes' origins and nowhere else.
 #[derive(Clone)]
 pub struct Client {
-    http: reqwest::Client,
+    policy: Policy,
     route: Route,
+    /// The position among the route and its alternatives of the one to try first. Clones share it.
+    current: Arc<AtomicUsize>,
     key: Option<SecretString>,
     headers: HeaderMap,
 }
 
 impl Client {
     pub fn new(policy: &Policy, route: Route, key: Option<SecretString>) -> Result<Self, CallError> {
-        let http = policy.client_for(&route.url).map_err(TransferError::from)?;
-        Ok(Self { http, route, key, headers: HeaderMap::new() })
+        route.check(policy).map_err(TransferError::from)?;
+        Ok(Self { policy: policy.clone(), route, current: Arc::default(), key, headers: HeaderMap::new() })
     }
 
     /// Sends `headers` with every request.
@@ -79,26 +82,28 @@ impl Client {
     }
 
     pub fn address(&self) -> &Url {
-        &self.route.url
+        &self.current_route().url
     }
 
     /// A task or a message. Unless `blocking`, the task may have only just begun.
     pub async fn send(&self, outgoing: &Outgoing, blocking: bool) -> Result<Event, CallError> {
-        self.call(Method::Send, self.send_params(outgoing, blocking), SILENCE_TIMEOUT).await
+        self.call(Method::Send, |revision| send_params(revision, outgoing, blocking), SILENCE_TIMEOUT).await
     }
 
     pub async fn stream(&self, outgoing: &Outgoing) -> Result<BoxStream<'static, Result<Event, CallError>>, CallError> {
-        let params = self.send_params(outgoing, true);
-        let opened = timeout(SILENCE_TIMEOUT, async { events::of(self.post(Method::Stream, params).await?).await });
+        let opened = timeout(SILENCE_TIMEOUT, async {
+            let (response, route) = self.post(Method::Stream, |revision| send_params(revision, outgoing, true)).await?;
+            events::of(response, route.clone()).await
+        });
         opened.await.map_err(TransferError::from)?
     }
 
     pub async fn get(&self, task_id: &str) -> Result<Task, CallError> {
-        as_task(self.call(Method::Get, json!({"id": task_id}), LOOKUP_TIMEOUT).await?)
+        as_task(self.call(Method::Get, |_| json!({"id": task_id}), LOOKUP_TIMEOUT).await?)
     }
 
     pub async fn cancel(&self, task_id: &str) -> Result<Task, CallError> {
-        as_task(self.call(Method::Cancel, json!({"id": task_id}), LOOKUP_TIMEOUT).await?)
+        as_task(self.call(Method::Cancel, |_| json!({"id": task_id}), LOOKUP_TIMEOUT).await?)
     }
 
     /// The task that has the message in its history, among those that changed after `since`, an RFC 3339 time.
@@ -114,8 +119,8 @@ impl Client {
         const MOST_PAGES: usize = 50;
         let cannot_tell = || CallError::Malformed("its tasks cannot be listed with their history".into());
         let mut params = json!({"statusTimestampAfter": since, "pageSize": 100});
-        for _ in (0..MOST_PAGES).take_while(|_| self.route.revision == Revision::V10) {
-            let page: Page = self.call(Method::List, params.clone(), LOOKUP_TIMEOUT).await?;
+        for _ in (0..MOST_PAGES).take_while(|_| self.current_route().revision == Revision::V10) {
+            let page: Page = self.call(Method::List, |_| params.clone(), LOOKUP_TIMEOUT).await?;
             for task in page.tasks {
                 match as_task(task)? {
                     task if task.history.is_empty() => return Err(cannot_tell()),
@@ -133,69 +138,43 @@ impl Client {
 
     /// Downloads what is at the path and query of `address` on the agent's own origin, with the key.
     pub async fn download(&self, address: &Url) -> Result<Bytes, CallError> {
-        let mut url = self.route.url.clone();
-        url.set_path(address.path());
-        url.set_query(address.query());
-        let response = self.exchange(self.http.get(url).timeout(LOOKUP_TIMEOUT)).await?;
-        Ok(body_within(response, MAX_FILE_BYTES).await?.into())
+        let download = self.exchange(|http, route| {
+            let mut url = route.url.clone();
+            url.set_path(address.path());
+            url.set_query(address.query());
+            Some(http.get(url).timeout(LOOKUP_TIMEOUT))
+        });
+        Ok(body_within(download.await?.0, MAX_FILE_BYTES).await?.into())
     }
 
-    fn send_params(&self, outgoing: &Outgoing, blocking: bool) -> Value {
-        let mut configuration = match self.route.revision {
-            Revision::V03 => json!({"blocking": blocking}),
-            Revision::V10 => json!({"returnImmediately": !blocking}),
+    async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        params: impl Fn(Revision) -> Value,
+        limit: Duration,
+    ) -> Result<T, CallError> {
+        let reply = async {
+            let (response, route) = self.post(method, params).await?;
+            events::read(route, response.status(), &body_within(response, MAX_REPLY_BYTES).await?)
         };
-        // Early 0.2 requires the list even when it is empty.
-        if self.route.revision == Revision::V03 || !outgoing.accepted_output_modes.is_empty() {
-            configuration["acceptedOutputModes"] = json!(outgoing.accepted_output_modes);
-        }
-        let mut params = json!({"message": Spelled(self.route.revision, &outgoing.message), "configuration": configuration});
-        if let Some(metadata) = &outgoing.metadata {
-            params["metadata"] = metadata.clone();
-        }
-        params
-    }
-
-    async fn call<T: DeserializeOwned>(&self, method: Method, params: Value, limit: Duration) -> Result<T, CallError> {
-        let reply = async { events::read(&body_within(self.post(method, params).await?, MAX_REPLY_BYTES).await?) };
         timeout(limit, reply).await.map_err(TransferError::from)?
     }
+}
 
-    async fn post(&self, method: Method, mut params: Value) -> Result<Response, CallError> {
-        let Route { url, revision, tenant, .. } = &self.route;
-        if let (Revision::V10, Some(tenant)) = (revision, tenant) {
-            params["tenant"] = tenant.as_str().into();
-        }
-        let mut body = json!({"jsonrpc": "2.0", "id": fresh_id(), "method": method.name(*revision)});
-        body["params"] = params;
-        let accepted = if method == Method::Stream { "text/event-stream, application/json" } else { "application/json" };
-        let request = self.http.post(url.clone()).header(CONTENT_TYPE, "application/json").header(ACCEPT, accepted);
-        let request = request.header(VERSION_HEADER, revision.as_str()).body(body.to_string());
-        drop(body);
-        self.exchange(request).await
+fn send_params(revision: Revision, outgoing: &Outgoing, blocking: bool) -> Value {
+    let mut configuration = match revision {
+        Revision::V03 => json!({"blocking": blocking}),
+        Revision::V10 => json!({"returnImmediately": !blocking}),
+    };
+    // Early 0.2 requires the list even when it is empty.
+    if revision == Revision::V03 || !outgoing.accepted_output_modes.is_empty() {
+        configuration["acceptedOutputModes"] = json!(outgoing.accepted_output_modes);
     }
-
-    /// Sends `request` with the key and the headers. Any status but success is an error.
-    async fn exchange(&self, request: RequestBuilder) -> Result<Response, CallError> {
-        let mut request = request.headers(self.headers.clone());
-        if let Some(key) = &self.key {
-            request = self.route.placement.attach(request, key);
-        }
-        let response = request.send().await.map_err(TransferError::from)?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
-        }
-        let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let body = body_within(response, MAX_ERROR_BYTES).await.unwrap_or_default();
-        let message = match events::read::<Value>(&body) {
-            // Some servers give the protocol's errors a status of their own.
-            Err(CallError::Rpc(error)) if matches!(status.as_u16(), 400 | 500) => return Err(CallError::Rpc(error)),
-            Err(CallError::Rpc(error)) => Some(error.message.into_owned()),
-            _ => None,
-        };
-        Err(CallError::Status { status, message, retry_after: seconds.map(Duration::from_secs) })
+    let mut params = json!({"message": Spelled(revision, &outgoing.message), "configuration": configuration});
+    if let Some(metadata) = &outgoing.metadata {
+        params["metadata"] = metadata.clone();
     }
+    params
 }
 
 fn as_task(result: Event) -> Result<Task, CallError> {

@@ -5,12 +5,13 @@ use http::{
     HeaderName, HeaderValue,
     header::{AUTHORIZATION, COOKIE},
 };
+use outbound::{Policy, Refused};
 use reqwest::RequestBuilder;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::card::{Card, Interface, KeyLocation, Scheme, Transport};
+use crate::card::{self, Card, Interface, KeyLocation, Scheme};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
@@ -19,14 +20,62 @@ pub struct Route {
     pub tenant: Option<String>,
     pub streaming: bool,
     pub placement: KeyPlacement,
+    #[serde(default, skip_serializing_if = "Transport::is_json_rpc")]
+    pub transport: Transport,
+    /// Where to call instead, in this order, if no connection can be made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Route>,
+}
+
+/// The transports that the client speaks, the preferred one first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Transport {
+    #[default]
+    JsonRpc,
+    HttpJson,
+}
+
+impl Transport {
+    fn is_json_rpc(&self) -> bool {
+        *self == Self::JsonRpc
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::JsonRpc => "JSON-RPC",
+            Self::HttpJson => "HTTP+JSON",
+        }
+    }
 }
 
 impl Route {
-    /// None unless the interface is JSON-RPC over HTTP, in a revision that the client speaks.
+    /// None unless the interface has an http address, and a transport and a revision that the client speaks.
     pub(crate) fn to(interface: &Interface, streaming: bool, placement: &KeyPlacement) -> Option<Self> {
-        let revision = interface.revision().filter(|_| interface.transport == Transport::JsonRpc)?;
-        let url = Url::parse(&interface.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        Some(Self { url, revision, tenant: interface.tenant.clone(), streaming, placement: placement.clone() })
+        let transport = match interface.transport {
+            card::Transport::JsonRpc => Transport::JsonRpc,
+            card::Transport::HttpJson => Transport::HttpJson,
+            card::Transport::Grpc | card::Transport::Other(_) => return None,
+        };
+        Some(Self {
+            url: Url::parse(&interface.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?,
+            revision: interface.revision()?,
+            tenant: interface.tenant.clone(),
+            streaming,
+            placement: placement.clone(),
+            transport,
+            alternatives: Vec::new(),
+        })
+    }
+
+    pub fn with_alternatives(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.alternatives)
+    }
+
+    /// Refuses only if the policy leaves no alternative either.
+    pub fn check(&self, policy: &Policy) -> Result<(), Refused> {
+        let has_alternative = self.alternatives.iter().any(|route| policy.check(&route.url).is_ok());
+        if has_alternative { Ok(()) } else { policy.check(&self.url) }
     }
 }
 

@@ -89,7 +89,11 @@ fn refuses_streaming(error: &RpcError) -> bool {
 }
 
 impl RunningCall {
-    fn new(client: &Client, events: Option<BoxStream<'static, Result<Event, CallError>>>, transcript: Transcript) -> Self {
+    fn new(
+        client: &Client,
+        events: Option<BoxStream<'static, Result<Event, CallError>>>,
+        transcript: Transcript,
+    ) -> Self {
         let (client, started) = (client.clone(), Instant::now());
         Self { client, events, transcript, started, pause: FIRST_POLL_AFTER, failing_since: None }
     }

@@ -10,7 +10,10 @@ use crate::marks::{self, Work};
 #[derive(Debug, Clone, PartialEq)]
 pub enum CallEvent {
     /// The agent's own ids for this turn, as soon as they are known.
-    Began { task_id: Option<String>, context_id: Option<String> },
+    Began {
+        task_id: Option<String>,
+        context_id: Option<String>,
+    },
     /// It may repeat what earlier updates said; [`a2a::artifacts::apply`] takes care of that.
     Artifact(ArtifactUpdate),
     /// More of the task's metadata.
@@ -209,7 +212,8 @@ impl Transcript {
         }
         for part in &message.parts {
             if !self.report_work(part) {
-                self.ready.extend(part.as_text().map(|text| CallEvent::Remark(text.into())).or_else(|| our_remark(part)));
+                self.ready
+                    .extend(part.as_text().map(|text| CallEvent::Remark(text.into())).or_else(|| our_remark(part)));
             }
             self.note_working_text(part);
         }

@@ -17,7 +17,7 @@ pub(crate) use read::read_json;
 pub use read::{MAX_CARD_BYTES, MAX_ENTRIES, NotACard};
 pub use security::{KeyLocation, Requirement, Scheme};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 pub(crate) use signatures::decode_base64url;
 pub use signatures::{MAX_SIGNATURES, Signature};
 pub use skills::Skill;
@@ -65,6 +65,8 @@ pub struct Extension {
     pub uri: String,
     /// Whether a caller must implement it.
     pub required: bool,
+    pub description: String,
+    pub params: Map<String, Value>,
 }
 
 impl Card {
@@ -84,6 +86,12 @@ impl Card {
     /// The version, if it is a semantic one. A leading `v` is allowed.
     pub fn semantic_version(&self) -> Option<semver::Version> {
         self.version.trim().trim_start_matches(['v', 'V']).parse().ok()
+    }
+
+    /// Whether the card or any of its skills takes the media type. A card that names none takes all.
+    pub fn takes(&self, media_type: &str) -> bool {
+        let listed = self.skills.iter().flat_map(|skill| &skill.input_modes).chain(&self.input_modes);
+        a2a::modes::admit(&Vec::from_iter(listed.cloned()), media_type)
     }
 
     pub fn input_modes_of<'a>(&'a self, skill: &'a Skill) -> &'a [String] {

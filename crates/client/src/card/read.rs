@@ -133,7 +133,12 @@ fn read_provider(provider: &Node) -> Option<Provider> {
 
 fn read_extension(extension: &Node) -> Option<Extension> {
     let uri = extension.get("uri").required_text("Give the URI that identifies the extension.")?;
-    Some(Extension { uri, required: extension.get("required").flag() })
+    Some(Extension {
+        uri,
+        required: extension.get("required").flag(),
+        description: extension.get("description").text().unwrap_or_default(),
+        params: extension.value["params"].as_object().cloned().unwrap_or_default(),
+    })
 }
 
 fn read_signatures(list: &Node) -> Vec<Signature> {

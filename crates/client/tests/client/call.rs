@@ -1,5 +1,5 @@
 use a2a::{Message, Part, Revision, Role, TaskState};
-use a2a_client::call::{Answer, CallError, Client, Earlier, KeyPlacement, MAX_REPLY_BYTES, Route};
+use a2a_client::call::{Answer, CallError, Client, Earlier, KeyPlacement, MAX_REPLY_BYTES, Route, Transport};
 use axum::{
     Json,
     http::StatusCode,
@@ -10,22 +10,25 @@ use serde_json::{Value, json};
 
 use crate::mock::Mock;
 
-fn route(mock: &Mock) -> Route {
+pub fn route(mock: &Mock) -> Route {
     Route {
         url: mock.url("/a2a"),
         revision: Revision::V10,
         tenant: None,
         streaming: true,
         placement: KeyPlacement::bearer(),
+        transport: Transport::JsonRpc,
+        alternatives: Vec::new(),
     }
 }
 
-fn question() -> Message {
+pub fn question() -> Message {
     Message::new("m", Role::User, vec![Part::text("bolts?")])
 }
 
-async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
-    let mut exchange = Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message.into(), Earlier::Skipped).await?;
+pub async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
+    let mut exchange =
+        Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message.into(), Earlier::Skipped).await?;
     let mut answer = Answer::default();
     while let Some(step) = exchange.next().await? {
         answer.add(step)?;
@@ -33,7 +36,7 @@ async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
     Ok(answer)
 }
 
-fn result(result: Value) -> Response {
+pub fn result(result: Value) -> Response {
     Json(json!({"jsonrpc": "2.0", "id": 1, "result": result})).into_response()
 }
 
@@ -47,7 +50,7 @@ async fn streamed(events: Vec<Value>) -> Answer {
     answer(route(&mock), question()).await.unwrap()
 }
 
-fn task(state: &str, text: &str) -> Value {
+pub fn task(state: &str, text: &str) -> Value {
     json!({"id": "T", "contextId": "C", "status": {"state": state}, "artifacts": [{"artifactId": "a", "parts": [{"text": text}]}]})
 }
 
@@ -112,7 +115,9 @@ async fn however_an_answer_arrives_it_is_reported_once() {
         vec![status("completed", whole.clone())],
         vec![status("working", whole.clone()), done()],
         vec![json!({"message": {"role": "ROLE_AGENT", "parts": whole}})],
-        ["Sev", "en cra", "tes"].map(|token| json!({"message": {"role": "assistant", "parts": [{"text": token}]}})).into(),
+        ["Sev", "en cra", "tes"]
+            .map(|token| json!({"message": {"role": "assistant", "parts": [{"text": token}]}}))
+            .into(),
         vec![working("Sev"), working("en cra"), working("tes"), done()],
         vec![working("Seven"), working("Seven crates"), done()],
         vec![piece("Six", false), piece(" barrels", true), piece("Seven crates", false), done()],
@@ -230,7 +235,10 @@ async fn a_failed_poll_is_repeated_and_chunks_that_the_agent_stored_apart_stay_o
     let mock = mock.await;
 
     let answer = answer(route(&mock), question()).await.unwrap();
-    assert_eq!((answer.state, &answer.artifacts[0].parts[..]), (TaskState::Completed, &[Part::text("Seven crates")][..]));
+    assert_eq!(
+        (answer.state, &answer.artifacts[0].parts[..]),
+        (TaskState::Completed, &[Part::text("Seven crates")][..])
+    );
 }
 
 #[tokio::test]

@@ -48,7 +48,7 @@ pub(super) fn version_of(document: &Value) -> &str {
     document["version"].as_str().unwrap_or_default()
 }
 
-pub(super) fn skill_entry(skill: &SkillHead) -> SkillEntry {
+fn skill_entry(skill: &SkillHead) -> SkillEntry {
     let mut tags: Vec<String> = Vec::new();
     for word in skill.name.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
         // A skill about deprecated things is not itself deprecated.

@@ -10,6 +10,7 @@ pub const MATRIX: &[Row] = &[
     reads("/agents/$agent/skills"),
     changes("POST /agents", r#"{"name": "Depot", "description": "Deliveries."}"#, "agent.created"),
     changes("PATCH /agents/$agent", r#"{"state": "off"}"#, "agent.updated"),
+    changes("PUT /agents/$agent/upstream", r#"{"url": "$keyless_card"}"#, "agent.updated"),
     changes("DELETE /agents/$agent", "", "agent.deleted"),
     changes("PUT /agents/$agent/skills/$skill", "", "skill.attached"),
     changes("DELETE /agents/$agent/skills/$attached_skill", "", "skill.detached"),

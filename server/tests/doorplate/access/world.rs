@@ -81,6 +81,11 @@ impl World {
             "provider" => json!(self.provider.origin),
             "connection" => json!(self.provider.connect(&self.owner).await),
             "remote_card" => json!(self.remote.link()),
+            "keyless_card" => {
+                let remote = Remote::start().await;
+                remote.edit_card(|card| card["security"] = json!([]));
+                json!(remote.link())
+            }
             "counterparty" => {
                 self.remote = Remote::start().await;
                 self.owner.post("/counterparties", json!({"url": self.remote.link(), "key": KEY})).await.ok()["id"]

@@ -43,6 +43,7 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Row("counterparty"), &["counterparties/check", "counterparties/try", "counterparties/approve"]),
     (Row("counterparty"), &["counterparties/update", "counterparties/remove"]),
     (Row("agent"), &["agents/update", "agents/engine", "agents/instructions", "agents/binding", "agents/visibility"]),
+    (Row("agent"), &["agents/upstream"]),
     (Row("agent"), &["agents/public", "agents/attach", "agents/detach", "links/revoke", "links/issue"]),
     (Row("agent"), &["notes/create", "notes/update", "notes/delete", "chat/send", "chat/stop", "agents/switch"]),
     (Operator, &["signing/rotate", "signing/withdraw", "cards/origin"]),

@@ -2,7 +2,9 @@
 
 mod cli;
 mod counterparties;
+mod followed_card;
 mod fronting;
+mod reaching;
 pub mod remote;
 mod two_doorplates;
 

@@ -2,9 +2,11 @@
 
 pub(crate) mod attachments;
 mod engine;
+mod front;
 mod view;
 
 pub use attachments::{attach, detach};
+pub use front::front;
 use sea_orm::{ActiveEnum, ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 use types::{
     AgentId, TeamId, Timestamp, UserId,
@@ -61,7 +63,10 @@ pub(crate) async fn insert(change: &Change, team_id: TeamId, owner_id: UserId, n
 }
 
 pub async fn update(app: &Catalog, member: &Member, id: AgentId, patch: AgentPatch) -> Result<Agent> {
-    let change = member.begin_change(app).await?;
+    apply(app, member, member.begin_change(app).await?, id, patch).await
+}
+
+async fn apply(app: &Catalog, member: &Member, change: Change, id: AgentId, patch: AgentPatch) -> Result<Agent> {
     let mut agent = member.find(change.db(), id).await?;
     let mut edits = Edits::default();
     edits.show("name", &mut agent.name, text::new_name(patch.name)?);

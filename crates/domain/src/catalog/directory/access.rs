@@ -4,6 +4,7 @@ use a2a_client::{
     discovery::{FetchError, Source},
     trust::origin_of,
 };
+use outbound::Policy;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -16,12 +17,33 @@ const LONGEST_KEY: usize = 8_192;
 pub(super) struct Access {
     pub url: Url,
     pub key: Option<String>,
+    /// The endpoint, if the operator saved its origin, which may then be a private one.
+    pub trusted_endpoint: Option<Url>,
 }
 
 impl Access {
     pub fn unseal(app: &Catalog, row: &counterparty::Model) -> Result<Self> {
         serde_json::from_slice(&app.vault.unseal(row.id.0, &row.sealed_access)?)
             .map_err(|_| Error::internal("a counterparty's sealed address cannot be read"))
+    }
+
+    /// Checks a new endpoint against the outbound rule, and notes whether the operator vouches for it.
+    pub fn admit_endpoint(
+        &mut self,
+        app: &Catalog,
+        row: &counterparty::Model,
+        endpoint: Option<&Url>,
+        by_operator: bool,
+    ) -> Result<()> {
+        let was_trusted = |url: &Url| self.trusted_endpoint.as_ref().is_some_and(|old| old.origin() == url.origin());
+        self.trusted_endpoint = endpoint.filter(|url| by_operator || was_trusted(url)).cloned();
+        let checked = endpoint.map_or(Ok(()), |url| self.policy(app, row).check(url));
+        checked.map_err(|refused| Error::invalid("endpoint", format!("The endpoint cannot be called: {refused}.")))
+    }
+
+    fn policy(&self, app: &Catalog, row: &counterparty::Model) -> Policy {
+        let trusted = row.trusted.then_some(&self.url).into_iter().chain(&self.trusted_endpoint);
+        trusted.fold(app.outbound.clone(), |policy, url| policy.trusting(url))
     }
 
     pub fn seal_into(&self, app: &Catalog, row: &mut counterparty::Model) -> Result<()> {
@@ -33,12 +55,12 @@ impl Access {
 }
 
 pub(super) fn source(app: &Catalog, row: &counterparty::Model) -> Result<Source> {
-    let Access { url, key } = Access::unseal(app, row)?;
+    let access = Access::unseal(app, row)?;
     Ok(Source {
-        policy: if row.trusted { app.outbound.trusting(&url) } else { app.outbound.clone() },
+        policy: access.policy(app, row),
         key_set: row.jwks_url.as_deref().map(Url::parse).transpose().map_err(Error::internal)?,
-        key: key.map(Into::into),
-        address: url,
+        key: access.key.map(Into::into),
+        address: access.url,
     })
 }
 
@@ -51,6 +73,14 @@ pub(super) fn address(field: &str, typed: &str) -> Result<Url> {
 
 pub(super) fn key_set_address(typed: &str) -> Result<Option<String>> {
     (!typed.trim().is_empty()).then(|| Ok(address("jwks_url", typed)?.into())).transpose()
+}
+
+pub(super) fn endpoint(typed: &str) -> Result<Option<Url>> {
+    let url = (!typed.trim().is_empty()).then(|| address("endpoint", typed)).transpose()?;
+    if url.as_ref().is_some_and(|url| !url.username().is_empty() || url.password().is_some()) {
+        return Err(Error::invalid("endpoint", "Every member sees the endpoint. Give a credential as the key."));
+    }
+    Ok(url)
 }
 
 pub(super) fn key(typed: &str) -> Result<Option<String>> {

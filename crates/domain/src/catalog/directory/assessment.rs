@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use a2a_client::{
+    card::Skill,
     diff,
     discovery::Source,
     select::{Needs, Unmet, filter},
@@ -28,7 +29,11 @@ use crate::{
     base::off_the_runtime,
     store::{
         json_text::JsonText,
-        rows::{counterparty, counterparty_card, counterparty_event},
+        rows::{
+            counterparty,
+            counterparty_card::{self, Followed},
+            counterparty_event,
+        },
     },
 };
 
@@ -42,19 +47,25 @@ const LONGEST_DESCRIPTION: usize = 2_000;
 pub(super) struct StoredCard {
     pub pin: Pin,
     pub fetched: Arc<FetchedCard>,
-    pub skills: Vec<CounterpartySkill>,
+    followed: Option<Followed>,
 }
 
 impl StoredCard {
     pub fn first(fetched: Arc<FetchedCard>) -> Self {
-        Self { pin: Pin::first_use(&fetched), fetched, skills: Vec::new() }
+        Self { pin: Pin::first_use(&fetched), fetched, followed: None }
+    }
+
+    /// Those of the followed card.
+    pub fn skills(&self) -> &[Skill] {
+        self.followed.as_ref().map_or(&[], |followed| &followed.card.skills)
     }
 
     pub async fn load(db: &impl ConnectionTrait, id: CounterpartyId) -> Result<Self> {
         let row = counterparty_card::Entity::find_by_id(id).one(db).await?;
         let row = row.ok_or_else(|| Error::not_found("counterparty"))?;
         off_the_runtime(move || {
-            Ok(Self { pin: row.pin.parse()?, fetched: Arc::new(row.fetched.parse()?), skills: row.skills.parse()? })
+            let followed = row.followed.as_ref().map(JsonText::parse).transpose()?;
+            Ok(Self { pin: row.pin.parse()?, fetched: Arc::new(row.fetched.parse()?), followed })
         })
         .await
     }
@@ -98,7 +109,7 @@ impl Assessment {
         let verdict = stored.pin.judge(&fetched);
         stored.fetched = fetched.clone();
         if verdict.is_authentic {
-            stored.skills = card.skills.iter().map(skill_view).collect();
+            stored.followed = Some(Followed { card: card.clone() });
         }
         if verdict.is_authentic || row.name.is_empty() {
             row.name = if card.name.is_empty() { row.origin.clone() } else { one_line(&card.name) };
@@ -107,7 +118,7 @@ impl Assessment {
         }
 
         let lacks_key = filter(card, &Needs::default(), row.has_key).contains(&Unmet::NoKey);
-        let refused = verdict.route.as_ref().and_then(|route| policy.check(&route.url).err());
+        let refused = verdict.route.as_ref().and_then(|route| route.check(policy).err());
         let obstacles = [
             verdict.uncallable.map(|uncallable| uncallable.to_string()),
             lacks_key.then(|| Unmet::NoKey.to_string()),
@@ -127,7 +138,7 @@ impl Assessment {
         row.reasons = JsonText::new(&reasons)?;
         row.route = verdict.route.as_ref().filter(|_| row.standing.is_callable()).map(JsonText::new).transpose()?;
         row.signed = !pinned.is_empty();
-        row.skill_count = stored.skills.len() as i32;
+        row.skill_count = stored.skills().len() as i32;
         let route = row.route.as_ref().map(JsonText::as_str);
         row.outcome = digest(&json!([stored.token(&verdict), row.reasons.as_str(), route, pinned]));
         (row.checked_at, row.check_error, row.failing_since) = (Timestamp::now(), None, None);
@@ -151,15 +162,17 @@ impl Assessment {
     /// The row must exist already.
     pub async fn store(self, db: &impl ConnectionTrait, summary: &str) -> Result<counterparty::Model> {
         let row = self.row.into_active_model().reset_all().update(db).await?;
-        let StoredCard { pin, fetched, skills } = &self.stored;
+        let StoredCard { pin, fetched, followed } = &self.stored;
         let documents = counterparty_card::Model {
             counterparty_id: row.id,
-            skills: JsonText::new(skills)?,
+            followed: followed.as_ref().map(JsonText::new).transpose()?,
             pin: JsonText::new(pin)?,
             fetched: JsonText::new(&**fetched)?,
         };
-        use counterparty_card::Column::{CounterpartyId, Fetched, Pin, Skills};
-        let replace = OnConflict::column(CounterpartyId).update_columns([Skills, Pin, Fetched]).to_owned();
+        use counterparty_card::Column;
+        let replace = OnConflict::column(Column::CounterpartyId)
+            .update_columns([Column::Followed, Column::Pin, Column::Fetched])
+            .to_owned();
         let upsert = counterparty_card::Entity::insert(documents.into_active_model()).on_conflict(replace);
         upsert.exec_without_returning(db).await?;
         add_event(db, &row, summary, &self.diff).await?;
@@ -193,8 +206,8 @@ pub(super) async fn add_event(
     Ok(())
 }
 
-pub(super) fn skill_view(skill: &a2a_client::card::Skill) -> CounterpartySkill {
-    let a2a_client::card::Skill { id, name, description, tags, .. } = skill;
+pub(super) fn skill_view(skill: &Skill) -> CounterpartySkill {
+    let Skill { id, name, description, tags, .. } = skill;
     CounterpartySkill { id: id.clone(), name: name.clone(), description: description.clone(), tags: tags.clone() }
 }
 

@@ -1,10 +1,12 @@
 //! What a member does to a counterparty.
 
+use a2a_client::trust::{Terms, origin_of};
 use sea_orm::{ActiveModelTrait, IntoActiveModel, ModelTrait, PaginatorTrait};
 use types::{
     CounterpartyId, Timestamp,
     directory::{Approve, CounterpartyDetail, CounterpartyPatch, NewCounterparty, Standing},
 };
+use url::Url;
 
 use super::{
     access,
@@ -18,7 +20,11 @@ use crate::{
     base::off_the_runtime,
     catalog::Catalog,
     people::Member,
-    store::{change::AuditEntry, json_text::JsonText, rows::counterparty},
+    store::{
+        change::{AuditEntry, Change},
+        json_text::JsonText,
+        rows::counterparty,
+    },
 };
 
 const MOST_PER_TEAM: u64 = 5_000;
@@ -26,6 +32,14 @@ const MOST_PER_TEAM: u64 = 5_000;
 /// Reads the card, and pins its origin and its signers. Nothing is stored unless there is a card.
 pub async fn create(app: &Catalog, member: &Member, input: NewCounterparty) -> Result<CounterpartyDetail> {
     member.require_write()?;
+    let assessment = read_new(app, member, input).await?;
+    let (id, change) = (assessment.row.id, member.begin_change(app).await?);
+    let entry = insert(&change, member, assessment).await?;
+    change.commit(entry).await?;
+    get(app, member, id).await
+}
+
+pub(super) async fn read_new(app: &Catalog, member: &Member, input: NewCounterparty) -> Result<Assessment> {
     let now = Timestamp::now();
     let mut row = counterparty::Model {
         id: CounterpartyId::generate(),
@@ -51,17 +65,21 @@ pub async fn create(app: &Catalog, member: &Member, input: NewCounterparty) -> R
         created_at: now,
     };
     let (url, key) = (access::address("url", &input.url)?, access::key(&input.key.unwrap_or_default())?);
-    Access { url, key }.seal_into(app, &mut row)?;
-    let assessment = read_afresh(app, row, None).await?;
+    let endpoint = access::endpoint(&input.endpoint.unwrap_or_default())?;
+    let mut access = Access { url, key, trusted_endpoint: None };
+    access.admit_endpoint(app, &row, endpoint.as_ref(), member.is_operator())?;
+    access.seal_into(app, &mut row)?;
+    read_afresh(app, row, None, Terms { endpoint, is_own: input.own.unwrap_or(false) }).await
+}
 
-    let change = member.begin_change(app).await?;
+/// Returns what the audit says of it.
+pub(super) async fn insert(change: &Change, member: &Member, assessment: Assessment) -> Result<AuditEntry> {
     if member.rows::<counterparty::Entity>().count(change.db()).await? >= MOST_PER_TEAM {
         return Err(Error::conflict(format!("A team can have {MOST_PER_TEAM} counterparties. Remove one first.")));
     }
     assessment.row.clone().into_active_model().insert(change.db()).await?;
     let row = assessment.store(change.db(), &format!("Added by {}.", member.email())).await?;
-    change.commit(AuditEntry::new("counterparty.added", row.id.0, &row.name).detail(&row.origin)).await?;
-    get(app, member, row.id).await
+    Ok(AuditEntry::new("counterparty.added", row.id.0, &row.name).detail(&row.origin))
 }
 
 /// The pin stays, so a new address that leads to another signer or origin still needs approval.
@@ -74,16 +92,33 @@ pub async fn update(
     member.require_write()?;
     let before = member.find(&app.db.read, id).await?;
     let (mut row, mut access) = (before.clone(), Access::unseal(app, &before)?);
+    let stored = StoredCard::load(&app.db.read, id).await?;
+    let mut terms = stored.pin.terms.clone();
+    // Otherwise any member could read a key by pointing its counterparty at a server of their own.
+    let keeps_key = access.key.is_some() && patch.key.is_none();
+    let key_again = || Error::invalid("key", "A stored key is not sent to a new origin. Enter the key again.");
     if let Some(typed) = &patch.url {
         let url = access::address("url", typed)?;
         let keeps_origin = url.origin() == access.url.origin();
-        // Otherwise any member could read a key by pointing its counterparty at a server of their own.
-        if !keeps_origin && access.key.is_some() && patch.key.is_none() {
-            return Err(Error::invalid("key", "A stored key is not sent to a new origin. Enter the key again."));
+        if keeps_key && !keeps_origin {
+            return Err(key_again());
         }
         row.trusted = member.is_operator() || row.trusted && keeps_origin;
         access.url = url;
     }
+    let endpoint = patch.endpoint.as_deref().map(access::endpoint).transpose()?;
+    // A form sends the endpoint back unchanged, and the operator does not vouch for it by that.
+    let endpoint = endpoint.filter(|endpoint| *endpoint != terms.endpoint);
+    if let Some(endpoint) = &endpoint {
+        let is_known = |url: &Url| terms.endpoint.iter().chain([&access.url]).any(|old| old.origin() == url.origin());
+        if keeps_key && !endpoint.as_ref().is_none_or(is_known) {
+            return Err(key_again());
+        }
+        access.admit_endpoint(app, &row, endpoint.as_ref(), member.is_operator())?;
+        terms.endpoint = endpoint.clone();
+    }
+    let own = patch.own.filter(|own| *own != terms.is_own);
+    terms.is_own = own.unwrap_or(terms.is_own);
     if let Some(typed) = &patch.key {
         access.key = access::key(typed)?;
     }
@@ -91,10 +126,16 @@ pub async fn update(
         row.jwks_url = access::key_set_address(typed)?;
     }
     access.seal_into(app, &mut row)?;
-    let assessment = read_afresh(app, row, Some(StoredCard::load(&app.db.read, id).await?)).await?;
+    let assessment = read_afresh(app, row, Some(stored), terms).await?;
 
-    let edited = [("address", &patch.url), ("key", &patch.key), ("key set", &patch.jwks_url)];
-    let edited = Vec::from_iter(edited.into_iter().filter(|(_, typed)| typed.is_some()).map(|(what, _)| what));
+    let edited = [
+        patch.url.map(|_| "address".to_owned()),
+        patch.key.map(|_| "key".to_owned()),
+        patch.jwks_url.map(|_| "key set".to_owned()),
+        endpoint.map(|url| url.map_or("endpoint removed".to_owned(), |url| format!("endpoint on {}", origin_of(&url)))),
+        own.map(|own| if own { "the team's own" } else { "not the team's own" }.to_owned()),
+    ];
+    let edited = Vec::from_iter(edited.into_iter().flatten());
     if edited.is_empty() {
         return get(app, member, id).await;
     }
@@ -153,14 +194,20 @@ pub async fn delete(app: &Catalog, member: &Member, id: CounterpartyId) -> Resul
     change.commit(line).await
 }
 
-async fn read_afresh(app: &Catalog, row: counterparty::Model, stored: Option<StoredCard>) -> Result<Assessment> {
+async fn read_afresh(
+    app: &Catalog,
+    row: counterparty::Model,
+    stored: Option<StoredCard>,
+    terms: Terms,
+) -> Result<Assessment> {
     let source = access::source(app, &row)?;
     let response = source.fetch(None).await.map_err(|error| access::refusal(&error))?;
     let (fetched, row) = (response.fetched.clone(), counterparty::Model { seen_at: timestamp_of(response.at), ..row });
-    let stored = match stored {
+    let mut stored = match stored {
         Some(stored) => stored,
         None => off_the_runtime(move || Ok(StoredCard::first(response.fetched))).await?,
     };
+    stored.pin.terms = terms;
     Assessment::of(row, stored, fetched, &source).await
 }
 

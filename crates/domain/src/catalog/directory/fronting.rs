@@ -2,19 +2,24 @@
 
 use std::collections::{HashMap, HashSet};
 
-use a2a::card::{Abilities, SkillEntry};
+use a2a::card::Abilities;
+use a2a_client::trust::Pin;
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use types::{
-    CounterpartyId, TeamId,
-    directory::{CounterpartySkill, FrontingAgent, Standing},
+    AgentId, CounterpartyId, TeamId,
+    directory::{FrontingAgent, Standing},
 };
 
 use crate::{
     Error, Result,
+    base::off_the_runtime,
     people::Member,
     store::{
         json_text::JsonText,
-        rows::{agent, counterparty, counterparty_card},
+        rows::{
+            agent, counterparty,
+            counterparty_card::{self, Followed},
+        },
         scoped,
     },
 };
@@ -46,52 +51,35 @@ impl Chosen {
             return Some("The agent has no counterparty.".into());
         };
         let reasons = || row.reasons.parse().unwrap_or_default().join(" ");
-        let route = row.route.as_ref().and_then(|route| route.parse().ok());
         match row.standing {
             Standing::Blocked => Some(format!("The counterparty “{}” waits for approval. {}", row.name, reasons())),
             Standing::Unavailable => Some(format!("The counterparty “{}” cannot be called. {}", row.name, reasons())),
-            _ if route.is_some_and(|route| route.url.path().ends_with(&agent.id.to_string())) => {
-                Some(format!("The counterparty “{}” is this very agent.", row.name))
-            }
+            _ if leads_to(row, agent.id) => Some(format!("The counterparty “{}” is this very agent.", row.name)),
             Standing::Trusted | Standing::Pending => None,
         }
     }
 }
 
-/// The skills that the agent's card shows in place of its own, if it answers through a counterparty.
-pub(crate) async fn abilities(db: &impl ConnectionTrait, agent: &agent::Model) -> Result<Option<Abilities>> {
-    let Some(id) = agent.counterparty_id else { return Ok(None) };
-    let stored = counterparty_card::Entity::find_by_id(id).select_only().column(counterparty_card::Column::Skills);
-    let Some(stored) = stored.into_tuple::<JsonText<Vec<CounterpartySkill>>>().one(db).await? else { return Ok(None) };
-    let origin = scoped::find(db, agent.team_id, id).await?.origin;
-    let host = origin.split_once("://").map_or(&*origin, |(_, host)| host);
-
-    let mut ids = HashSet::new();
-    let skills = stored.parse()?.into_iter().filter(|skill| ids.insert(skill.id.clone()));
-    let advertised = skills.map(|CounterpartySkill { id, name, description, tags }| {
-        let name = without_addresses(&name, host);
-        let tags = Vec::from_iter(tags.iter().map(|tag| without_addresses(tag, host)));
-        let tags = if tags.is_empty() { vec![name.to_lowercase()] } else { tags };
-        SkillEntry {
-            id: without_addresses(&id, host),
-            description: without_addresses(&description, host),
-            name,
-            tags,
-            ..SkillEntry::default()
-        }
-    });
-    let abilities = Abilities::in_text(advertised.collect());
-    Ok(Some(Abilities { output_modes: abilities.input_modes.clone(), ..abilities }))
+/// Whether calls to the counterparty would come back to the agent's own door.
+pub(super) fn leads_to(row: &counterparty::Model, agent: AgentId) -> bool {
+    let route = row.route.as_ref().and_then(|route| route.parse().ok());
+    route.is_some_and(|route| route.url.path().ends_with(&agent.to_string()))
 }
 
-/// A skill's prose may link to its own host, which partners are not to learn.
-fn without_addresses(text: &str, host: &str) -> String {
-    let marker = format!("://{host}");
-    let words = text.split_inclusive(char::is_whitespace).map(|word| match word.contains(&marker) {
-        true => format!("[address]{}", &word[word.trim_end().len()..]),
-        false => word.to_owned(),
-    });
-    words.collect()
+/// What the agent's card shows in place of its own skills, if it answers through a counterparty.
+pub(crate) async fn abilities(db: &impl ConnectionTrait, agent: &agent::Model) -> Result<Option<Abilities>> {
+    let Some(id) = agent.counterparty_id else { return Ok(None) };
+    let stored = counterparty_card::Entity::find_by_id(id).select_only();
+    let stored = stored.columns([counterparty_card::Column::Followed, counterparty_card::Column::Pin]);
+    let stored: Option<(Option<JsonText<Followed>>, JsonText<Pin>)> = stored.into_tuple().one(db).await?;
+    let Some((followed, pin)) = stored else { return Ok(None) };
+    let Some(followed) = followed else { return Ok(Some(Abilities::in_text(Vec::new()))) };
+    let (origin, options) = (scoped::find(db, agent.team_id, id).await?.origin, agent.upstream_options()?);
+    off_the_runtime(move || {
+        let addresses = Vec::from_iter(pin.parse()?.terms.endpoint.map(String::from).into_iter().chain([origin]));
+        Ok(Some(super::abilities::of(&followed.parse()?.card, &options.hidden_skills, &addresses)))
+    })
+    .await
 }
 
 pub(super) async fn agents(

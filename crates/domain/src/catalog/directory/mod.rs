@@ -3,8 +3,10 @@
 //! The rules of trust are `a2a_client::trust`'s. Here each reading of a card is judged against the stored pin (`assessment`),
 //! whatever that changes is stored (`tracker`), and a call goes only where the stored row then says (`call`).
 
+mod abilities;
 mod access;
 mod assessment;
+mod by_address;
 pub(crate) mod call;
 mod edit;
 pub(crate) mod fronting;
@@ -13,6 +15,7 @@ mod search;
 pub(crate) mod tracker;
 mod trial;
 
+pub(crate) use by_address::Callable;
 pub use edit::{approve, check, create, delete, update};
 pub use read::{get, history, list};
 pub use search::search;

@@ -7,7 +7,10 @@ use types::{
     directory::{Approval, Counterparty, CounterpartyDetail, CounterpartyEvent, Endpoint, Standing},
 };
 
-use super::{assessment::StoredCard, fronting};
+use super::{
+    assessment::{StoredCard, skill_view},
+    fronting,
+};
 use crate::{
     Result,
     base::{off_the_runtime, paging},
@@ -42,13 +45,17 @@ pub async fn get(app: &Catalog, member: &Member, id: CounterpartyId) -> Result<C
         let endpoint = row.route.as_ref().map(JsonText::parse).transpose()?.map(|route| Endpoint {
             url: route.url.into(),
             revision: route.revision.as_str().to_owned(),
+            transport: route.transport.name().to_owned(),
             streaming: route.streaming,
+            alternatives: route.alternatives.into_iter().map(|other| other.url.into()).collect(),
         });
         Ok(CounterpartyDetail {
             card: stored.fetched.card.document().clone(),
             findings: stored.fetched.card.lint(),
             pinned_keys: fingerprints(stored.pin.keys()),
-            skills: stored.skills,
+            skills: stored.skills().iter().map(skill_view).collect(),
+            endpoint_override: stored.pin.terms.endpoint.map(Into::into),
+            own: stored.pin.terms.is_own,
             jwks_url: row.jwks_url.clone(),
             summary: summary(row)?,
             endpoint,

@@ -1,14 +1,13 @@
-use a2a::card::SkillEntry;
+use a2a_client::card::{Card, Extension, Skill};
 use serde_json::Value;
 use types::{
     AgentId, Timestamp,
-    cards::{CardPanel, CardPreview, CardSkill},
+    cards::{CardExtension, CardPanel, CardPreview, CardSkill},
 };
 
 use super::public;
 use crate::{
     Error, Result,
-    catalog::skills::SkillHead,
     people::Member,
     publishing::{Publishing, cache, card_document, links, public_agents},
 };
@@ -19,16 +18,13 @@ pub async fn panel(app: &Publishing, member: &Member, agent: AgentId) -> Result<
     let now = Timestamp::now();
     let card = snapshot.card(app, now);
     let document: Value = serde_json::from_slice(&card.body).map_err(Error::internal)?;
+    let served = card_document::read(document)?;
     let row = &snapshot.agent;
     Ok(CardPanel {
         agent,
         state: row.state,
-        preview: CardPreview {
-            name: row.name.clone(),
-            description: row.description.clone(),
-            skills: snapshot.skills.iter().map(readable).collect(),
-        },
-        json: format!("{document:#}"),
+        preview: preview(&served),
+        json: format!("{:#}", served.document()),
         version: card.version.to_string(),
         keys: snapshot.signed.keyring.signing_at(now).map(|held| held.view.clone()).collect(),
         jwks_url: app.settings.public_url.jwks(),
@@ -42,11 +38,32 @@ pub async fn panel(app: &Publishing, member: &Member, agent: AgentId) -> Result<
         public_max_age: public::MAX_AGE,
         public_stale_age: public::STALE_AGE,
         origin_card: public_agents::origin_agent(&app.db.read).await? == Some(agent),
-        advice: card_document::read(document)?.advice(),
+        advice: served.advice(),
     })
 }
 
-fn readable(skill: &SkillHead) -> CardSkill {
-    let SkillEntry { id, name, description, tags, .. } = card_document::skill_entry(skill);
-    CardSkill { id, name, description, tags, deprecated: skill.deprecated }
+fn preview(card: &Card) -> CardPreview {
+    let skill = |skill: &Skill| {
+        let Skill { id, name, description, tags, examples, input_modes, output_modes, .. } = skill.clone();
+        CardSkill {
+            id,
+            name,
+            description,
+            tags,
+            examples,
+            input_modes,
+            output_modes,
+            deprecated: skill.is_deprecated(),
+        }
+    };
+    let extension = |Extension { uri, description, required, .. }| CardExtension { uri, description, required };
+    CardPreview {
+        name: card.name.clone(),
+        description: card.description.clone(),
+        skills: card.skills.iter().map(skill).collect(),
+        input_modes: card.input_modes.clone(),
+        output_modes: card.output_modes.clone(),
+        extensions: card.extensions.iter().cloned().map(extension).collect(),
+        endpoint: card.interfaces.first().map(|interface| interface.url.clone()),
+    }
 }

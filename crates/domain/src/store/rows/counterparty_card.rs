@@ -1,8 +1,12 @@
 //! A counterparty's documents. They are large, so lists and calls do without them.
 
-use a2a_client::trust::{FetchedCard, Pin};
+use a2a_client::{
+    card::Card,
+    trust::{FetchedCard, Pin, as_written},
+};
 use sea_orm::entity::prelude::*;
-use types::{CounterpartyId, directory::CounterpartySkill};
+use serde::{Deserialize, Serialize};
+use types::CounterpartyId;
 
 use crate::store::json_text::JsonText;
 
@@ -11,12 +15,19 @@ use crate::store::json_text::JsonText;
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub counterparty_id: CounterpartyId,
-    /// Those of the last card that was known to be the counterparty's own.
-    pub skills: JsonText<Vec<CounterpartySkill>>,
+    /// None until a card has been known to be the counterparty's own.
+    pub followed: Option<JsonText<Followed>>,
     pub pin: JsonText<Pin>,
     /// The card as last read, trusted or not.
     #[sea_orm(column_name = "sighting")]
     pub fetched: JsonText<FetchedCard>,
+}
+
+/// The last card that was known to be the counterparty's own. Fronting agents take their cards from it.
+#[derive(Serialize, Deserialize)]
+pub struct Followed {
+    #[serde(with = "as_written")]
+    pub card: Card,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
