@@ -10,6 +10,7 @@ pub mod partners;
 mod price;
 pub mod readers;
 pub mod skills;
+mod upstream;
 pub mod usage;
 pub mod versions;
 

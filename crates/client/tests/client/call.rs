@@ -1,5 +1,5 @@
 use a2a::{Message, Part, Revision, Role, TaskState};
-use a2a_client::call::{Answer, CallError, Client, Earlier, KeyPlacement, MAX_REPLY_BYTES, Route};
+use a2a_client::call::{Answer, CallError, Client, Earlier, KeyPlacement, MAX_REPLY_BYTES, Route, Transport};
 use axum::{
     Json,
     http::StatusCode,
@@ -10,21 +10,24 @@ use serde_json::{Value, json};
 
 use crate::mock::Mock;
 
-fn route(mock: &Mock) -> Route {
+pub fn route(mock: &Mock) -> Route {
     Route {
         url: mock.url("/a2a"),
         revision: Revision::V10,
         tenant: None,
         streaming: true,
         placement: KeyPlacement::bearer(),
+        transport: Transport::JsonRpc,
+        alternatives: Vec::new(),
+        stands_for: None,
     }
 }
 
-fn question() -> Message {
+pub fn question() -> Message {
     Message::new("m", Role::User, vec![Part::text("bolts?")])
 }
 
-async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
+pub async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
     let mut exchange =
         Client::new(&Policy::anywhere(), route, Some("secret".into()))?.ask(&message.into(), Earlier::Skipped).await?;
     let mut answer = Answer::default();
@@ -34,7 +37,7 @@ async fn answer(route: Route, message: Message) -> Result<Answer, CallError> {
     Ok(answer)
 }
 
-fn result(result: Value) -> Response {
+pub fn result(result: Value) -> Response {
     Json(json!({"jsonrpc": "2.0", "id": 1, "result": result})).into_response()
 }
 
@@ -48,7 +51,7 @@ async fn streamed(events: Vec<Value>) -> Answer {
     answer(route(&mock), question()).await.unwrap()
 }
 
-fn task(state: &str, text: &str) -> Value {
+pub fn task(state: &str, text: &str) -> Value {
     json!({"id": "T", "contextId": "C", "status": {"state": state}, "artifacts": [{"artifactId": "a", "parts": [{"text": text}]}]})
 }
 

@@ -159,7 +159,7 @@ impl Meter {
     /// For a turn that another replica admitted. It counts as running, and draws nothing.
     pub(super) fn readmit(self: Arc<Self>) -> Admission {
         self.state.lock().running_here += 1;
-        Admission { meter: self, rate: Rate::default(), is_running: true, unstored: None }
+        Admission { meter: self, rate: Rate::default(), is_running: true, is_unstored_task: false, unstored: None }
     }
 
     pub fn admit_read(&self, limits: &partner::Model) -> Result<(), TaskError> {
