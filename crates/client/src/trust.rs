@@ -279,7 +279,9 @@ impl Terms {
         let placement = accepted.key_placement().unwrap_or_else(KeyPlacement::bearer);
         let spoken = card.interfaces.iter().filter_map(|listed| {
             let url = self.endpoint.as_ref().map_or_else(|| listed.url.clone(), Url::to_string);
-            Some((listed, Route::to(&Interface { url, ..listed.clone() }, card.streaming, &placement)?))
+            let stands_for = self.endpoint.as_ref().and_then(|_| listed.url.parse().ok());
+            let route = Route::to(&Interface { url, ..listed.clone() }, card.streaming, &placement)?;
+            Some((listed, Route { stands_for, ..route }))
         });
         let mut routes: Vec<_> = spoken.collect();
         if routes.is_empty() {
