@@ -13,5 +13,6 @@ mod door;
 mod engines;
 mod management;
 mod operations;
+mod passing;
 mod released;
 mod reporting;

@@ -84,7 +84,8 @@ impl Client {
     /// A file's address, if it is relative or on one of the agent's own origins.
     pub fn own_address(&self, address: &str) -> Option<Url> {
         let url = self.current_route().url.join(address).ok()?;
-        let mut own = self.route.with_alternatives().flat_map(|route| [&route.url].into_iter().chain(&route.stands_for));
+        let mut own =
+            self.route.with_alternatives().flat_map(|route| [&route.url].into_iter().chain(&route.stands_for));
         own.any(|own| own.origin() == url.origin()).then_some(url)
     }
 

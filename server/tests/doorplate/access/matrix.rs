@@ -58,6 +58,7 @@ pub const MATRIX: &[Row] = &[
     reads("/conversations/$conversation/tasks"),
     reads("/tasks/$task"),
     reads("/tasks/$task/events"),
+    reads("/tasks/$task/files/$file"),
     reads("/overview"),
     reads("/usage"),
     reads("/usage.csv"),

@@ -71,6 +71,10 @@ impl World {
             }
             "signing_key" => self.owner.items("/signing-keys").await[0]["fingerprint"].take(),
             "task" => self.caller().await.ask("Hello").await["id"].take(),
+            "file" => {
+                let task = self.expand("$task").await;
+                json!(self.app.sql.add_file(&task, "{}").await)
+            }
             "conversation" => self.caller().await.ask("Hello").await["metadata"]["conversationId"].take(),
             "running_task" => {
                 self.stall_the_agent().await;

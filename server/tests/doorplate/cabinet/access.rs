@@ -88,6 +88,7 @@ impl Rows {
             ("skill", skill.id.to_string()),
             ("partner", partner.id.to_string()),
             ("task", chat["task"].as_str().unwrap().into()),
+            ("file", app.sql.add_file(chat["task"].as_str().unwrap(), MARK).await),
             ("conversation", call["metadata"]["conversationId"].as_str().unwrap().into()),
             ("note", id(&owner.post(&agent.at("notes"), json!({"text": MARK})).await.ok())),
             ("counterparty", id(&owner.post("/counterparties", counterparty).await.ok())),

@@ -53,21 +53,9 @@ async fn nothing_of_the_counterparty_reaches_a_partner() {
     }
     seen += &caller.result("ListTasks", json!({"includeArtifacts": true})).await.to_string();
 
-    assert!(seen.contains("TASK_STATE_FAILED") && seen.contains("cannot be passed on"));
-    // The counterparty's ids, its key and its tool's result all begin with this.
+    assert!(seen.contains("TASK_STATE_FAILED") && seen.contains("/files/"));
+    // The counterparty's task, context and message ids, its key and its tool's result all begin with this.
     assert!(!seen.contains("remote-") && !seen.contains(&remote.origin), "{seen}");
-}
-
-#[tokio::test]
-async fn nothing_of_a_partner_but_its_words_reaches_the_counterparty() {
-    let Stage { app: _app, remote, caller, .. } = stage().await;
-    let own = json!({"messageId": "alder-message", "contextId": "alder-thread", "metadata": {"user": "alder-user"},
-        "parts": [{"text": "bolts?", "metadata": {"user": "alder-user"}}]});
-    let task = caller.send(message_with("", own)).await;
-
-    let heard = remote.all_it_heard();
-    assert!(heard.contains("bolts?"));
-    assert!(["alder-", "emk.", task["id"].as_str().unwrap()].iter().all(|secret| !heard.contains(secret)), "{heard}");
 }
 
 #[tokio::test]
@@ -98,6 +86,9 @@ async fn json_passes_through_both_ways() {
     let mut params = message_with("", json!({"parts": [{"data": {"part": "bolt"}}]}));
     params["configuration"] = json!({"acceptedOutputModes": ["application/json"]});
     let stage = stage().await;
+    assert_eq!(stage.caller.error_code("SendMessage", params.clone()).await, -32005);
+    stage.remote.edit_card(|card| card["defaultOutputModes"] = json!(["text/plain", "application/json"]));
+    check(&stage.owner, &stage.counterparty).await;
     let task = stage.caller.send(params).await;
 
     let parts = task["artifacts"].as_array().unwrap().iter().flat_map(|artifact| artifact["parts"].as_array().unwrap());

@@ -1,6 +1,6 @@
 //! Counterparties, the upstream engine, and the commands that read other people's cards.
 
-mod cli;
+pub mod cli;
 mod counterparties;
 mod followed_card;
 mod fronting;
@@ -16,7 +16,7 @@ fn path_of(counterparty: &Value) -> String {
     format!("/counterparties/{}", counterparty["id"].as_str().unwrap())
 }
 
-async fn add(owner: &Owner, url: &str, key: &str) -> Value {
+pub async fn add(owner: &Owner, url: &str, key: &str) -> Value {
     owner.post("/counterparties", json!({"url": url, "key": key})).await.ok()
 }
 
@@ -31,7 +31,7 @@ async fn approve(owner: &Owner, shown: &Value) -> Value {
 }
 
 /// A published agent that answers by way of the counterparty, and a partner at its door.
-async fn front(app: &TestApp, owner: &Owner, counterparty: &Value) -> (Agent, Caller) {
+pub async fn front(app: &TestApp, owner: &Owner, counterparty: &Value) -> (Agent, Caller) {
     let agent = owner.create_agent("Front").await;
     owner.update_agent(&agent, json!({"engine": {"kind": "upstream", "counterparty": counterparty["id"]}})).await;
     owner.publish(&agent).await;

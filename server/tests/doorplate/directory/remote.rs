@@ -45,7 +45,10 @@ impl Remote {
         });
         let remote =
             Self { origin, state: Arc::new(Mutex::new(Kept { card, cache_control: "no-cache", ..Kept::default() })) };
-        let routes = Router::new().route(CARD_PATH, get(serve_card)).route("/rpc", post(answer));
+        let routes = Router::new()
+            .route(CARD_PATH, get(serve_card))
+            .route("/rpc", post(answer))
+            .route("/report.pdf", get("%PDF"));
         tokio::spawn(axum::serve(listener, routes.with_state(remote.clone())).into_future());
         remote
     }
@@ -117,7 +120,7 @@ async fn answer(State(remote): State<Remote>, headers: HeaderMap, Json(call): Js
     };
     let chunk = |part: Value| {
         json!({"kind": "artifact-update", "taskId": task, "contextId": context, "append": true,
-            "artifact": {"artifactId": "remote-artifact", "parts": [part]}})
+            "artifact": {"artifactId": "stock", "parts": [part]}})
     };
     let tool =
         |kind: &str| json!({"data": {"name": "count", "response": "remote-ledger"}, "metadata": {"adk_type": kind}});

@@ -37,6 +37,15 @@ impl TestApp {
 }
 
 impl Caller {
+    pub fn on(&self, replica: &TestApp) -> Self {
+        Self { client: Client::clone(replica), ..self.clone() }
+    }
+
+    /// A GET with the key.
+    pub async fn fetch(&self, address: &str) -> Reply {
+        Reply::to(self.client.request(Method::GET, address).header("X-Embed-Key", &self.key)).await
+    }
+
     pub fn with_key(&self, key: &str) -> Self {
         Self { key: key.into(), ..self.clone() }
     }

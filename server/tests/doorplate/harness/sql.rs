@@ -29,6 +29,14 @@ impl Sql {
         row
     }
 
+    /// Gives any task a file, and returns the file's id.
+    pub async fn add_file(&self, task: &str, content: &str) -> String {
+        let (task, id) = (task.parse::<uuid::Uuid>().unwrap(), uuid::Uuid::now_v7());
+        let values = vec![task.into(), id.into(), content.as_bytes().into()];
+        self.run_with("INSERT INTO task_files (task_id, id, bytes) VALUES ($1, $2, $3)", values).await;
+        id.to_string()
+    }
+
     pub async fn count(&self, table: &str) -> i64 {
         self.one(&format!("SELECT count(*) FROM {table}")).await
     }

@@ -2,8 +2,8 @@
 
 pub(crate) mod attachments;
 mod engine;
-mod task_price;
 mod front;
+mod task_price;
 mod view;
 
 pub use attachments::{attach, detach};

@@ -127,7 +127,6 @@ pub(crate) async fn move_off_team(db: &impl ConnectionTrait, account: UserId, te
     Ok(())
 }
 
-
 /// Removes the sign-ins, familiar networks and invitations that have run out.
 pub(crate) async fn sweep(app: People) -> Result<()> {
     let (db, now) = (&app.db.write, Timestamp::now());

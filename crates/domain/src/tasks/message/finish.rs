@@ -152,7 +152,14 @@ async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge
     Ok(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
         Some(row) if row.state != TaskState::Working => {
             let TaskRecord { state, updated_at, status_message, cause, usage, .. } = row.try_into()?;
-            TaskRecord { state, updated_at, status_message, cause, usage: Usage { cost: usage.cost, ..ended.usage }, ..ended.clone() }
+            TaskRecord {
+                state,
+                updated_at,
+                status_message,
+                cause,
+                usage: Usage { cost: usage.cost, ..ended.usage },
+                ..ended.clone()
+            }
         }
         Some(row)
             if matches!(ended.state, TaskState::Failed | TaskState::Canceled)

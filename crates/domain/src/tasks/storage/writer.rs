@@ -203,7 +203,8 @@ async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId,
     let release = |columns: &[Column]| {
         set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
-    let mut whole = release(&[&OUTPUT[..], &TOKENS, &[Column::Cost], &ENDING].concat()).filter(Column::State.eq(TaskState::Working));
+    let mut whole = release(&[&OUTPUT[..], &TOKENS, &[Column::Cost], &ENDING].concat())
+        .filter(Column::State.eq(TaskState::Working));
     if matches!(row.state, TaskState::Failed | TaskState::Canceled) {
         // Sending the message again is then a new attempt.
         whole = whole.col_expr(Column::RetryKey, Expr::null());
@@ -212,7 +213,9 @@ async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId,
         return Ok(Finished::Won);
     }
     // A task that was cancelled first is not charged its price.
-    if applies(db, release(&[&OUTPUT[..], &TOKENS].concat()).col_expr(Column::Cost, Expr::val(row.cost - price))).await? {
+    if applies(db, release(&[&OUTPUT[..], &TOKENS].concat()).col_expr(Column::Cost, Expr::val(row.cost - price)))
+        .await?
+    {
         return Ok(Finished::Canceled);
     }
     Ok(if task::Entity::find_by_id(row.id).one(db).await?.is_none() { Finished::Erased } else { Finished::Already })
