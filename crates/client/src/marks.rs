@@ -38,10 +38,11 @@ pub fn is_tool_result(part: &Part) -> bool {
     has_type(part, &RESULTS)
 }
 
-/// Whether `result` is the result of `call`, and `call` is addressed to the caller.
-pub fn answers(result: &Part, call: &Part) -> bool {
-    let (Some(given), Some(asked)) = (result.as_data(), call.as_data()) else { return false };
-    is_tool_result(result) && is_call_to_caller(call) && given["id"] == asked["id"] && given["name"] == asked["name"]
+/// The one mark that `result` may carry, if it is the result of `call` and that is addressed to the caller.
+pub fn mark_of_answer(result: &Part, call: &Part) -> Option<Value> {
+    let (given, asked) = (result.as_data()?, call.as_data()?);
+    let is_its_result = is_tool_result(result) && given["id"] == asked["id"] && given["name"] == asked["name"];
+    result_of(call, &Value::Null).filter(|_| is_its_result)?.metadata
 }
 
 /// The part that gives `response` as the result of a call to the caller, marked as the call is. None for any other part.

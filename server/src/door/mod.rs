@@ -12,13 +12,13 @@ use std::time::{Duration, Instant};
 
 use a2a::{
     Part,
-    wire::{self, Call, ReplyTo, SendParams, TaskPage, limits::MAX_FILE_BYTES},
+    wire::{self, Call, ReplyTo, RpcError, SendParams, TaskPage, limits::MAX_FILE_BYTES},
 };
 use access::WatchedAccess;
 use axum::{
     Router,
     extract::{Request, State},
-    http::{HeaderMap, HeaderValue},
+    http::{HeaderMap, HeaderValue, StatusCode},
     response::Response,
     routing::{get, post},
 };
@@ -73,15 +73,18 @@ async fn call(State(app): State<App>, request: Request) -> Response {
     };
     let checked = Instant::now();
     let limit = MAX_BODY + if partner.engine().takes_files() { encoded(MAX_FILE_BYTES) } else { 0 };
-    let request = match read_body(body, limit)
-        .await
-        .map(|body| wire::Request::parse(&body, version).map(|read| (read, body.len())))
-    {
-        Ok(Ok((request, bytes))) if bytes <= MAX_BODY + encoded(file_bytes(&request.call)) => request,
-        Ok(Ok((request, _))) => return ErrorReply::from(BodyError::TooLarge { limit: MAX_BODY }).reply(&request.reply),
-        Ok(Err(bad)) => return ErrorReply::from(bad.error).reply(&bad.reply),
+    let body = match read_body(body, limit).await {
+        Ok(body) => body,
         Err(error) => return ErrorReply::from(error).reply(&ReplyTo::default()),
     };
+    let request = match wire::Request::parse(&body, version) {
+        Ok(request) => request,
+        Err(bad) => return ErrorReply::from(bad.error).reply(&bad.reply),
+    };
+    if let Err(refusal) = check_size(&request.call, body.len()) {
+        return refusal.reply(&request.reply);
+    }
+    drop(body);
     if checked.elapsed() > CHECK_HOLDS {
         match Box::pin(check()).await {
             Ok(still) => partner = still,
@@ -97,9 +100,20 @@ async fn call(State(app): State<App>, request: Request) -> Response {
         .unwrap_or_else(|error| error.reply(&request.reply))
 }
 
-fn file_bytes(call: &Call) -> usize {
-    let (Call::Send(params) | Call::Stream(params)) = call else { return 0 };
-    params.message.parts.iter().map(Part::file_bytes).sum()
+/// The room for files is for files alone.
+fn check_size(call: &Call, body_bytes: usize) -> Result<(), ErrorReply> {
+    let file_bytes = match call {
+        Call::Send(params) | Call::Stream(params) => params.message.parts.iter().map(Part::file_bytes).sum(),
+        _ => 0,
+    };
+    if file_bytes > MAX_FILE_BYTES {
+        let cause = format!("HTTP 413: The message's files are over {} MiB together.", MAX_FILE_BYTES >> 20);
+        return Err(ErrorReply::new(StatusCode::PAYLOAD_TOO_LARGE, RpcError::invalid_request(cause)));
+    }
+    if body_bytes > MAX_BODY + encoded(file_bytes) {
+        return Err(BodyError::TooLarge { limit: MAX_BODY }.into());
+    }
+    Ok(())
 }
 
 /// Copies, which do not pin the read buffer. The extensions go under both revisions' names.

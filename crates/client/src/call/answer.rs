@@ -6,7 +6,7 @@ use a2a::{
 };
 use serde_json::Value;
 
-use super::{CallError, CallEvent, MAX_REPLY_BYTES};
+use super::{CallError, CallEvent, MAX_REPLY_BYTES, Seen};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
@@ -28,10 +28,11 @@ impl Answer {
         let mut growth = None;
         match event {
             CallEvent::Began { task_id, context_id } => (self.task_id, self.context_id) = (task_id, context_id),
-            CallEvent::Artifact(mut update) => {
+            CallEvent::Artifact(mut update, seen) => {
                 let held = self.artifacts.iter().find(|held| held.artifact_id == update.artifact.artifact_id);
                 match held {
-                    Some(held) if !update.append => update.artifact = update.artifact.joined_like(held),
+                    Some(held) if seen != Seen::InUpdate => update.artifact = update.artifact.joined_like(held),
+                    Some(_) if !update.append => {}
                     _ => self.bytes += serde_json::to_vec(&update.artifact).map_or(0, |json| json.len()),
                 }
                 growth = Some(plain::grow(&mut self.artifacts, update));

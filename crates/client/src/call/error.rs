@@ -35,12 +35,21 @@ impl CallError {
     }
 
     /// Whether this may be the refusal of a context that has expired. The specification names no code for that.
-    pub fn may_refuse_context(&self) -> bool {
+    pub fn may_refuse_context(&self, context_id: &str) -> bool {
         match self {
             Self::Status { status, .. } => matches!(status.as_u16(), 400 | 404 | 410),
             // An internal error can come after the agent has acted.
-            Self::Rpc(error) if error.code == RpcError::INTERNAL => error.message.to_lowercase().contains("context"),
+            Self::Rpc(error) if error.code == RpcError::INTERNAL => error.message.contains(context_id),
             Self::Rpc(_) => !self.is_transient(),
+            _ => false,
+        }
+    }
+
+    /// Whether the request may have arrived although no reply did.
+    pub(super) fn is_lost_connection(&self) -> bool {
+        match self {
+            Self::CutShort | Self::Transfer(TransferError::Connection(_) | TransferError::TimedOut) => true,
+            Self::Status { status, .. } => matches!(status.as_u16(), 502 | 504),
             _ => false,
         }
     }

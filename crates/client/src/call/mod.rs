@@ -12,6 +12,7 @@ mod route;
 mod running;
 mod sending;
 mod transcript;
+mod working_text;
 
 use std::{
     sync::{Arc, atomic::AtomicUsize},
@@ -34,7 +35,7 @@ use secrecy::SecretString;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::timeout;
-pub use transcript::{CallEvent, FinalStatus};
+pub use transcript::{CallEvent, FinalStatus, Seen};
 use url::Url;
 
 /// The most bytes in one reply or one event. A task can hold the largest file in each direction, in base64.

@@ -20,6 +20,8 @@ const OUTAGE_PATIENCE: Duration = Duration::from_secs(15 * 60);
 /// How long a stream that is left open after one bare message is waited on for another.
 const NEXT_MESSAGE_PATIENCE: Duration = Duration::from_secs(10);
 
+type Events = BoxStream<'static, Result<Event, CallError>>;
+
 /// What a reply to a question has to know of the task's earlier turns.
 #[derive(Clone, Copy)]
 pub enum Earlier {
@@ -33,7 +35,7 @@ pub enum Earlier {
 pub struct RunningCall {
     client: Client,
     /// None once the task has to be polled.
-    events: Option<BoxStream<'static, Result<Event, CallError>>>,
+    events: Option<Events>,
     transcript: Transcript,
     started: Instant,
     pause: Duration,
@@ -41,7 +43,7 @@ pub struct RunningCall {
 }
 
 impl Client {
-    /// Sends a message, and returns once the agent has answered at all. So an error means that no turn began.
+    /// Sends a message, and returns once the agent has answered at all. After an error there is no task to follow.
     ///
     /// An agent that does not stream is asked not to block and is then polled, so that its task can be cancelled.
     pub async fn ask(&self, outgoing: &Outgoing, earlier: Earlier) -> Result<RunningCall, CallError> {
@@ -53,32 +55,38 @@ impl Client {
                 Transcript::new(false, self.get(id).await.map(|task| task.artifacts).unwrap_or_default())
             }
         };
-        if self.route.streaming {
-            match self.first_of_stream(outgoing).await {
-                Ok((first, events)) => {
-                    transcript.read(first, Source::Stream);
-                    return Ok(RunningCall::new(self, Some(events), transcript));
-                }
-                Err(CallError::Rpc(error)) if refuses_streaming(&error) => {}
-                Err(error) => return Err(error),
+        match (self.first_event(outgoing).await, task_id) {
+            (Ok((first, events)), _) => {
+                transcript.read(first, if events.is_some() { Source::Stream } else { Source::Snapshot });
+                Ok(RunningCall::new(self, events, transcript))
             }
+            // The agent may be at work on the reply. If it never got it, its task still shows the question.
+            (Err(error), Some(id)) if error.is_lost_connection() => {
+                Ok(RunningCall::new(self, None, transcript.resuming(id.clone())))
+            }
+            (Err(error), _) => Err(error),
         }
-        // Without blocking, a reply could be answered with the very question that it replies to.
-        transcript.read(self.send(outgoing, task_id.is_some()).await?, Source::Snapshot);
-        Ok(RunningCall::new(self, None, transcript))
     }
 
     /// Follows a task that an earlier call began.
     pub fn follow(&self, task_id: String, has_artifacts: bool) -> RunningCall {
-        RunningCall::new(self, None, Transcript::resuming(task_id, has_artifacts))
+        RunningCall::new(self, None, Transcript::new(has_artifacts, Vec::new()).resuming(task_id))
     }
 
-    async fn first_of_stream(
-        &self,
-        outgoing: &Outgoing,
-    ) -> Result<(Event, BoxStream<'static, Result<Event, CallError>>), CallError> {
-        let mut events = self.stream(outgoing).await?;
-        Ok((events.next().await.ok_or(CallError::CutShort)??, events))
+    /// With the rest of the stream, if there is one.
+    async fn first_event(&self, outgoing: &Outgoing) -> Result<(Event, Option<Events>), CallError> {
+        let streamed = async {
+            let mut events = self.stream(outgoing).await?;
+            Ok((events.next().await.ok_or(CallError::CutShort)??, Some(events)))
+        };
+        if self.route.streaming {
+            match streamed.await {
+                Err(CallError::Rpc(error)) if refuses_streaming(&error) => {}
+                outcome => return outcome,
+            }
+        }
+        // Without blocking, a reply could be answered with the very question that it replies to.
+        Ok((self.send(outgoing, outgoing.message.task_id.is_some()).await?, None))
     }
 }
 
@@ -89,11 +97,7 @@ fn refuses_streaming(error: &RpcError) -> bool {
 }
 
 impl RunningCall {
-    fn new(
-        client: &Client,
-        events: Option<BoxStream<'static, Result<Event, CallError>>>,
-        transcript: Transcript,
-    ) -> Self {
+    fn new(client: &Client, events: Option<Events>, transcript: Transcript) -> Self {
         let (client, started) = (client.clone(), Instant::now());
         Self { client, events, transcript, started, pause: FIRST_POLL_AFTER, failing_since: None }
     }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use a2a::{Artifact, ArtifactUpdate, Event, Message, Part, Role, Status, Task, TaskState, artifacts::ANSWER};
 use serde_json::Value;
 
+use super::working_text::WorkingText;
 use crate::marks::{self, Work};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -15,7 +16,7 @@ pub enum CallEvent {
         context_id: Option<String>,
     },
     /// It may repeat what earlier updates said; [`a2a::artifacts::apply`] takes care of that.
-    Artifact(ArtifactUpdate),
+    Artifact(ArtifactUpdate, Seen),
     /// More of the task's metadata.
     Metadata(Value),
     /// What the agent says while it works.
@@ -23,6 +24,16 @@ pub enum CallEvent {
     /// The name of a tool that it uses. Neither the tool's input nor its result is ever reported.
     Tool(String),
     End(FinalStatus),
+}
+
+/// Where an artifact was seen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Seen {
+    InUpdate,
+    /// In a copy of the whole task, where an SDK keeps each appended chunk as a part of its own.
+    InWorkingTask,
+    /// In such a copy, from when the task had ended or was waiting.
+    InRestingTask,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -40,9 +51,6 @@ pub(super) enum Source {
     Snapshot,
 }
 
-/// Working messages beyond this cannot be the answer, and are not kept.
-const MOST_WORKING_BYTES: usize = 4 << 20;
-
 #[derive(Default)]
 pub(super) struct Transcript {
     ready: VecDeque<CallEvent>,
@@ -57,8 +65,12 @@ pub(super) struct Transcript {
     /// How many bare messages made up the answer of an agent that opened no task.
     messages: usize,
     last_working: Option<Message>,
-    /// The text of the working messages since the last tool use, which is the answer if no other comes.
-    working_text: String,
+    /// Since the last tool use.
+    working_text: WorkingText,
+    /// A message event of a task, until another event follows it.
+    last_word: Option<Message>,
+    /// How many artifacts the stream has opened without an id.
+    unnamed: usize,
     /// Whether working messages may have been missed.
     has_gaps: bool,
     /// A waiting state in a stream's snapshot of a task, which may date from before this turn.
@@ -69,6 +81,8 @@ pub(super) struct Transcript {
 struct Reported {
     has_content: bool,
     work_parts: usize,
+    /// Its name and the like, from updates that held only work.
+    head: Option<Artifact>,
 }
 
 impl Transcript {
@@ -77,8 +91,8 @@ impl Transcript {
     }
 
     /// For a task that is already under way.
-    pub fn resuming(task_id: String, had_artifacts: bool) -> Self {
-        Self { task_id: Some(task_id), had_artifacts, has_gaps: true, ..Self::default() }
+    pub fn resuming(self, task_id: String) -> Self {
+        Self { task_id: Some(task_id), has_gaps: true, ..self }
     }
 
     pub fn next_event(&mut self) -> Option<CallEvent> {
@@ -100,17 +114,25 @@ impl Transcript {
 
     pub fn read(&mut self, event: Event, source: Source) {
         self.has_gaps |= source == Source::Snapshot;
+        self.last_word = None;
         match event {
-            Event::Message(message) if self.task_id.is_some() => self.working(message),
+            Event::Message(message) if self.task_id.is_some() => {
+                self.last_word = Some(message.clone());
+                self.working(message);
+            }
             Event::Message(message) => self.bare_message(message, source),
             Event::Task(task) => self.snapshot(task, source),
             Event::Status { task_id, context_id, status, metadata } => {
                 self.begin(task_id, context_id, metadata);
                 self.status(status);
             }
-            Event::Artifact { task_id, context_id, update, metadata } => {
+            Event::Artifact { task_id, context_id, mut update, metadata } => {
                 self.begin(task_id, context_id, metadata);
-                self.artifact(update);
+                if update.artifact.artifact_id.is_empty() {
+                    self.unnamed += usize::from(!update.append || self.unnamed == 0);
+                    update.artifact.artifact_id = made_up_id(self.unnamed);
+                }
+                self.artifact(update, Seen::InUpdate);
             }
         }
     }
@@ -119,6 +141,11 @@ impl Transcript {
     pub fn stream_ended(&mut self) {
         if self.messages > 0 && self.task_id.is_none() {
             self.end(TaskState::Completed, None);
+        } else if let Some(message) = self.last_word.take().filter(|message| message.role == Role::Agent) {
+            // The SDKs take a message for the end of the exchange, and leave the task as it is.
+            let is_plain_text = message.parts.iter().all(|part| part.as_text().is_some());
+            let message = (!is_plain_text || self.has_answered()).then_some(message);
+            self.status(Status { state: TaskState::Completed, message, timestamp_ms: None });
         } else if let Some(status) = self.waiting.take() {
             self.status(status);
         }
@@ -138,7 +165,10 @@ impl Transcript {
     fn bare_message(&mut self, message: Message, source: Source) {
         self.begin(String::new(), message.context_id.clone().unwrap_or_default(), None);
         self.messages += 1;
-        self.artifact(ArtifactUpdate { artifact: answer_from(message), append: self.messages > 1, last_chunk: false });
+        self.artifact(
+            ArtifactUpdate { artifact: answer_from(message), append: self.messages > 1, last_chunk: false },
+            Seen::InUpdate,
+        );
         if source == Source::Snapshot {
             self.end(TaskState::Completed, None);
         }
@@ -147,15 +177,22 @@ impl Transcript {
     fn snapshot(&mut self, task: Task, source: Source) {
         self.begin(task.id, task.context_id, task.metadata);
         let last_chunk = task.status.state == TaskState::Completed;
-        for artifact in task.artifacts {
-            if !self.skipped.contains(&artifact) {
-                self.artifact(ArtifactUpdate { artifact, append: false, last_chunk });
+        let is_resting = task.status.state.is_terminal() || task.status.state.is_interrupted();
+        let (seen, mut unnamed) = (if is_resting { Seen::InRestingTask } else { Seen::InWorkingTask }, 0);
+        for mut artifact in task.artifacts {
+            let is_skipped = self.skipped.contains(&artifact);
+            if artifact.artifact_id.is_empty() {
+                unnamed += 1;
+                (artifact.artifact_id, self.unnamed) = (made_up_id(unnamed), self.unnamed.max(unnamed));
+            }
+            if !is_skipped {
+                self.artifact(ArtifactUpdate { artifact, append: false, last_chunk }, seen);
             }
         }
         // SDKs keep every working message in the history, so that fills the gaps.
         let said = task.history.rsplit(|message| message.role == Role::User).next().unwrap_or_default();
         if last_chunk && !said.is_empty() && (self.has_gaps || self.working_text.is_empty()) {
-            (self.has_gaps, self.working_text) = (false, String::new());
+            (self.has_gaps, self.working_text) = (false, WorkingText::default());
             said.iter().flat_map(|message| &message.parts).for_each(|part| self.note_working_text(part));
         }
         if source == Source::Stream && task.status.state.is_interrupted() {
@@ -179,21 +216,27 @@ impl Transcript {
         if state == TaskState::Completed { self.complete(message) } else { self.end(state, message) }
     }
 
+    fn has_answered(&self) -> bool {
+        self.artifacts.values().any(|reported| reported.has_content)
+    }
+
     /// An answer that has no artifact becomes one.
     fn complete(&mut self, closing: Option<Message>) {
-        let has_answered = self.artifacts.values().any(|reported| reported.has_content);
+        let has_answered = self.has_answered();
         let closing = match closing {
             None if has_answered || self.working_text.is_empty() => None,
-            None if self.has_gaps => {
-                let cause = "It gave its answer only in working statuses, and some of those were missed.";
-                return self.end(TaskState::Failed, Some(Message::new("", Role::Agent, vec![Part::text(cause)])));
+            None => {
+                let Some(text) = self.working_text.take().filter(|_| !self.has_gaps) else {
+                    let cause = "It gave its answer only in working statuses, and some of those were missed.";
+                    return self.end(TaskState::Failed, Some(Message::new("", Role::Agent, vec![Part::text(cause)])));
+                };
+                Some(Message::new("", Role::Agent, vec![Part::text(text)]))
             }
-            None => Some(Message::new("", Role::Agent, vec![Part::text(std::mem::take(&mut self.working_text))])),
             closing => closing,
         };
         match closing {
             Some(answer) if !has_answered && !self.had_artifacts => {
-                self.artifact(ArtifactUpdate::whole(answer_from(answer)));
+                self.artifact(ArtifactUpdate::whole(answer_from(answer)), Seen::InUpdate);
                 self.end(TaskState::Completed, None);
             }
             closing => self.end(TaskState::Completed, closing),
@@ -222,21 +265,16 @@ impl Transcript {
 
     fn note_working_text(&mut self, part: &Part) {
         match (marks::work_in(part), part.as_text()) {
-            (Some(Work::ToolCall(_) | Work::Hidden), _) => self.working_text.clear(),
+            (Some(Work::ToolCall(_) | Work::Hidden), _) => self.working_text = WorkingText::default(),
             (Some(Work::Thought(_)), _) | (None, None) => {}
-            (None, Some(text)) if self.working_text.len() + text.len() > MOST_WORKING_BYTES => self.has_gaps = true,
-            // Some agents repeat all that they have said so far.
-            (None, Some(text)) => match text.strip_prefix(&self.working_text) {
-                Some(rest) if !rest.is_empty() => self.working_text.push_str(rest),
-                _ => self.working_text.push_str(text),
-            },
+            (None, Some(text)) => self.working_text.push(text),
         }
     }
 
-    fn artifact(&mut self, mut update: ArtifactUpdate) {
+    fn artifact(&mut self, mut update: ArtifactUpdate, seen: Seen) {
         let mut reported = self.artifacts.remove(&update.artifact.artifact_id).unwrap_or_default();
         let (work, content): (Vec<_>, Vec<_>) =
-            update.artifact.parts.into_iter().partition(|part| marks::work_in(part).is_some());
+            std::mem::take(&mut update.artifact.parts).into_iter().partition(|part| marks::work_in(part).is_some());
         let known = if update.append { 0 } else { reported.work_parts };
         for part in work.iter().skip(known) {
             self.report_work(part);
@@ -245,9 +283,11 @@ impl Transcript {
         let id = update.artifact.artifact_id.clone();
         // An update that held only work still matters if it closes or replaces what was reported.
         if !content.is_empty() || (reported.has_content && (update.last_chunk || !update.append)) {
-            update.artifact.parts = content;
-            reported.has_content = true;
-            self.ready.push_back(CallEvent::Artifact(update));
+            let head = reported.head.take().filter(|_| update.append).unwrap_or(update.artifact);
+            (update.artifact, reported.has_content) = (Artifact { parts: content, ..head }, true);
+            self.ready.push_back(CallEvent::Artifact(update, seen));
+        } else if !reported.has_content && (reported.head.is_none() || !update.append) {
+            reported.head = Some(update.artifact);
         }
         self.artifacts.insert(id, reported);
     }
@@ -262,6 +302,10 @@ impl Transcript {
         }
         true
     }
+}
+
+fn made_up_id(number: usize) -> String {
+    format!("artifact-{number}")
 }
 
 fn answer_from(Message { parts, metadata, extensions, .. }: Message) -> Artifact {

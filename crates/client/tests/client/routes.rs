@@ -105,7 +105,7 @@ async fn a_dead_interface_is_passed_over_and_the_task_stays_with_the_one_that_an
     client.get("T").await.unwrap();
     let _back_but_silent = socket.listen(1).unwrap();
     client.get("T").await.unwrap();
-    assert_eq!((client.address(), mock.asked().len()), (&mock.url("/a2a"), 3));
+    assert_eq!((client.own_address("a2a"), mock.asked().len()), (Some(mock.url("/a2a")), 3));
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use a2a::{ArtifactUpdate, Content, Message, plain::parts_to_text};
+use a2a::{ArtifactUpdate, Message, plain::parts_to_text};
 use async_trait::async_trait;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,8 @@ use types::{ConversationId, Timestamp, tasks::TaskState};
 
 use super::Tools;
 
+/// The addresses that stand for a task's files begin with this. No address from outside may.
+pub const FILE_SCHEME: &str = "doorplate:";
 /// The most bytes of a thread's earlier exchanges that a turn is given.
 pub const HISTORY_BUDGET: usize = 48_000;
 
@@ -132,10 +134,12 @@ pub trait Output: Send + Sync {
     /// The next piece of text in the artifact `answer`.
     fn piece(&self, text: &str);
     fn artifact(&self, update: ArtifactUpdate);
+    /// As [`Output::artifact`], for a copy in which the chunks that were appended may still be parts of their own.
+    fn artifact_copy(&self, update: ArtifactUpdate);
     /// Adds to the task's metadata.
     fn metadata(&self, metadata: Value);
     /// Keeps a file with the task, and returns what stands in a part for its address at the door.
-    fn serve_file(&self, bytes: Bytes) -> Content;
+    fn serve_file(&self, bytes: Bytes) -> String;
     /// The next piece of reasoning. It never enters the answer.
     fn reasoning(&self, text: &str);
     /// That a tool is being used. There is no way to pass on its input or output.
@@ -167,8 +171,8 @@ pub struct Ending {
 impl Ending {
     pub const COMPLETED: Self = Self { state: TaskState::Completed, message: None };
 
-    pub fn saying(state: TaskState, text: impl Into<String>) -> Self {
-        Self { state, message: Some(Box::new(Message { parts: vec![a2a::Part::text(text)], ..Message::default() })) }
+    pub fn saying(state: TaskState, parts: Vec<a2a::Part>) -> Self {
+        Self { state, message: Some(Box::new(Message { parts, ..Message::default() })) }
     }
 }
 

@@ -12,7 +12,8 @@ use std::{ops::Deref, sync::Arc};
 
 pub use contract::Envelope;
 pub(crate) use contract::{
-    Caller, Ending, Engine, Exchange, Failure, HISTORY_BUDGET, Output, Start, TurnInput, TurnSetting, Usage,
+    Caller, Ending, Engine, Exchange, FILE_SCHEME, Failure, HISTORY_BUDGET, Output, Start, TurnInput, TurnSetting,
+    Usage,
 };
 pub(crate) use runtime::AgentRuntime;
 use tokio_util::sync::CancellationToken;

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use types::{AgentId, FileId, TaskId, tasks::FileView};
 
 use super::{ConversationKey, TaskError, TaskRecord, Tasks, read};
-use crate::{Error, Result, publishing::access::Partner, store::rows::task_file};
+use crate::{Error, Result, engines::FILE_SCHEME, publishing::access::Partner, store::rows::task_file};
 
 /// In both directions together, with files that were replaced since.
 pub(crate) const MAX_TASK_FILE_BYTES: usize = 100 << 20;
@@ -29,19 +29,19 @@ struct Reference {
 }
 
 impl Reference {
-    const PREFIXES: [(Delivery, &str); 2] =
-        [(Delivery::Inline, "doorplate:inline/"), (Delivery::Served, "doorplate:served/")];
+    const PREFIXES: [(Delivery, &str); 2] = [(Delivery::Inline, "inline/"), (Delivery::Served, "served/")];
 
     fn of(part: &Part) -> Option<Self> {
         let Content::Url(address) = &part.content else { return None };
+        let address = address.strip_prefix(FILE_SCHEME)?;
         let (delivery, rest) =
             Self::PREFIXES.iter().find_map(|(delivery, prefix)| Some((*delivery, address.strip_prefix(prefix)?)))?;
         let (id, bytes) = rest.split_once('/')?;
         Some(Self { delivery, id: id.parse().ok()?, bytes: bytes.parse().ok()? })
     }
 
-    fn content(&self) -> Content {
-        Content::Url(format!("{}{}/{}", Self::PREFIXES[self.delivery as usize].1, self.id, self.bytes))
+    fn address(&self) -> String {
+        format!("{FILE_SCHEME}{}{}/{}", Self::PREFIXES[self.delivery as usize].1, self.id, self.bytes)
     }
 }
 
@@ -63,22 +63,22 @@ impl TaskFiles {
     }
 
     /// Keeps a file, and returns what stands for it.
-    pub(super) fn add(&mut self, bytes: Bytes, delivery: Delivery) -> Content {
+    pub(super) fn add(&mut self, bytes: Bytes, delivery: Delivery) -> String {
         let digest = Sha256::digest(&bytes);
         let id = FileId(uuid::Builder::from_custom_bytes(std::array::from_fn(|index| digest[index])).into_uuid());
-        let content = Reference { delivery, id, bytes: bytes.len() }.content();
+        let address = Reference { delivery, id, bytes: bytes.len() }.address();
         if self.bytes_of(id).is_none() {
             self.total_bytes += bytes.len();
             self.held.push((id, bytes));
         }
-        content
+        address
     }
 
     /// Takes the bytes out of `parts`.
     pub(super) fn take_from(&mut self, parts: &mut [Part]) {
         for part in parts {
             if let Content::Raw(bytes) = &part.content {
-                part.content = self.add(bytes.clone(), Delivery::Inline);
+                part.content = Content::Url(self.add(bytes.clone(), Delivery::Inline));
             }
         }
     }
@@ -129,6 +129,12 @@ impl TaskFiles {
     fn bytes_of(&self, id: FileId) -> Option<&Bytes> {
         self.held.iter().find(|(held, _)| *held == id).map(|(_, bytes)| bytes)
     }
+}
+
+/// The bytes that a reply with these stored `parts` carries in files. One file can stand in many parts.
+pub(super) fn inline_bytes<'a>(parts: impl IntoIterator<Item = &'a Part>) -> usize {
+    let files = parts.into_iter().filter_map(Reference::of);
+    files.filter(|file| file.delivery == Delivery::Inline).map(|file| file.bytes).sum()
 }
 
 /// Readies a stored task to be shown to its caller. `known` are files that need not be read again.

@@ -32,9 +32,10 @@ pub(crate) async fn follow(
     stored: TaskRecord,
 ) -> Result<Follower, TaskError> {
     let permit = (stored.state == TaskState::Working).then(|| app.subscribers.permit(stored.id)).transpose()?;
-    // A turn that answers a reply can replay only its own part of the text.
+    // A turn that answers a reply, or was adopted, can replay only its own part of the answer.
     let is_resumed = stored.history.len() > 1 && stored.state == TaskState::Working;
     let live = live(app, conversation, stored).await?;
+    let is_resumed = is_resumed || live.progress().has_earlier_artifacts;
     Ok(if is_resumed { Follower::from_now(live, permit) } else { Follower::from_start(live, permit) })
 }
 

@@ -125,6 +125,11 @@ impl TaskRecord {
         self.artifacts.iter().flat_map(|artifact| &artifact.parts).chain(in_messages)
     }
 
+    /// What counts towards the limit on a task's files: those that are stored, or those in its parts if that is more.
+    pub(super) fn file_bytes(&self) -> usize {
+        self.files.total_bytes.max(files::inline_bytes(self.parts()))
+    }
+
     /// What the team sees of the task.
     pub(crate) fn into_view(self) -> TaskView {
         let files_from = |role| {

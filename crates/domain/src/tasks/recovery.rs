@@ -72,12 +72,13 @@ pub(crate) async fn recover_orphans(app: Tasks) -> Result<()> {
     // A commit that was reported as failed and yet went through leaves a task of ours without a turn.
     let of_ours = Condition::all().add(Column::ReplicaId.eq(app.replica)).add(Column::UpdatedAt.lt(long_ago));
     let unfinished = task::Entity::find().filter(Column::ReplicaId.is_not_null());
-    let candidates = unfinished.clone().filter(Condition::any().add(of_dead_replicas).add(of_ours));
-    let mut orphans: Vec<TaskId> = candidates.select_only().column(Column::Id).into_tuple().all(&app.db.read).await?;
+    let candidates = unfinished.filter(Condition::any().add(of_dead_replicas).add(of_ours));
+    let mut orphans: Vec<TaskId> =
+        candidates.clone().select_only().column(Column::Id).into_tuple().all(&app.db.read).await?;
     orphans.retain(|id| app.running_here(*id).is_none());
 
     for ids in orphans.chunks(256) {
-        let rows = unfinished.clone().filter(Column::Id.is_in(ids.iter().copied())).all(&app.db.read).await?;
+        let rows = candidates.clone().filter(Column::Id.is_in(ids.iter().copied())).all(&app.db.read).await?;
         let of_rows = conversation::Column::Id.is_in(rows.iter().map(|row| row.conversation_id));
         let conversations = conversation::Entity::find().filter(of_rows).all(&app.db.read).await?;
         let mut recoveries = Vec::new();

@@ -80,11 +80,6 @@ impl Remote {
             .map(|(_, call)| call["params"].clone())
             .collect()
     }
-
-    /// Every header and body that it was sent.
-    pub fn all_it_heard(&self) -> String {
-        format!("{:?}", self.state.lock().calls)
-    }
 }
 
 async fn serve_card(State(remote): State<Remote>) -> Response {

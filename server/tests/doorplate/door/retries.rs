@@ -74,7 +74,7 @@ async fn a_message_runs_again_after_a_failure_a_cancellation_or_ten_minutes() {
     assert_eq!(third["status"]["state"], "TASK_STATE_COMPLETED");
 
     let long_ago = types::Timestamp::now() - std::time::Duration::from_secs(601);
-    depot.app.sql.run_with("UPDATE tasks SET created_at = $1", vec![long_ago.into()]).await;
+    depot.app.sql.run_with("UPDATE tasks SET updated_at = $1", vec![long_ago.into()]).await;
     assert_ne!(alder.send(params).await["id"], third["id"]);
     assert_eq!(provider.requests().len(), 4);
 }

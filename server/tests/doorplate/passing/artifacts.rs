@@ -20,6 +20,12 @@ async fn artifacts_are_stored_as_the_agent_left_them() {
             vec![artifact("a", text("Sev")), artifact("b", price(1)), appended("a", text("en")), done()],
             json!([["a", text("Seven")], ["b", price(1)]]),
         ),
+        (vec![artifact("a", text("Order 12")), artifact("a", two_parts.clone()), done()], json!([["a", two_parts]])),
+        (
+            vec![artifact("", text("One")), artifact("", text("Two")), done()],
+            json!([["artifact-1", text("One")], ["artifact-2", text("Two")]]),
+        ),
+        (vec![status("working", json!([])), bare("Seven")], json!([["answer", text("Seven")]])),
         (vec![status("completed", text("Seven"))], json!([["answer", text("Seven")]])),
         (vec![bare("Sev"), bare("en")], json!([["answer", text("Seven")]])),
         (
@@ -86,6 +92,14 @@ async fn work_stays_whatever_prefix_marks_it() {
 
     let heard = json!(stage.caller.stream(message("Hello")).await.rest().await).to_string();
     assert!(heard.contains("Seven") && !heard.contains("hidden") && !heard.contains("ledger"), "{heard}");
+}
+
+#[tokio::test]
+async fn an_artifact_that_opens_with_a_thought_keeps_its_name() {
+    let mut opening = artifact("a", json!([{"text": "Hm", "metadata": {"adk_thought": true}}]));
+    opening["artifact"]["name"] = "invoice".into();
+    let task = Stage::new().await.hear([opening, appended("a", text("Seven")), done()]).await;
+    assert_eq!(task["artifacts"], json!([{"artifactId": "a", "name": "invoice", "parts": text("Seven")}]));
 }
 
 #[tokio::test]

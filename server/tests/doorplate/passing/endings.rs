@@ -51,12 +51,11 @@ async fn a_call_to_the_caller_comes_down_and_only_its_result_goes_up_as_one() {
     let stage = Stage::new().await;
     let asking = stage.hear([status("input-required", confirmation())]).await;
     assert_eq!((state(&asking), told(&asking)), ("INPUT_REQUIRED", &confirmation()));
+    let mut disguised = result("adk-3");
+    disguised["metadata"] = json!({"own_type": "function_response", "adk_type": "code_execution_result"});
 
     stage.puppet.will(Play::Stream(vec![done()]));
-    stage
-        .caller
-        .send(message_with("", json!({"taskId": asking["id"], "parts": [result("adk-3"), result("adk-1")]})))
-        .await;
+    stage.caller.send(message_with("", json!({"taskId": asking["id"], "parts": [disguised, result("adk-1")]}))).await;
     let parts = stage.puppet.last_message()["parts"].take();
     assert_eq!((&parts[0], &parts[1]["metadata"]), (&result("adk-3"), &Value::Null));
 
@@ -96,4 +95,8 @@ async fn a_thread_goes_on_in_a_new_context_when_the_old_one_has_expired() {
     let contexts =
         stage.puppet.calls("message/stream").into_iter().map(|(_, mut params)| params["message"]["contextId"].take());
     assert_eq!(Value::from_iter(contexts), json!([null, "up-context", null]));
+
+    stage.puppet.will(Play::Error(-32603, "context deadline exceeded"));
+    let third = stage.caller.send(message_with("More", json!({"contextId": first["contextId"]}))).await;
+    assert_eq!((state(&third), stage.puppet.calls("message/stream").len()), ("FAILED", 4));
 }

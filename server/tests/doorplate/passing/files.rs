@@ -46,6 +46,8 @@ async fn what_the_card_excludes_is_refused_before_the_agent_hears_of_it() {
         -32005
     );
     assert_eq!(stage.caller.error_code("SendMessage", wants_images).await, -32005);
+    let ours = json!({"url": format!("doorplate:inline/{}/1", uuid::Uuid::nil()), "mediaType": "application/pdf"});
+    assert_eq!(stage.caller.error_code("SendMessage", sending(ours)).await, -32602);
     for url in [format!("{}/files/report.pdf", stage.puppet.origin), "/files/report.pdf".into()] {
         let task = stage.caller.send(sending(json!({"url": url, "mediaType": "application/pdf"}))).await;
         assert!(state(&task) == "REJECTED" && told(&task).to_string().contains("address"), "{task}");
@@ -69,6 +71,14 @@ async fn a_file_at_the_agents_address_is_served_to_that_partner_alone() {
     assert_eq!(stage.caller.fetch(served).await.text(), REPORT);
     let birch = stage.app.caller(&stage.agent, &stage.owner.create_partner("Birch", &[&stage.agent]).await);
     assert_eq!((birch.fetch(served).await.status, stage.app.get(served).await.status), (404, 401));
+}
+
+#[tokio::test]
+async fn a_file_that_is_sent_anew_is_fetched_anew_despite_a_fault() {
+    let stage = Stage::new().await;
+    let at_one_address = artifact("a", file(json!({"uri": "/files/count"})));
+    let task = stage.hear([at_one_address.clone(), at_one_address, done()]).await;
+    assert_eq!(stage.caller.fetch(task["artifacts"][0]["parts"][0]["url"].as_str().unwrap()).await.text(), "3");
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use super::{
     puppet::{Play, artifact, status, text},
     state,
 };
-use crate::harness::{Caller, eventually, message};
+use crate::harness::{Caller, eventually, message, message_with};
 
 fn whole_answer() -> Value {
     json!([{"artifactId": "a", "parts": text("Seven")}])
@@ -54,6 +54,31 @@ async fn a_task_survives_a_restart_and_can_be_followed_again() {
     assert_eq!(events.piece().await, "en");
     stage.assert_ran_once_to_its_end(&ended(&stage.caller, &task).await);
     assert_eq!(stage.app.sql.one::<(i64, i64)>("SELECT tasks, failures FROM usage").await, (1, 0));
+}
+
+#[tokio::test]
+async fn the_same_message_joins_its_task_whole_however_long_that_has_run() {
+    let (mut stage, params) = (Stage::new().await, message("Hello"));
+    stage.puppet.will(Play::Stall(vec![artifact("a", text("Sev"))]));
+    assert_eq!(stage.caller.stream(params.clone()).await.piece().await, "Sev");
+    stage.app.restart().await;
+    stage.app.sql.run("UPDATE tasks SET created_at = created_at - 900000, updated_at = updated_at - 900000").await;
+
+    let task = stage.caller.stream(params).await.task().await;
+    assert_eq!(contents(&task), json!([["a", text("Sev")]]));
+    stage.puppet.set_task("completed", whole_answer());
+    stage.assert_ran_once_to_its_end(&ended(&stage.caller, &task).await);
+}
+
+#[tokio::test]
+async fn a_reply_whose_connection_is_lost_is_followed_to_its_end() {
+    let stage = Stage::new().await;
+    let asking = stage.hear([status("input-required", text("Agreed?"))]).await;
+    stage.puppet.will(Play::Stream(Vec::new()));
+    stage.puppet.set_task("completed", whole_answer());
+
+    let task = stage.caller.send(message_with("Yes", json!({"taskId": asking["id"]}))).await;
+    assert_eq!((state(&task), contents(&task)), ("COMPLETED", json!([["a", text("Seven")]])));
 }
 
 #[tokio::test]

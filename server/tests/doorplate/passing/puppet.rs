@@ -1,6 +1,13 @@
 //! An agent of 0.3 that does what a test has told it to.
 
-use std::{collections::VecDeque, convert::Infallible, sync::Arc};
+use std::{
+    collections::VecDeque,
+    convert::Infallible,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
 
 use axum::{
     Json, Router,
@@ -79,7 +86,15 @@ impl Puppet {
             let has_key = headers.get("authorization").is_some_and(|given| *given == format!("Bearer {KEY}"));
             if has_key { Ok(REPORT) } else { Err(StatusCode::UNAUTHORIZED) }
         };
-        let routes = Router::new().route("/.well-known/agent-card.json", get(card)).route("/rpc", post(answer));
+        let reads = Arc::new(AtomicUsize::new(0));
+        let count = async move || match reads.fetch_add(1, Relaxed) + 1 {
+            2 => Err(StatusCode::BAD_GATEWAY),
+            read => Ok(read.to_string()),
+        };
+        let routes = Router::new()
+            .route("/files/count", get(count))
+            .route("/.well-known/agent-card.json", get(card))
+            .route("/rpc", post(answer));
         let routes = routes.route("/files/report.pdf", get(report)).layer(axum::extract::DefaultBodyLimit::disable());
         puppet.set_task("working", json!([]));
         tokio::spawn(axum::serve(listener, routes.with_state(puppet.clone())).into_future());

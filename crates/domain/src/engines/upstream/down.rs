@@ -1,38 +1,46 @@
 //! What comes down: all that the agent answered, except its whereabouts, its metadata and the text of its failures.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use a2a::{ArtifactUpdate, Content, Message, Part, Revision, plain::parts_to_text};
 use a2a_client::{
-    call::{Client, FinalStatus},
+    call::{CallError, Client, FinalStatus, Seen},
     marks,
 };
+use bytes::Bytes;
 use serde_json::Value;
 use types::tasks::TaskState;
+use url::Url;
 
 use super::{Upstream, up::retain};
-use crate::engines::{Ending, Failure, Output};
+use crate::engines::{Ending, FILE_SCHEME, Failure, Output};
 
 const LONGEST_CAUSE: usize = 1_000;
+/// In seconds, before each further try at a file.
+const PAUSES: [u64; 5] = [1, 2, 4, 8, 15];
 
 /// Serves one turn.
 pub(super) struct Descent<'a> {
     engine: &'a Upstream,
     client: Client,
     output: &'a dyn Output,
-    /// By the agent's address. A polled task repeats its files.
-    served: HashMap<String, Content>,
+    /// As in [`super::UpstreamTask`].
+    pub served: HashMap<String, String>,
 }
 
 impl<'a> Descent<'a> {
-    pub fn new(engine: &'a Upstream, client: Client, output: &'a dyn Output) -> Self {
-        Self { engine, client, output, served: HashMap::new() }
+    pub fn new(engine: &'a Upstream, client: Client, served: HashMap<String, String>, output: &'a dyn Output) -> Self {
+        Self { engine, client, output, served }
     }
 
-    pub async fn artifact(&mut self, mut update: ArtifactUpdate) -> Result<(), Failure> {
+    pub async fn artifact(&mut self, mut update: ArtifactUpdate, seen: Seen) -> Result<(), Failure> {
         let artifact = &mut update.artifact;
-        self.sift(&mut artifact.parts, &mut artifact.metadata, &mut artifact.extensions).await?;
-        self.output.artifact(update);
+        self.sift(&mut artifact.parts, &mut artifact.metadata, &mut artifact.extensions, seen).await?;
+        if seen == Seen::InUpdate {
+            self.output.artifact(update)
+        } else {
+            self.output.artifact_copy(update)
+        }
         Ok(())
     }
 
@@ -42,7 +50,7 @@ impl<'a> Descent<'a> {
         metadata.into_iter().for_each(|metadata| self.output.metadata(metadata));
     }
 
-    pub async fn ending(mut self, FinalStatus { state, message }: FinalStatus) -> Result<Ending, Failure> {
+    pub async fn ending(&mut self, FinalStatus { state, message }: FinalStatus) -> Result<Ending, Failure> {
         let state = match state {
             a2a::TaskState::Completed => TaskState::Completed,
             a2a::TaskState::InputRequired => TaskState::InputRequired,
@@ -64,7 +72,7 @@ impl<'a> Descent<'a> {
 
     async fn message(&mut self, message: Option<Message>) -> Result<Option<Box<Message>>, Failure> {
         let Some(Message { mut parts, mut metadata, mut extensions, .. }) = message else { return Ok(None) };
-        self.sift(&mut parts, &mut metadata, &mut extensions).await?;
+        self.sift(&mut parts, &mut metadata, &mut extensions, Seen::InUpdate).await?;
         Ok(Some(Box::new(Message { parts, metadata, extensions, ..Message::default() })))
     }
 
@@ -73,6 +81,7 @@ impl<'a> Descent<'a> {
         parts: &mut [Part],
         metadata: &mut Option<Value>,
         extensions: &mut Vec<String>,
+        seen: Seen,
     ) -> Result<(), Failure> {
         retain(metadata, |key, _| self.passes(key));
         extensions.retain(|uri| self.passes(uri));
@@ -80,9 +89,9 @@ impl<'a> Descent<'a> {
             let is_question = marks::is_call_to_caller(part);
             retain(&mut part.metadata, |key, value| self.passes(key) || (is_question && marks::is_mark(key, value)));
             if let Content::Url(address) = &part.content
-                && let Some(served) = Box::pin(self.serve(address)).await?
+                && let Some(served) = Box::pin(self.serve(address, seen)).await?
             {
-                part.content = served;
+                part.content = Content::Url(served);
             }
         }
         Ok(())
@@ -93,16 +102,36 @@ impl<'a> Descent<'a> {
         self.engine.options.pass_metadata || self.engine.extensions.iter().any(|uri| key.starts_with(uri))
     }
 
-    /// None for an address that is not the agent's own.
-    async fn serve(&mut self, address: &str) -> Result<Option<Content>, Failure> {
-        let Some(url) = self.client.own_address(address) else { return Ok(None) };
-        if !self.served.contains_key(address) {
-            let bytes = self.client.download(&url).await.map_err(|error| Failure {
-                may_pass: error.is_transient(),
-                ..Failure::lasting(format!("A file in the counterparty's answer could not be fetched: {error}."))
-            })?;
-            self.served.insert(address.into(), self.output.serve_file(bytes));
+    /// None for an address that is not the agent's own. What is at an address can change, so a file is fetched anew
+    /// whenever it is sent anew, and once more when the task rests.
+    async fn serve(&mut self, address: &str, seen: Seen) -> Result<Option<String>, Failure> {
+        if address.starts_with(FILE_SCHEME) {
+            return Err(Failure::lasting(format!("A file in the counterparty's answer has a {FILE_SCHEME} address.")));
         }
+        let Some(url) = self.client.own_address(address) else { return Ok(None) };
+        let known = self.served.get(address).filter(|_| seen != Seen::InUpdate).cloned();
+        if known.is_some() && seen == Seen::InWorkingTask {
+            return Ok(known);
+        }
+        match self.download(&url).await {
+            Ok(bytes) => self.served.insert(address.into(), self.output.serve_file(bytes)),
+            // The address has expired since.
+            Err(error) if known.is_some() && !error.is_transient() => return Ok(known),
+            Err(error) => {
+                let cause = format!("A file in the counterparty's answer could not be fetched: {error}.");
+                return Err(Failure { may_pass: error.is_transient(), ..Failure::lasting(cause) });
+            }
+        };
         Ok(self.served.get(address).cloned())
+    }
+
+    async fn download(&self, url: &Url) -> Result<Bytes, CallError> {
+        for seconds in PAUSES {
+            match self.client.download(url).await {
+                Err(error) if error.is_transient() => tokio::time::sleep(Duration::from_secs(seconds)).await,
+                outcome => return outcome,
+            }
+        }
+        self.client.download(url).await
     }
 }

@@ -3,8 +3,9 @@
 mod down;
 mod up;
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
+use a2a::Part;
 use a2a_client::call::{CallEvent, Earlier, Outgoing, RunningCall};
 use async_trait::async_trait;
 use http::HeaderMap;
@@ -44,6 +45,9 @@ struct UpstreamTask {
     has_ended: bool,
     #[serde(default)]
     caller: Caller,
+    /// What stands for each file that has been fetched, by the agent's address for it.
+    #[serde(default)]
+    served: HashMap<String, String>,
 }
 
 impl UpstreamTask {
@@ -74,45 +78,51 @@ impl Upstream {
             Start::Adopted => setting.task_state.as_deref().and_then(UpstreamTask::kept_as),
             Start::NewTask | Start::Reply(_) => setting.task_state.as_deref().and_then(|state| self.ours(state)),
         };
-        let (counterparty, context_id, task_id) = match own {
-            Some(own) => (own.counterparty, own.context_id, own.task_id),
+        let (counterparty, context_id, task_id, served) = match own {
+            Some(own) => (own.counterparty, own.context_id, own.task_id, own.served),
             None => {
                 let earlier = setting.thread_state.as_deref().and_then(|state| self.ours(state));
-                (self.counterparty, earlier.and_then(|earlier| earlier.context_id), None)
+                (self.counterparty, earlier.and_then(|earlier| earlier.context_id), None, HashMap::new())
             }
         };
-        UpstreamTask { counterparty, context_id, task_id, has_ended: false, caller: setting.caller.clone() }
+        UpstreamTask { counterparty, context_id, task_id, served, has_ended: false, caller: setting.caller.clone() }
     }
 
     async fn relay(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
         let mut task = self.task_for(&turn);
+        let open_calls = up::open_calls(&turn.setting.start);
         let begun = match turn.setting.start {
             Start::Adopted => Ok(self.take_up(&turn, &task).await?),
             Start::NewTask | Start::Reply(_) => self.begin(turn, &mut task).await,
         };
         let mut running = match begun {
             // The partner can put these right, and a failure would not tell it how.
-            Err(NotCalled::Unfit(unfit)) => return Ok(Ending::saying(TaskState::InputRequired, unfit.to_string())),
+            Err(NotCalled::Unfit(unfit)) => {
+                let parts = [Part::text(unfit.to_string())].into_iter().chain(open_calls).collect();
+                return Ok(Ending::saying(TaskState::InputRequired, parts));
+            }
             Err(refusal @ NotCalled::OwnAddress) => {
-                return Ok(Ending::saying(TaskState::Rejected, refusal.to_string()));
+                return Ok(Ending::saying(TaskState::Rejected, vec![Part::text(refusal.to_string())]));
             }
             begun => begun?,
         };
-        let mut descent = Descent::new(self, running.client().clone(), output);
+        let mut descent = Descent::new(self, running.client().clone(), task.served.clone(), output);
         while let Some(event) = running.next().await.map_err(NotCalled::from)? {
             match event {
                 CallEvent::Began { task_id, context_id } => {
                     (task.task_id, task.context_id) = (task_id, context_id.or(task.context_id.take()));
                     task.keep(output);
                 }
-                CallEvent::Artifact(update) => descent.artifact(update).await?,
+                CallEvent::Artifact(update, seen) => descent.artifact(update, seen).await?,
                 CallEvent::Metadata(metadata) => descent.task_metadata(metadata),
                 CallEvent::Remark(text) => output.reasoning(&text),
                 CallEvent::Tool(name) => output.tool_used(&name),
                 CallEvent::End(status) => {
                     task.has_ended = status.state.is_terminal();
+                    let ending = descent.ending(status).await;
+                    task.served = descent.served;
                     task.keep(output);
-                    return descent.ending(status).await;
+                    return ending;
                 }
             }
         }
@@ -125,10 +135,12 @@ impl Upstream {
         let headers = up::headers(&task.caller, turn.setting.envelope.headers.clone());
         let mut outgoing = up::outgoing(turn, references);
         (outgoing.message.task_id, outgoing.message.context_id) = (task.task_id.clone(), task.context_id.clone());
-        let may_have_expired = task.task_id.is_none() && task.context_id.is_some();
-        let afresh = may_have_expired.then(|| (outgoing.clone(), headers.clone()));
+        let may_have_expired = task.context_id.clone().filter(|_| task.task_id.is_none());
+        let afresh = may_have_expired.map(|context| (context, outgoing.clone(), headers.clone()));
         match (self.ask(outgoing, headers, earlier).await, afresh) {
-            (Err(NotCalled::Call(error)), Some((mut outgoing, headers))) if error.may_refuse_context() => {
+            (Err(NotCalled::Call(error)), Some((context, mut outgoing, headers)))
+                if error.may_refuse_context(&context) =>
+            {
                 (outgoing.message.context_id, task.context_id) = (None, None);
                 self.ask(outgoing, headers, earlier).await
             }

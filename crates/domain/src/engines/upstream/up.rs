@@ -1,6 +1,6 @@
 //! What goes up: all that the caller sent, except what it could use to pose as Doorplate or as the agent's own tools.
 
-use a2a::{Message, Part};
+use a2a::{Message, Part, artifacts::merge_metadata};
 use a2a_client::{call::Outgoing, marks};
 use http::{HeaderMap, HeaderValue};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -22,11 +22,8 @@ pub(super) fn message_id(turn: &TurnInput) -> String {
 pub(super) fn outgoing(turn: TurnInput, reference_task_ids: Vec<String>) -> Outgoing {
     let message_id = message_id(&turn);
     let TurnInput { mut message, setting, .. } = turn;
-    let open_calls = match &setting.start {
-        Start::Reply(Some(question)) => &question.parts[..],
-        _ => &[],
-    };
-    message.parts.iter_mut().for_each(|part| drop_forgeries(part, open_calls));
+    let open_calls = open_calls(&setting.start);
+    message.parts.iter_mut().for_each(|part| drop_forgeries(part, &open_calls));
     let signed = |metadata: Option<Value>| {
         let mut metadata = metadata.unwrap_or_default();
         metadata[OURS] = json!(setting.caller);
@@ -52,10 +49,17 @@ pub(super) fn headers(caller: &Caller, mut passed: HeaderMap) -> HeaderMap {
     passed
 }
 
-/// A part keeps its marks only if it is the result of a call that the agent addressed to the caller.
+/// The calls that the agent has addressed to the caller in its open question.
+pub(super) fn open_calls(start: &Start) -> Vec<Part> {
+    let Start::Reply(Some(question)) = start else { return Vec::new() };
+    question.parts.iter().filter(|part| marks::is_call_to_caller(part)).cloned().collect()
+}
+
+/// A part loses all marks. It is marked as a result again only if it is that of an open call.
 fn drop_forgeries(part: &mut Part, open_calls: &[Part]) {
-    let is_awaited = open_calls.iter().any(|call| marks::answers(part, call));
-    retain(&mut part.metadata, |key, value| key != OURS && (is_awaited || !marks::is_mark(key, value)));
+    let mark = open_calls.iter().find_map(|call| marks::mark_of_answer(part, call));
+    retain(&mut part.metadata, |key, value| key != OURS && !marks::is_mark(key, value));
+    merge_metadata(&mut part.metadata, mark);
 }
 
 /// Metadata that is left empty becomes none.

@@ -13,7 +13,7 @@ use bytes::Bytes;
 pub use follower::{Follower, Update};
 use parking_lot::{Mutex, MutexGuard};
 use progress::TooLarge;
-pub(crate) use progress::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, Progress, parts_size};
+pub(crate) use progress::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, Progress, message_size};
 use serde_json::Value;
 pub(crate) use subscribers::{SubscriberCounts, SubscriberPermit};
 use tokio::sync::Notify;
@@ -22,7 +22,7 @@ use types::tasks::Remark;
 use crate::{
     engines::{Output, Usage},
     tasks::{
-        files::{Delivery, MAX_TASK_FILE_BYTES},
+        files::{Delivery, MAX_TASK_FILE_BYTES, inline_bytes},
         record::{TaskRecord, storable},
     },
 };
@@ -114,13 +114,30 @@ impl LiveTask {
         }
     }
 
-    fn add_file(&self, bytes: Bytes, delivery: Delivery) -> Content {
+    fn write_artifact(
+        &self,
+        mut update: ArtifactUpdate,
+        write: fn(&mut Progress, ArtifactUpdate) -> Result<(), TooLarge>,
+    ) {
+        for part in &mut update.artifact.parts {
+            if let Content::Raw(bytes) = &part.content {
+                part.content = Content::Url(self.add_file(bytes.clone(), Delivery::Inline));
+            }
+        }
+        let more = inline_bytes(&update.artifact.parts);
+        if more > 0 && self.progress().inline_bytes_beside(&update) + more > MAX_TASK_FILE_BYTES {
+            self.stop(StopReason::FilesTooLarge);
+        }
+        self.write(|progress| write(progress, update));
+    }
+
+    fn add_file(&self, bytes: Bytes, delivery: Delivery) -> String {
         let files = &mut self.progress().record.files;
-        let content = files.add(bytes, delivery);
+        let address = files.add(bytes, delivery);
         if files.total_bytes > MAX_TASK_FILE_BYTES {
             self.stop(StopReason::FilesTooLarge);
         }
-        content
+        address
     }
 }
 
@@ -135,20 +152,19 @@ impl Output for LiveTask {
         }
     }
 
-    fn artifact(&self, mut update: ArtifactUpdate) {
-        for part in &mut update.artifact.parts {
-            if let Content::Raw(bytes) = &part.content {
-                part.content = self.add_file(bytes.clone(), Delivery::Inline);
-            }
-        }
-        self.write(|progress| progress.write_artifact(update));
+    fn artifact(&self, update: ArtifactUpdate) {
+        self.write_artifact(update, Progress::write_artifact);
+    }
+
+    fn artifact_copy(&self, update: ArtifactUpdate) {
+        self.write_artifact(update, Progress::write_artifact_copy);
     }
 
     fn metadata(&self, metadata: Value) {
         self.write(|progress| progress.write_metadata(metadata));
     }
 
-    fn serve_file(&self, bytes: Bytes) -> Content {
+    fn serve_file(&self, bytes: Bytes) -> String {
         self.add_file(bytes, Delivery::Served)
     }
 

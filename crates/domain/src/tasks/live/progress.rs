@@ -3,13 +3,17 @@
 use std::ops::Range;
 
 use a2a::{
-    Artifact, ArtifactUpdate, Content, Part,
+    Artifact, ArtifactUpdate, Content, Message, Part,
     artifacts::{self, Applied},
 };
 use serde_json::Value;
 use types::tasks::{Remark, TaskState};
 
-use crate::{Error, engines::Usage, tasks::record::TaskRecord};
+use crate::{
+    Error,
+    engines::Usage,
+    tasks::{files::inline_bytes, record::TaskRecord},
+};
 
 /// All artifacts and metadata together, without files. A stream's event can hold all of it, and some clients cap an
 /// event at 4 MiB.
@@ -29,6 +33,8 @@ pub(crate) struct Progress {
     pub spent: Usage,
     /// Set while the ending cannot be stored or read.
     pub error: Option<Error>,
+    /// Whether it began with artifacts, which no entry stands for.
+    pub has_earlier_artifacts: bool,
     /// One for each of the record's artifacts.
     tallies: Vec<Tally>,
     answer_bytes: usize,
@@ -65,7 +71,16 @@ impl Progress {
         let remark_bytes =
             record.remarks.iter().map(|(Remark::Reasoning { text } | Remark::Tool { name: text })| text.len()).sum();
         let entries = Vec::with_capacity(32);
-        Self { record, entries, spent: Usage::default(), error: None, tallies, answer_bytes, remark_bytes }
+        Self {
+            has_earlier_artifacts: !tallies.is_empty(),
+            record,
+            entries,
+            spent: Usage::default(),
+            error: None,
+            tallies,
+            answer_bytes,
+            remark_bytes,
+        }
     }
 
     /// Whether this turn has nothing more to announce.
@@ -73,13 +88,22 @@ impl Progress {
         self.record.state != TaskState::Working || self.error.is_some()
     }
 
-    pub(super) fn write_artifact(&mut self, mut update: ArtifactUpdate) -> Result<(), TooLarge> {
-        let index = self.record.artifacts.iter().position(|held| held.artifact_id == update.artifact.artifact_id);
-        let mut freed = 0;
-        if let Some(index) = index.filter(|_| !update.append) {
-            (update.artifact, freed) =
-                (update.artifact.joined_like(&self.record.artifacts[index]), self.tallies[index].bytes);
+    /// The bytes of the task's inline files that `update` does not replace.
+    pub(super) fn inline_bytes_beside(&self, ArtifactUpdate { artifact, append, .. }: &ArtifactUpdate) -> usize {
+        let replaced = self.record.artifacts.iter().filter(|held| !append && held.artifact_id == artifact.artifact_id);
+        inline_bytes(self.record.parts()) - inline_bytes(replaced.flat_map(|held| &held.parts))
+    }
+
+    pub(super) fn write_artifact_copy(&mut self, mut update: ArtifactUpdate) -> Result<(), TooLarge> {
+        if let Some(held) = self.record.artifacts.iter().find(|held| held.artifact_id == update.artifact.artifact_id) {
+            update.artifact = update.artifact.joined_like(held);
         }
+        self.write_artifact(update)
+    }
+
+    pub(super) fn write_artifact(&mut self, update: ArtifactUpdate) -> Result<(), TooLarge> {
+        let index = self.record.artifacts.iter().position(|held| held.artifact_id == update.artifact.artifact_id);
+        let freed = index.filter(|_| !update.append).map_or(0, |index| self.tallies[index].bytes);
         let bytes = size(&update.artifact, update.append && index.is_some());
         if self.answer_bytes - freed + bytes > MAX_ANSWER_BYTES
             || index.unwrap_or(self.tallies.len()) >= MAX_ARTIFACTS
@@ -189,16 +213,25 @@ fn size(artifact: &Artifact, is_appended: bool) -> usize {
     parts_size(&artifact.parts) + if is_appended { json_size(artifact.metadata.as_ref()) } else { head }
 }
 
-pub(crate) fn parts_size(parts: &[Part]) -> usize {
+pub(crate) fn message_size(message: &Message) -> usize {
+    parts_size(&message.parts)
+        + json_size(message.metadata.as_ref())
+        + message.extensions.iter().map(String::len).sum::<usize>()
+}
+
+fn parts_size(parts: &[Part]) -> usize {
     let size = |part: &Part| {
         let content = match &part.content {
             Content::Text(text) | Content::Url(text) => text.len(),
             Content::Data(data) => json_size(Some(data)),
             Content::Raw(_) => 0,
         };
-        content + part.filename.as_ref().map_or(0, String::len) + json_size(part.metadata.as_ref())
+        content
+            + [&part.filename, &part.media_type].into_iter().flatten().map(String::len).sum::<usize>()
+            + json_size(part.metadata.as_ref())
     };
-    parts.iter().map(size).sum()
+    // The first part is free, because an appended piece of text joins the part before it.
+    parts.iter().map(size).sum::<usize>() + parts.len().saturating_sub(1) * r#"{"text":""},"#.len()
 }
 
 fn json_size(json: Option<&Value>) -> usize {

@@ -1,16 +1,17 @@
 //! Whether a message may start a turn.
 
-use a2a::{Message, modes, wire::abridged};
+use a2a::{Content, Message, modes, wire::abridged};
 use a2a_client::marks;
 use types::tasks::TaskState;
 
 use super::turn::{Beginning, Sender};
 use crate::{
+    engines::FILE_SCHEME,
     publishing::AgentSnapshot,
     store::json_text::JsonText,
     tasks::{
         TaskError, TaskRecord,
-        files::{MAX_TASK_FILE_BYTES, TaskFiles},
+        files::{MAX_TASK_FILE_BYTES, inline_bytes},
         limits::Admission,
         read,
     },
@@ -32,6 +33,9 @@ pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskErro
         )));
     }
     for (index, part) in message.parts.iter().enumerate() {
+        if matches!(&part.content, Content::Url(address) if address.starts_with(FILE_SCHEME)) {
+            return Err(TaskError::Invalid("params.message.parts: a file's address must not begin with doorplate:."));
+        }
         let refusal = match modes::of_part(part) {
             _ if part.is_file() && !agent.engine.takes_files() => {
                 "is a file, and this agent takes only text and data parts".into()
@@ -59,10 +63,10 @@ pub(super) fn read(sender: &Sender) -> Result<(), TaskError> {
 }
 
 /// Refuses unless the task waits for input and has room for it.
-pub(super) fn reply_to(task: &TaskRecord, more_files: &TaskFiles) -> Result<(), TaskError> {
+pub(super) fn reply_to(task: &TaskRecord, reply: &Message) -> Result<(), TaskError> {
     Err(TaskError::WrongState(match task.state {
         TaskState::InputRequired if JsonText::new(&task.history)?.as_str().len() > MAX_HISTORY_BYTES => HISTORY_FULL,
-        TaskState::InputRequired if task.files.total_bytes + more_files.total_bytes > MAX_TASK_FILE_BYTES => FILES_FULL,
+        TaskState::InputRequired if task.file_bytes() + inline_bytes(&reply.parts) > MAX_TASK_FILE_BYTES => FILES_FULL,
         TaskState::InputRequired => return Ok(()),
         TaskState::Working => STILL_WORKING,
         _ => ALREADY_ENDED,

@@ -19,6 +19,7 @@ use crate::{
     },
 };
 
+/// From the end of the turn, since a turn can take days.
 const RETRY_WINDOW: Duration = Duration::from_secs(600);
 
 pub(super) fn retry_key(conversation: &ConversationKey, thread: Option<&str>, message: &Message) -> Result<RetryKey> {
@@ -31,7 +32,7 @@ pub(super) fn retry_key(conversation: &ConversationKey, thread: Option<&str>, me
 pub(super) async fn follow(sender: &Sender<'_>, retry_key: RetryKey) -> Result<Option<Follower>, TaskError> {
     let app = sender.app;
     let Some(row) = app.loader.ask(Wanted::RetryKey(retry_key)).await? else { return Ok(None) };
-    if Timestamp::now().since(row.created_at) > RETRY_WINDOW {
+    if row.state != TaskState::Working && Timestamp::now().since(row.updated_at) > RETRY_WINDOW {
         app.writer.ask(Write::free(WriteKind::ReleaseRetryKey, row, sender.conversation)).await?;
         return Ok(None);
     }

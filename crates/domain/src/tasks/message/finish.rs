@@ -13,7 +13,7 @@ use crate::{
     tasks::{
         TaskRecord,
         files::MAX_TASK_FILE_BYTES,
-        live::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, StopReason, parts_size},
+        live::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, StopReason, message_size},
         storage::{
             Charge,
             loader::Wanted,
@@ -56,7 +56,8 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         Err(error) => progress.error = Some(error),
     });
     // Another replica may have adopted a turn whose ending we could not store.
-    let is_given_up = matches!(turn.live.progress().record.state, TaskState::Failed | TaskState::Canceled);
+    let is_given_up =
+        matches!(turn.live.progress().record.state, TaskState::Failed | TaskState::Canceled | TaskState::Rejected);
     if let Some(state) = ended.engine_state.filter(|_| is_given_up) {
         turn.engine.abandon(&state).await;
     }
@@ -91,11 +92,11 @@ pub(super) fn conclude(record: &mut TaskRecord, spent: Usage, stop: Option<StopR
 /// The limit that the ending's message is over, if any.
 fn excess(record: &TaskRecord, ending: &Result<Ending, Failure>) -> Option<StopReason> {
     let (Ok(Ending { message, .. }) | Err(Failure { message, .. })) = ending;
-    let parts = &message.as_ref()?.parts;
-    if record.files.total_bytes + parts.iter().map(Part::file_bytes).sum::<usize>() > MAX_TASK_FILE_BYTES {
+    let message = message.as_ref()?;
+    if record.file_bytes() + message.parts.iter().map(Part::file_bytes).sum::<usize>() > MAX_TASK_FILE_BYTES {
         return Some(StopReason::FilesTooLarge);
     }
-    (parts_size(parts) > MAX_ANSWER_BYTES).then_some(StopReason::AnswerTooLong)
+    (message_size(message) > MAX_ANSWER_BYTES).then_some(StopReason::AnswerTooLong)
 }
 
 fn ending_after(stop: StopReason) -> Result<Ending, Failure> {

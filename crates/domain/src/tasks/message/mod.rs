@@ -95,7 +95,7 @@ async fn reply_to_task(
         if earlier_copy::is_reply_in(&record, &message) {
             return super::follow(sender.app, &sender.conversation, record).await;
         }
-        admit::reply_to(&record, &files)?;
+        admit::reply_to(&record, &message)?;
         let mut record = read::with_files(sender.app, &sender.conversation, record).await?;
         let beginning = Beginning::Reply { waiting_since: record.updated_at };
         let admission = match admit::turn(sender, beginning).await {

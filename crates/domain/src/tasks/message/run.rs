@@ -62,7 +62,7 @@ async fn stop_when_access_ends(turn: &Turn) {
     turn.live.stop(reason);
 }
 
-/// Stores the engine's state when it changes, and the answer so far if other replicas may follow it. Never returns.
+/// Stores the engine's state when it changes, and the answer as it grows. Never returns.
 async fn store_checkpoints(turn: &Turn) {
     let (live, mut stored) = (&turn.live, 0);
     loop {
@@ -72,7 +72,7 @@ async fn store_checkpoints(turn: &Turn) {
         };
         tokio::select! {
             () = live.state_kept() => tokio::time::sleep(STATE_STORED_AFTER).await,
-            () = has_grown, if turn.app.db.is_shared() => {}
+            () = has_grown => {}
         }
         stored = live.progress().entries.len();
         while Box::pin(store::checkpoint(turn)).await.is_err() {
