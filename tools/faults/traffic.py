@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from rig import shop, web
@@ -21,6 +21,20 @@ UNFINISHED = ("TASK_STATE_SUBMITTED", "TASK_STATE_WORKING")
 
 class BrokenPromiseError(Exception):
     pass
+
+
+def raise_if_any(faults: Mapping[str, set[str]]) -> None:
+    """Takes the tasks that have each fault."""
+    if found := [f"{len(tasks)} {fault}, such as {min(tasks)}" for fault, tasks in faults.items() if tasks]:
+        raise BrokenPromiseError("; ".join(found))
+
+
+def await_all_ended(doors: Sequence[Door]) -> None:
+    wait_until(
+        lambda: not any(door.call("ListTasks", {"status": s})["tasks"] for door in doors for s in UNFINISHED),
+        "no task is left unfinished",
+        pause=0.2,
+    )
 
 
 def tasks_of(door: Door) -> Iterator[Task]:
@@ -99,11 +113,7 @@ class Traffic:
     def audit(self, origin: str) -> str:
         """Compares what is stored with what was said. Returns a summary, or raises."""
         doors = [door.through(origin) for door in self.questions]
-        wait_until(
-            lambda: not any(door.call("ListTasks", {"status": s})["tasks"] for door in doors for s in UNFINISHED),
-            "no task is left unfinished",
-            pause=0.5,
-        )
+        await_all_ended(doors)
         stored = {task.id: task for door in doors for task in tasks_of(door)}
         stored_completed = {task.id for task in stored.values() if task.state == COMPLETED}
         faults = {
@@ -112,8 +122,7 @@ class Traffic:
             "completed, but not delivered whole": {task for task, text in self.completed.items() if not is_whole(text)},
             "completed, but not stored whole": {task for task in stored_completed if not is_whole(stored[task].answer)},
         }
-        if found := [f"{len(tasks)} {fault}, such as {min(tasks)}" for fault, tasks in faults.items() if tasks]:
-            raise BrokenPromiseError("; ".join(found))
+        raise_if_any(faults)
         return (
             f"{len(self.acknowledged):,} tasks acknowledged and {len(self.completed):,} seen completed; "
             f"{len(stored) - len(stored_completed):,} cut short and failed; none lost, partial or stuck. "

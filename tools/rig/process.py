@@ -91,9 +91,8 @@ class Process:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._child.terminate()
         try:
-            self._child.wait(40)
+            self.stop()
         finally:
             self.kill()
             self._log.close()
@@ -107,6 +106,11 @@ class Process:
         if not is_listening(self.port):
             return False
         return not self.ready_path or web.request("GET", self.url + self.ready_path).status == 200
+
+    def stop(self) -> None:
+        """Sends SIGTERM, and waits for the exit."""
+        self._child.terminate()
+        self._child.wait(40)
 
     def kill(self) -> None:
         self._child.kill()
