@@ -53,7 +53,7 @@ issued_tokens: set[str] = set()
 @schemathesis.hook
 def before_call(context: HookContext, case: Case[Any], kwargs: dict[str, object]) -> None:
     path = case.operation.path
-    if path.startswith(("/connections", "/counterparties")):
+    if path.startswith(("/connections", "/counterparties", "/agents/{id}/upstream")):
         pin_addresses(case)
     if path == "/tokens/{id}":
         spare_own_token(case)
@@ -74,7 +74,7 @@ def pin_addresses(case: Case[Any]) -> None:
     # Without an address, a connection goes to its provider's own.
     if case.operation.path.startswith("/connections") and case.body.get("base_url") is None:
         case.body["base_url"] = ORIGIN
-    for field in ("base_url", "url", "jwks_url"):
+    for field in ("base_url", "url", "jwks_url", "endpoint"):
         if isinstance(case.body.get(field), str):
             case.body[field] = f"{ORIGIN}/{uuid.uuid4()}"
 
