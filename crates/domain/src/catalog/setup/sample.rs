@@ -33,7 +33,6 @@ pub(super) async fn add(change: &Change, team: TeamId, owner: UserId) -> Result<
         name: "Parcel desk".into(),
         description: "Answers questions about delivery times, returns and depot visits for a sample warehouse.".into(),
         instructions: Some("Answer briefly, from your skills. If they do not cover a question, say so.".into()),
-        task_price: None,
         ..NewAgent::default()
     };
     let agent = agents::insert(change, team, owner, new).await?;
