@@ -108,7 +108,10 @@ pub struct NewAgent {
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "server", schema(examples(json!({"instructions": "Answer in two sentences.", "task_price": 0.25}))))]
+#[cfg_attr(feature = "server", schema(examples(json!({
+    "instructions": "Answer in two sentences.",
+    "task_price": 0.25
+}))))]
 #[serde(deny_unknown_fields)]
 pub struct AgentPatch {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
