@@ -2,12 +2,10 @@
 
 use a2a::{Content, Part};
 use bytes::Bytes;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use sha2::{Digest, Sha256};
 use types::{AgentId, FileId, TaskId, tasks::FileView};
 
-use super::{ConversationKey, TaskError, TaskRecord, Tasks, read};
-use crate::{Error, Result, engines::FILE_SCHEME, publishing::access::Partner, store::rows::task_file};
+use crate::{base::PublicUrl, engines::FILE_SCHEME};
 
 /// In both directions together, with files that were replaced since.
 pub(crate) const MAX_TASK_FILE_BYTES: usize = 100 << 20;
@@ -62,6 +60,18 @@ impl TaskFiles {
         Self { total_bytes, ..Self::default() }
     }
 
+    /// The inline files among `parts` that are not in memory.
+    pub(super) fn missing<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> Vec<FileId> {
+        let inline = parts.into_iter().filter_map(Reference::of).filter(|file| file.delivery == Delivery::Inline);
+        inline.map(|file| file.id).filter(|id| self.bytes_of(*id).is_none()).collect()
+    }
+
+    /// Holds the `known` files and those that were `read`, all of which are stored.
+    pub(super) fn fill(&mut self, known: &Self, read: Vec<(FileId, Bytes)>) {
+        self.held = [known.held.clone(), read].concat();
+        self.stored = self.held.len();
+    }
+
     /// Keeps a file, and returns what stands for it.
     pub(super) fn add(&mut self, bytes: Bytes, delivery: Delivery) -> String {
         let digest = Sha256::digest(&bytes);
@@ -108,8 +118,8 @@ impl TaskFiles {
         }
     }
 
-    pub(super) fn serve_at(&mut self, app: &Tasks, agent: AgentId, task: TaskId) {
-        self.address = format!("{}/tasks/{task}/files/", app.settings.public_url.door(agent));
+    pub(super) fn serve_at(&mut self, origin: &PublicUrl, agent: AgentId, task: TaskId) {
+        self.address = format!("{}/tasks/{task}/files/", origin.door(agent));
     }
 
     pub(super) fn unstored(&self) -> Vec<(FileId, Bytes)> {
@@ -126,7 +136,7 @@ impl TaskFiles {
         self.total_bytes -= self.held.drain(self.stored..).map(|(_, bytes)| bytes.len()).sum::<usize>();
     }
 
-    fn bytes_of(&self, id: FileId) -> Option<&Bytes> {
+    pub(super) fn bytes_of(&self, id: FileId) -> Option<&Bytes> {
         self.held.iter().find(|(held, _)| *held == id).map(|(_, bytes)| bytes)
     }
 }
@@ -135,50 +145,6 @@ impl TaskFiles {
 pub(super) fn inline_bytes<'a>(parts: impl IntoIterator<Item = &'a Part>) -> usize {
     let files = parts.into_iter().filter_map(Reference::of);
     files.filter(|file| file.delivery == Delivery::Inline).map(|file| file.bytes).sum()
-}
-
-/// Readies a stored task to be shown to its caller. `known` are files that need not be read again.
-pub(super) async fn load(app: &Tasks, agent: AgentId, record: &mut TaskRecord, known: &TaskFiles) -> Result<()> {
-    if record.files.total_bytes == 0 && !record.parts().any(Part::is_file) {
-        return Ok(());
-    }
-    let inline = record.parts().filter_map(Reference::of).filter(|file| file.delivery == Delivery::Inline);
-    let mut missing: Vec<FileId> = inline.map(|file| file.id).collect();
-    missing.retain(|id| known.bytes_of(*id).is_none());
-    let mut held = known.held.clone();
-    for ids in missing.chunks(1_000) {
-        let rows = task_file::Entity::find().filter(task_file::Column::TaskId.eq(record.id));
-        let rows = rows.filter(task_file::Column::Id.is_in(ids.iter().copied())).all(&app.db.read).await?;
-        held.extend(rows.into_iter().map(|row| (row.id, row.bytes.into())));
-    }
-    record.files = TaskFiles { stored: held.len(), held, ..TaskFiles::stored_with(record.files.total_bytes) };
-    record.files.serve_at(app, agent, record.id);
-    Ok(())
-}
-
-/// A file with the name that its part gives it.
-pub struct Download {
-    pub name: String,
-    pub bytes: Bytes,
-}
-
-/// A file of one of the partner's own tasks.
-pub async fn download(app: &Tasks, partner: &Partner, task: &str, file: &str) -> Result<Download, TaskError> {
-    read::admit(app, partner)?;
-    let record = read::current(app, read::stored(app, &ConversationKey::of(partner), task).await?);
-    Ok(download_from(app, &record, file.parse().map_err(|_| TaskError::NotFound)?).await?)
-}
-
-pub(crate) async fn download_from(app: &Tasks, record: &TaskRecord, id: FileId) -> Result<Download> {
-    let bytes = match record.files.bytes_of(id) {
-        Some(bytes) => bytes.clone(),
-        None => {
-            let row = task_file::Entity::find_by_id((record.id, id)).one(&app.db.read).await?;
-            row.ok_or_else(|| Error::not_found("file"))?.bytes.into()
-        }
-    };
-    let part = record.parts().find(|part| Reference::of(part).is_some_and(|file| file.id == id));
-    Ok(Download { name: part.and_then(|part| part.filename.clone()).unwrap_or_else(|| id.to_string()), bytes })
 }
 
 /// The files among stored `parts`, as a team sees them.

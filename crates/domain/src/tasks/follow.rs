@@ -8,7 +8,10 @@ use std::{
 use types::{AgentId, tasks::TaskState};
 
 use super::{
-    ConversationKey, Follower, TaskError, TaskRecord, Tasks, files, live::LiveTask, read, storage::loader::Wanted,
+    ConversationKey, Follower, TaskError, TaskRecord, Tasks, files,
+    live::LiveTask,
+    read,
+    storage::{file_rows, loader::Wanted},
 };
 use crate::{Error, Result, publishing::access::Partner};
 
@@ -69,6 +72,6 @@ async fn poll_checkpoints(app: Tasks, agent: AgentId, task: Wanted, live: Weak<L
 async fn checkpoint(app: &Tasks, agent: AgentId, task: Wanted, live: &LiveTask) -> Result<TaskRecord> {
     let mut stored = app.loader.ask(task).await?.ok_or_else(|| Error::not_found("task"))?.try_into()?;
     let known = live.progress().record.files.clone();
-    files::load(app, agent, &mut stored, &known).await?;
+    file_rows::load(app, agent, &mut stored, &known).await?;
     Ok(stored)
 }

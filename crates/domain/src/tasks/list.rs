@@ -5,7 +5,7 @@ use sea_orm::{
 };
 use types::{TaskId, Timestamp, tasks::TaskState};
 
-use super::{ConversationKey, TaskError, files, files::TaskFiles, read, record::protocol_state};
+use super::{ConversationKey, TaskError, files, files::TaskFiles, read, record::protocol_state, storage::file_rows};
 use crate::{
     Error, Result,
     base::paging,
@@ -76,7 +76,7 @@ async fn find_page(
         }
         let kept = params.history_length.map_or(usize::MAX, |length| length as usize);
         record.history.drain(..record.history.len().saturating_sub(kept));
-        files::load(app, agent, &mut record, &TaskFiles::default()).await?;
+        file_rows::load(app, agent, &mut record, &TaskFiles::default()).await?;
         tasks.push(record.task());
     }
     Ok(TaskList { tasks, next_page_token, total_size })

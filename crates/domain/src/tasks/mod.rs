@@ -6,6 +6,7 @@
 mod cancel;
 pub mod chat;
 mod conversation;
+mod download;
 mod error;
 mod files;
 mod follow;
@@ -31,9 +32,9 @@ use std::{
 pub use cancel::cancel;
 pub(crate) use cancel::cancel_in;
 pub(crate) use conversation::ConversationKey;
+pub(crate) use download::download_from;
+pub use download::{Download, download};
 pub use error::TaskError;
-pub(crate) use files::download_from;
-pub use files::{Download, download};
 pub(crate) use follow::follow;
 pub use follow::subscribe;
 pub use list::{TaskList, list};

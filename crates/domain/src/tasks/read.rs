@@ -6,7 +6,10 @@ use a2a::Task;
 use types::tasks::TaskState;
 
 use super::{
-    ConversationKey, TaskError, TaskRecord, Tasks, files, files::TaskFiles, live::LiveTask, storage::loader::Wanted,
+    ConversationKey, TaskError, TaskRecord, Tasks, files,
+    files::TaskFiles,
+    live::LiveTask,
+    storage::{file_rows, loader::Wanted},
 };
 use crate::{Result, publishing::access::Partner};
 
@@ -35,7 +38,7 @@ pub(super) async fn with_files(
     conversation: &ConversationKey,
     mut stored: TaskRecord,
 ) -> Result<TaskRecord> {
-    files::load(app, conversation.agent, &mut stored, &TaskFiles::default()).await?;
+    file_rows::load(app, conversation.agent, &mut stored, &TaskFiles::default()).await?;
     Ok(stored)
 }
 

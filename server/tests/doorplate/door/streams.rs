@@ -182,5 +182,5 @@ async fn line_separators_are_escaped_and_a_nul_from_the_model_does_no_harm() {
 
     let reply = depot.alder.call("SendStreamingMessage", message("bolts?")).await;
 
-    assert!(reply.text().contains("a\\u2028b\\u0085c\u{fffd}") && reply.text().contains("TASK_STATE_COMPLETED"));
+    assert!(reply.text().contains("a\\u2028b\\u0085c\\u0000") && reply.text().contains("TASK_STATE_COMPLETED"));
 }

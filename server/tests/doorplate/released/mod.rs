@@ -60,6 +60,26 @@ async fn what_a_released_binary_wrote_is_all_there_and_still_works() {
     }
 }
 
+/// The fixtures have a row in every table, so this copies a value of every type of column.
+#[tokio::test]
+async fn what_a_released_binary_wrote_on_sqlite_moves_into_postgres() {
+    for folder in fixture::formats() {
+        let (source, target) = (Store::sqlite(), Store::fresh().await);
+        Fixture::read(&folder, &source).restore(&source).await.close().await.unwrap();
+        let url = target.postgres_url().unwrap_or_else(|| "sqlite://other.db".into());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_doorplate"));
+        let output = command.args(["admin", "move-to-postgres", &url]).args(source.flags()).output().await.unwrap();
+
+        assert_eq!(output.status.success(), target.postgres_url().is_some(), "{output:?}");
+        if target.postgres_url().is_some() {
+            let [before, after] = [source.connect().await, target.connect().await];
+            for table in ["tasks", "counterparties", "agents"] {
+                assert_eq!(after.count(table).await, before.count(table).await, "{table}");
+            }
+        }
+    }
+}
+
 /// An admin command migrates and starts no background job, so nothing else has touched the rows afterwards.
 async fn migrate(store: &Store, fixture: &Fixture) {
     let master_key = fixture.flags().into_iter().filter(|flag| flag.starts_with("--master-key"));

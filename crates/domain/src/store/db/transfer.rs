@@ -77,6 +77,7 @@ async fn copy_table(source: &DatabaseTransaction, target: &DatabaseTransaction, 
 fn value(row: &QueryResult, column: &str, postgres_type: &str) -> Result<Value, DbErr> {
     Ok(match postgres_type {
         "uuid" => row.try_get_by::<Option<Uuid>, _>(column)?.into(),
+        "integer" => row.try_get_by::<Option<i32>, _>(column)?.into(),
         "bigint" => row.try_get_by::<Option<i64>, _>(column)?.into(),
         "double precision" => row.try_get_by::<Option<f64>, _>(column)?.into(),
         "boolean" => row.try_get_by::<Option<bool>, _>(column)?.into(),

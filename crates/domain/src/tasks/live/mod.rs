@@ -30,7 +30,7 @@ use crate::{
 pub(crate) struct LiveTask {
     progress: Mutex<Progress>,
     changed: Notify,
-    kept: Notify,
+    milestone: Notify,
     stop: OnceLock<StopReason>,
     stopped: Notify,
 }
@@ -51,8 +51,8 @@ pub(crate) enum StopReason {
 impl LiveTask {
     /// Followers start from the end of what `record` holds.
     pub fn new(record: TaskRecord) -> Self {
-        let (changed, kept, stopped) = Default::default();
-        Self { progress: Mutex::new(Progress::new(record)), changed, kept, stop: OnceLock::new(), stopped }
+        let (changed, milestone, stopped) = Default::default();
+        Self { progress: Mutex::new(Progress::new(record)), changed, milestone, stop: OnceLock::new(), stopped }
     }
 
     /// Followers can replay all that `stored` holds.
@@ -82,9 +82,9 @@ impl LiveTask {
         }
     }
 
-    /// Waits for an [`Output::keep`] since the last wait.
-    pub async fn state_kept(&self) {
-        self.kept.notified().await;
+    /// Waits for what a replica that adopts the turn has to know of: the engine's state, or a new artifact.
+    pub async fn milestone(&self) {
+        self.milestone.notified().await;
     }
 
     pub fn stop(&self, reason: StopReason) {
@@ -128,7 +128,14 @@ impl LiveTask {
         if more > 0 && self.progress().inline_bytes_beside(&update) + more > MAX_TASK_FILE_BYTES {
             self.stop(StopReason::FilesTooLarge);
         }
-        self.write(|progress| write(progress, update));
+        self.write(|progress| {
+            let known = progress.record.artifacts.len();
+            write(progress, update)?;
+            if progress.record.artifacts.len() > known {
+                self.milestone.notify_one();
+            }
+            Ok(())
+        });
     }
 
     fn add_file(&self, bytes: Bytes, delivery: Delivery) -> String {
@@ -200,6 +207,6 @@ impl Output for LiveTask {
 
     fn keep(&self, state: String) {
         self.progress().record.engine_state = Some(storable(&state).into_owned());
-        self.kept.notify_one();
+        self.milestone.notify_one();
     }
 }

@@ -19,7 +19,7 @@ pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
     let (app, conversation) = (&turn.app, turn.conversation.id);
     let (id, thread, message, mut setting) = {
         let record = &mut turn.live.progress().record;
-        record.files.serve_at(app, turn.conversation.agent, record.id);
+        record.files.serve_at(&app.settings.public_url, turn.conversation.agent, record.id);
         let mut latest = record.history.iter().rev().cloned();
         let mut message = latest.next().unwrap_or_default();
         record.files.put_into(&mut message.parts);

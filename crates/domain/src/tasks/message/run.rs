@@ -18,8 +18,8 @@ use crate::{
 };
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
-/// A turn that ends within this of keeping its state needs no write for that.
-const STATE_STORED_AFTER: Duration = Duration::from_millis(20);
+/// A turn that ends within this of a milestone needs no write for it.
+const MILESTONE_STORED_AFTER: Duration = Duration::from_millis(2);
 
 /// A pure engine's turn, which needs the message alone and is over at once.
 pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {
@@ -62,7 +62,7 @@ async fn stop_when_access_ends(turn: &Turn) {
     turn.live.stop(reason);
 }
 
-/// Stores the engine's state when it changes, and the answer as it grows. Never returns.
+/// Stores the task at each milestone, and the answer as it grows. Never returns.
 async fn store_checkpoints(turn: &Turn) {
     let (live, mut stored) = (&turn.live, 0);
     loop {
@@ -71,7 +71,7 @@ async fn store_checkpoints(turn: &Turn) {
             live.until(|progress| progress.entries.len() > stored).await;
         };
         tokio::select! {
-            () = live.state_kept() => tokio::time::sleep(STATE_STORED_AFTER).await,
+            () = live.milestone() => tokio::time::sleep(MILESTONE_STORED_AFTER).await,
             () = has_grown => {}
         }
         stored = live.progress().entries.len();

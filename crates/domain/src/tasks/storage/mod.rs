@@ -1,5 +1,6 @@
 //! Writing and reading the rows of tasks.
 
+pub(crate) mod file_rows;
 mod ledger;
 pub(crate) mod loader;
 pub(crate) mod scan;
