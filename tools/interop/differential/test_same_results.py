@@ -155,6 +155,7 @@ def drop_media_type_in_v03(task: Json, view: View) -> None:
 # Every way in which the two results may differ. What the door must remove is removed from the direct result alone.
 EXCEPTIONS: list[tuple[Callable[[Json, View], None], str]] = [
     (message_becomes_answer, "An answer without an artifact becomes the artifact `answer` of a completed task."),
+    (fetch_files, "The door serves a file from the agent's origin at an address of its own, so bytes are compared."),
     (drop_ids, "The door has its own task, context and message ids."),
     (mask_random_ids, "ADK makes new ids for its artifacts and calls in each run."),
     (drop_time, "The two calls are made at different times."),
@@ -163,7 +164,6 @@ EXCEPTIONS: list[tuple[Callable[[Json, View], None], str]] = [
     (drop_metadata, "The agent's metadata stays, but for the marks of a question. The door's task has its own."),
     (drop_error_text, "An error's text can tell where and how the agent runs, so the door words its own."),
     (join_appended_text, "Text that came in appended chunks is stored as one part."),
-    (fetch_files, "The door serves a file from the agent's origin at an address of its own, so bytes are compared."),
     (drop_media_type_in_v03, "A2A 0.3 has no media type on text and data."),
 ]
 
@@ -220,3 +220,4 @@ def test_the_door_gives_what_the_agent_gives(
     assert comparable(through_door) == expected
     assert CONFIDENTIAL not in received
     assert agent.origin not in received
+    assert [name for task in direct.values() for name in task.get("metadata", {}) if name in received] == []
