@@ -54,7 +54,7 @@ impl Calendar {
             add("usage", "day", self.elapsed_in_whole_days()),
             add("card_fetches", "day", self.elapsed_in_whole_days()),
             format!("UPDATE meters SET month = {}", self.now.month().0),
-            // These have all passed, even if this clock is behind the one that froze the fixture.
+            // These have all passed, even if the fixture was frozen a moment ago.
             "UPDATE jobs SET due_at = 0".into(),
             "UPDATE replicas SET seen_at = 0".into(),
             "UPDATE meters SET rate_debt_until = 0".into(),
