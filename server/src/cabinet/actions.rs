@@ -13,7 +13,7 @@ use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
 use types::cabinet::Address;
 
 use super::{request_context::request_context, status_of};
-use crate::http::{MANAGEMENT_BODY_LIMIT, read_body};
+use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, read_body};
 
 /// For the functions that need no sign-in.
 const AUTH_BODY_LIMIT: usize = 16 << 10;
@@ -43,7 +43,10 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
         Some(team) => (Some(context.in_team(team).await?.ok_or_else(app::action::signed_out)?), MANAGEMENT_BODY_LIMIT),
         None => (None, AUTH_BODY_LIMIT),
     };
-    let body = read_body(body, limit).await.map_err(|error| Error::new(ErrorKind::TooLarge, error.to_string()))?;
+    let body = read_body(body, limit).await.map_err(|error| match error {
+        BodyError::TooLarge { .. } => Error::new(ErrorKind::TooLarge, error.to_string()),
+        BodyError::Broken(_) => Error::new(ErrorKind::Invalid, error.to_string()),
+    })?;
 
     // Leptos knows a function by its endpoint alone.
     request.uri = endpoint.parse().map_err(Error::internal)?;

@@ -48,7 +48,7 @@ async fn read(app: &App, request: &Parts, agent: AgentId) -> Result<Response> {
             }
             Err(DoorRefusal::Key) => {}
             Err(DoorRefusal::Agent) => refusal = reply::refusal,
-            Err(DoorRefusal::Unavailable(error)) => return Err(error),
+            Err(DoorRefusal::Failed(error)) => return Err(error),
         }
     }
     Ok(match PublicReader::check(app, PublicAddress::Endpoint(agent)).await? {

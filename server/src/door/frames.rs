@@ -16,11 +16,11 @@ pub struct Frames {
     events: EventWriter,
     task_id: String,
     context_id: String,
-    reader: Reader,
+    style: Style,
 }
 
 /// See [`adk`] for the two kinds of stream that it gets.
-enum Reader {
+enum Style {
     /// Gets each update as it is.
     Any { awaits_last_chunk: bool },
     /// For an engine whose only artifact is `answer`: an empty chunk, the pieces, and then the whole.
@@ -38,16 +38,16 @@ impl Frames {
         engine: EngineKind,
     ) -> Self {
         let has_answer = task.artifacts.iter().any(is_plain_answer);
-        let reader = match (adk::is_caller_in(&task.history), engine) {
-            (false, _) => Reader::Any { awaits_last_chunk: has_answer && task.status.state != TaskState::Completed },
-            (true, EngineKind::Lookup | EngineKind::Model) => Reader::AdkWithPieces { has_opened: has_answer },
+        let style = match (adk::is_caller_in(&task.history), engine) {
+            (false, _) => Style::Any { awaits_last_chunk: has_answer && task.status.state != TaskState::Completed },
+            (true, EngineKind::Lookup | EngineKind::Model) => Style::AdkWithPieces { has_opened: has_answer },
             // It has those from before its reply already.
             (true, EngineKind::Upstream) if task.history.len() > 1 => {
                 (task.artifacts, task.metadata) = (Vec::new(), None);
-                Reader::AdkAtTheEnd { changed: HashSet::new() }
+                Style::AdkAtTheEnd { changed: HashSet::new() }
             }
             (true, EngineKind::Upstream) => {
-                Reader::AdkAtTheEnd { changed: task.artifacts.drain(..).map(|artifact| artifact.artifact_id).collect() }
+                Style::AdkAtTheEnd { changed: task.artifacts.drain(..).map(|artifact| artifact.artifact_id).collect() }
             }
         };
         task.keep_history(history_length);
@@ -56,7 +56,7 @@ impl Frames {
         if task.status.state == TaskState::Submitted {
             events.status(out, &Status { state: TaskState::Working, ..task.status }, false, None);
         }
-        Self { events, task_id: task.id, context_id: task.context_id, reader }
+        Self { events, task_id: task.id, context_id: task.context_id, style }
     }
 
     pub fn write(&mut self, out: &mut Vec<u8>, update: Update) {
@@ -68,19 +68,19 @@ impl Frames {
     }
 
     fn artifact(&mut self, out: &mut Vec<u8>, mut update: ArtifactUpdate) {
-        match &mut self.reader {
-            Reader::Any { awaits_last_chunk } if update.artifact.artifact_id == ANSWER => {
+        match &mut self.style {
+            Style::Any { awaits_last_chunk } if update.artifact.artifact_id == ANSWER => {
                 *awaits_last_chunk = !update.last_chunk && is_plain_answer(&update.artifact);
             }
-            Reader::Any { .. } => {}
-            Reader::AdkWithPieces { has_opened } => {
+            Style::Any { .. } => {}
+            Style::AdkWithPieces { has_opened } => {
                 if !std::mem::replace(has_opened, true) {
                     let artifact = update.artifact.with_parts(vec![Part::text("")]);
                     self.events.artifact(out, &ArtifactUpdate { artifact, append: false, last_chunk: false });
                 }
                 (update.append, update.last_chunk) = (true, false);
             }
-            Reader::AdkAtTheEnd { changed } => {
+            Style::AdkAtTheEnd { changed } => {
                 changed.insert(update.artifact.artifact_id);
                 return;
             }
@@ -107,20 +107,20 @@ impl Frames {
         let is_whole = matches!(status.state, TaskState::Completed | TaskState::InputRequired);
         let mut write =
             |artifact, append| self.events.artifact(out, &ArtifactUpdate { artifact, append, last_chunk: is_whole });
-        match &self.reader {
-            Reader::Any { awaits_last_chunk: true } if status.state == TaskState::Completed => {
+        match &self.style {
+            Style::Any { awaits_last_chunk: true } if status.state == TaskState::Completed => {
                 write(Artifact::new(ANSWER, vec![Part::text("")]), true);
             }
-            Reader::AdkWithPieces { .. } if is_whole => {
+            Style::AdkWithPieces { .. } if is_whole => {
                 record.artifacts_for_caller().into_iter().for_each(|whole| write(whole, false))
             }
-            Reader::AdkAtTheEnd { changed } => {
+            Style::AdkAtTheEnd { changed } => {
                 let artifacts = record.artifacts_for_caller().into_iter();
                 artifacts
                     .filter(|artifact| changed.contains(&artifact.artifact_id))
                     .for_each(|whole| write(whole, false));
             }
-            Reader::Any { .. } | Reader::AdkWithPieces { .. } => {}
+            Style::Any { .. } | Style::AdkWithPieces { .. } => {}
         }
         self.events.status(out, &status, true, record.metadata.as_ref());
     }

@@ -22,7 +22,7 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use domain::{App, publishing::access::Partner, tasks, tasks::Envelope};
+use domain::{App, publishing::access::Partner, tasks, tasks::RequestExtras};
 pub use reply::CHALLENGE;
 use reply::ErrorReply;
 use types::agents::EngineKind;
@@ -141,7 +141,8 @@ async fn answer(
     match call {
         Call::Send(SendParams { message, metadata, accepted_output_modes, blocking, history_length }) => {
             let mut follower =
-                tasks::send(&app, &partner, message, Envelope { metadata, accepted_output_modes, headers }).await?;
+                tasks::send(&app, &partner, message, RequestExtras { metadata, accepted_output_modes, headers })
+                    .await?;
             if blocking {
                 return blocking::reply(WatchedAccess::new(app, partner), follower, to, history_length).await;
             }
@@ -151,7 +152,8 @@ async fn answer(
         }
         Call::Stream(SendParams { message, metadata, accepted_output_modes, history_length, .. }) => {
             let follower =
-                tasks::send(&app, &partner, message, Envelope { metadata, accepted_output_modes, headers }).await?;
+                tasks::send(&app, &partner, message, RequestExtras { metadata, accepted_output_modes, headers })
+                    .await?;
             Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, history_length))
         }
         Call::Subscribe { id } => {

@@ -135,7 +135,7 @@ impl From<DoorRefusal> for ErrorReply {
                 StatusCode::NOT_FOUND,
                 RpcError::new(NO_AGENT, "HTTP 404: no agent answers this key at this address. Read its card again."),
             ),
-            DoorRefusal::Unavailable(error) => error.into(),
+            DoorRefusal::Failed(error) => error.into(),
         }
     }
 }

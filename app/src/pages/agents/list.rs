@@ -23,7 +23,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
                 them call."
             >
                 <NewAgentDialog button="Create an agent" />
-                <a class="button quiet" href="?state=archived">
+                <a class="button quiet" href=href(team, TeamPage::Agents).with("state", "archived")>
                     "See archived agents"
                 </a>
             </Empty>

@@ -44,7 +44,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
                 <a class="button primary" href=href(team, TeamPage::Partners)>
                     "Go to Partners"
                 </a>
-                <a class="button quiet" href="?kind=owner">
+                <a class="button quiet" href=href(team, TeamPage::Conversations).with("kind", "owner")>
                     "See your own chats"
                 </a>
             </Empty>

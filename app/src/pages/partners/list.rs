@@ -49,7 +49,7 @@ pub fn listing(team: TeamId, query: &Query, found: Page<Partner>, new: Href) -> 
             <a class="button primary" href=new>
                 "Issue a key"
             </a>
-            <a class="button quiet" href="?status=revoked">
+            <a class="button quiet" href=href(team, TeamPage::Partners).with("status", "revoked")>
                 "See revoked partners"
             </a>
         </Empty>

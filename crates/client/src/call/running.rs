@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout};
 
 use super::{
     CallError, Client, Outgoing,
-    transcript::{CallEvent, Source, Transcript},
+    transcript::{Arrival, CallEvent, Transcript},
 };
 
 const FIRST_POLL_AFTER: Duration = Duration::from_millis(20);
@@ -57,7 +57,7 @@ impl Client {
         };
         match (self.first_event(outgoing).await, task_id) {
             (Ok((first, events)), _) => {
-                transcript.read(first, if events.is_some() { Source::Stream } else { Source::Snapshot });
+                transcript.read(first, if events.is_some() { Arrival::Stream } else { Arrival::Snapshot });
                 Ok(RunningCall::new(self, events, transcript))
             }
             // The agent may be at work on the reply. If it never got it, its task still shows the question.
@@ -124,7 +124,7 @@ impl RunningCall {
                 false => events.next().await,
             };
             match event {
-                Some(Ok(event)) => self.transcript.read(event, Source::Stream),
+                Some(Ok(event)) => self.transcript.read(event, Arrival::Stream),
                 // The task outlives a broken connection.
                 Some(Err(error)) if error.is_transient() && self.transcript.task_id().is_some() => self.events = None,
                 Some(Err(error)) => return Err(error),
@@ -143,7 +143,7 @@ impl RunningCall {
         match self.client.get(task_id).await {
             Ok(task) => {
                 self.failing_since = None;
-                self.transcript.read(Event::Task(task), Source::Snapshot);
+                self.transcript.read(Event::Task(task), Arrival::Snapshot);
             }
             Err(error) => {
                 let failing_for = self.failing_since.get_or_insert_with(Instant::now).elapsed();

@@ -46,7 +46,7 @@ pub struct FinalStatus {
 
 /// Whether an event is the next of an unbroken stream, or the task as it was when asked for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
+pub(super) enum Arrival {
     Stream,
     Snapshot,
 }
@@ -112,16 +112,16 @@ impl Transcript {
         self.messages == 1 && self.task_id.is_none()
     }
 
-    pub fn read(&mut self, event: Event, source: Source) {
-        self.has_gaps |= source == Source::Snapshot;
+    pub fn read(&mut self, event: Event, arrival: Arrival) {
+        self.has_gaps |= arrival == Arrival::Snapshot;
         self.last_word = None;
         match event {
             Event::Message(message) if self.task_id.is_some() => {
                 self.last_word = Some(message.clone());
                 self.working(message);
             }
-            Event::Message(message) => self.bare_message(message, source),
-            Event::Task(task) => self.snapshot(task, source),
+            Event::Message(message) => self.bare_message(message, arrival),
+            Event::Task(task) => self.snapshot(task, arrival),
             Event::Status { task_id, context_id, status, metadata } => {
                 self.begin(task_id, context_id, metadata);
                 self.status(status);
@@ -162,19 +162,19 @@ impl Transcript {
     }
 
     /// Some agents stream their answer as one message for each token.
-    fn bare_message(&mut self, message: Message, source: Source) {
+    fn bare_message(&mut self, message: Message, arrival: Arrival) {
         self.begin(String::new(), message.context_id.clone().unwrap_or_default(), None);
         self.messages += 1;
         self.artifact(
             ArtifactUpdate { artifact: answer_from(message), append: self.messages > 1, last_chunk: false },
             Seen::InUpdate,
         );
-        if source == Source::Snapshot {
+        if arrival == Arrival::Snapshot {
             self.end(TaskState::Completed, None);
         }
     }
 
-    fn snapshot(&mut self, task: Task, source: Source) {
+    fn snapshot(&mut self, task: Task, arrival: Arrival) {
         self.begin(task.id, task.context_id, task.metadata);
         let last_chunk = task.status.state == TaskState::Completed;
         let is_resting = task.status.state.is_terminal() || task.status.state.is_interrupted();
@@ -195,7 +195,7 @@ impl Transcript {
             (self.has_gaps, self.working_text) = (false, WorkingText::default());
             said.iter().flat_map(|message| &message.parts).for_each(|part| self.note_working_text(part));
         }
-        if source == Source::Stream && task.status.state.is_interrupted() {
+        if arrival == Arrival::Stream && task.status.state.is_interrupted() {
             self.waiting = Some(task.status);
         } else {
             self.status(task.status);

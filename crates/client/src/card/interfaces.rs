@@ -62,14 +62,14 @@ impl Serialize for Transport {
 
 /// Whose readers can find an address in the card.
 #[derive(Clone, Copy)]
-pub(super) struct Audience {
+pub(super) struct Revisions {
     pub v03: bool,
     pub v10: bool,
 }
 
-pub(super) fn read(card: &Node) -> (Vec<Interface>, Audience) {
+pub(super) fn read(card: &Node) -> (Vec<Interface>, Revisions) {
     let listed = card.get("supportedInterfaces");
-    let audience = Audience { v03: card.get("url").is_present(), v10: listed.is_present() };
+    let audience = Revisions { v03: card.get("url").is_present(), v10: listed.is_present() };
     let declared = card.get("protocolVersion");
     let card_version = read_version(&declared);
 

@@ -9,7 +9,7 @@ use a2a::signature::SCHEME_KINDS;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{interfaces::Audience, node::Node};
+use super::{interfaces::Revisions, node::Node};
 
 /// Schemes that must be used together, each with its scopes.
 pub type Requirement = BTreeMap<String, BTreeSet<String>>;
@@ -67,7 +67,7 @@ impl fmt::Display for Scheme {
     }
 }
 
-pub(super) fn read_schemes(card: &Node, audience: Audience) -> BTreeMap<String, Scheme> {
+pub(super) fn read_schemes(card: &Node, audience: Revisions) -> BTreeMap<String, Scheme> {
     let early = card.get("authentication");
     if early.is_present() {
         early.warn("A2A dropped this field in 0.2, and clients ignore it.", "Use securitySchemes, or remove it.");
@@ -76,7 +76,7 @@ pub(super) fn read_schemes(card: &Node, audience: Audience) -> BTreeMap<String, 
     entries.map(|(name, node)| (name, read_scheme(&node, audience).unwrap_or(Scheme::Unreadable))).collect()
 }
 
-fn read_scheme(scheme: &Node, audience: Audience) -> Option<Scheme> {
+fn read_scheme(scheme: &Node, audience: Revisions) -> Option<Scheme> {
     let mut wrapped = SCHEME_KINDS.iter().map(|(kind, wrapper)| (kind, scheme.get(wrapper)));
     let tag = scheme.get("type");
     if let Some((kind, inner)) = wrapped.find(|(_, inner)| inner.is_present()) {

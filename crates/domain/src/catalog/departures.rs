@@ -13,7 +13,7 @@ use crate::{
     people::{Member, members, sessions},
     store::{
         change::AuditEntry,
-        rows::{agent, membership, token},
+        rows::{agent, token},
     },
 };
 
@@ -32,7 +32,7 @@ pub async fn preview(app: &Catalog, member: &Member, id: UserId) -> Result<Depar
     })
 }
 
-/// Removes a member, or lets one leave. Tnew_owner sign-ins, tokens and invitations for this team go with the membership.
+/// Removes a member, or lets one leave. Their tokens and invitations for this team go with the membership.
 pub async fn remove(app: &Catalog, member: &Member, id: UserId, removal: Removal) -> Result<()> {
     require_self_or_admin(member, id)?;
     let change = member.begin_change(app).await?;
@@ -41,7 +41,7 @@ pub async fn remove(app: &Catalog, member: &Member, id: UserId, removal: Removal
     sessions::move_off_team(change.db(), id, member.team()).await?;
     membership.delete(change.db()).await?;
     if let Some(new_owner) = removal.hand_to {
-        if membership::Entity::find_by_id((member.team(), new_owner)).one(change.db()).await?.is_none() {
+        if !members::is_in(change.db(), member.team(), new_owner).await? {
             return Err(Error::invalid("hand_to", "The agents can only go to a member who stays in the team."));
         }
         for mut agent in owned_by(member, id).all(change.db()).await? {

@@ -52,7 +52,7 @@ pub struct TurnSetting {
     pub began_at: Timestamp,
     pub conversation: Option<ConversationId>,
     pub caller: Caller,
-    pub envelope: Envelope,
+    pub extras: RequestExtras,
     /// The thread's most recent exchanges, oldest first, within [`HISTORY_BUDGET`].
     pub history: Vec<Exchange>,
     /// Whether the task has artifacts already.
@@ -87,7 +87,7 @@ pub struct Caller {
 
 /// What a request says beside its message.
 #[derive(Clone, Default)]
-pub struct Envelope {
+pub struct RequestExtras {
     pub metadata: Option<Value>,
     pub accepted_output_modes: Vec<String>,
     /// The headers for extensions and tracing.

@@ -10,7 +10,7 @@ mod upstream;
 
 use std::{ops::Deref, sync::Arc};
 
-pub use contract::Envelope;
+pub use contract::RequestExtras;
 pub(crate) use contract::{
     Caller, Ending, Engine, Exchange, FILE_SCHEME, Failure, HISTORY_BUDGET, Output, Start, TurnInput, TurnSetting,
     Usage,

@@ -21,11 +21,11 @@ use crate::{
     people::{
         Member, People, accounts,
         accounts::{HashedPassword, throttle},
-        sessions,
+        members, sessions,
     },
     store::{
         change::{Actor, AuditEntry, Change},
-        rows::{invitation, invitation::Column, membership},
+        rows::{invitation, invitation::Column},
         secrets::{Credential, Issued},
     },
 };
@@ -56,7 +56,7 @@ pub async fn issue(app: &People, member: &Member, new: NewInvitation) -> Result<
         expires_at: now + lifetime,
     };
     let row = row.into_active_model().insert(change.db()).await?;
-    change.commit(line("invitation.issued", &row)).await?;
+    change.commit(audit_entry("invitation.issued", &row)).await?;
     Ok(IssuedInvitation { invitation: view(row, Some(member.email())), url })
 }
 
@@ -77,7 +77,7 @@ pub async fn revoke(app: &People, member: &Member, id: InvitationId) -> Result<(
     let change = member.begin_change(app).await?;
     let row = member.find(change.db(), id).await?;
     invitation::Entity::delete_by_id(id).exec(change.db()).await?;
-    change.commit(line("invitation.revoked", &row)).await
+    change.commit(audit_entry("invitation.revoked", &row)).await
 }
 
 pub async fn preview(app: &People, token: &str) -> Result<InvitationPreview> {
@@ -126,7 +126,7 @@ pub async fn accept_as(app: &People, session: &Session, member: &Member, token: 
 /// Looks the invitation up again inside the change, so that of two people who race for it only one joins.
 async fn redeem(change: Change, token: &str, account: UserId, email: &str) -> Result<TeamId> {
     let row = presented(change.db(), token).await?;
-    if membership::Entity::find_by_id((row.team_id, account)).one(change.db()).await?.is_some() {
+    if members::is_in(change.db(), row.team_id, account).await? {
         return Err(Error::conflict("You are already in this team. The invitation stays good for someone else."));
     }
     invitation::Entity::delete_by_id(row.id).exec(change.db()).await?;
@@ -160,7 +160,7 @@ fn require_invitee(row: &invitation::Model, email: &str) -> Result<()> {
     }
 }
 
-fn line(action: &'static str, row: &invitation::Model) -> AuditEntry {
+fn audit_entry(action: &'static str, row: &invitation::Model) -> AuditEntry {
     let invitee = row.email.as_deref().unwrap_or("anyone with the link");
     AuditEntry::new(action, row.id.0, invitee).detail(format!("as {}, until {}", row.role.to_value(), row.expires_at))
 }

@@ -7,7 +7,7 @@ use sea_orm::{
     PaginatorTrait, QueryFilter, QuerySelect, QueryTrait, Select,
 };
 use types::{
-    Page, PageQuery, UserId,
+    Page, PageQuery, TeamId, UserId,
     team::{MemberPatch, Role, TeamMember},
 };
 
@@ -100,4 +100,8 @@ async fn views(db: &impl ConnectionTrait, member: &Member, accounts: Vec<user::M
         Some(TeamMember { id, email, role: membership.role, agent_count, joined_at: membership.created_at })
     });
     Ok(views.collect())
+}
+
+pub(crate) async fn is_in(db: &impl ConnectionTrait, team: TeamId, account: UserId) -> Result<bool> {
+    Ok(membership::Entity::find_by_id((team, account)).one(db).await?.is_some())
 }

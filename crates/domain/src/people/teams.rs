@@ -37,8 +37,8 @@ pub async fn create(app: &People, member: &Member, name: &str) -> Result<Team> {
     member.require_write()?;
     let id = TeamId::generate();
     let change = Change::begin_as(&app.db, Actor { team: id, ..member.actor() }).await?;
-    let line = insert(&change, id, text::name("name", name, text::NAME)?, member.user()).await?;
-    change.commit(line).await?;
+    let entry = insert(&change, id, text::name("name", name, text::NAME)?, member.user()).await?;
+    change.commit(entry).await?;
     find(&app.db.read, id).await.map(view)
 }
 
@@ -62,16 +62,16 @@ pub async fn update(app: &People, member: &Member, patch: TeamPatch) -> Result<T
 
 /// In the order in which the account joined them.
 pub(crate) async fn of_account(db: &impl ConnectionTrait, account: UserId) -> Result<Vec<team::Model>> {
-    let places = membership::Entity::find().filter(membership::Column::UserId.eq(account));
-    let places = places.order_by_asc(membership::Column::CreatedAt).order_by_asc(membership::Column::TeamId);
+    let memberships = membership::Entity::find().filter(membership::Column::UserId.eq(account));
+    let memberships = memberships.order_by_asc(membership::Column::CreatedAt).order_by_asc(membership::Column::TeamId);
     let mut teams = Vec::new();
-    for place in places.all(db).await? {
-        teams.push(find(db, place.team_id).await?);
+    for membership in memberships.all(db).await? {
+        teams.push(find(db, membership.team_id).await?);
     }
     Ok(teams)
 }
 
-/// Makes a team whose only member is its admin, and returns the line for its audit.
+/// Makes a team whose only member is its admin, and returns the entry for its audit.
 pub(crate) async fn insert(change: &Change, id: TeamId, name: String, admin: UserId) -> Result<AuditEntry> {
     let row = team::Model { id, name, retention_days: None, created_at: Timestamp::now() };
     let team = row.into_active_model().insert(change.db()).await?;

@@ -45,9 +45,9 @@ impl Actor {
         Self { team, user: Some(user), name: email.into(), via: Via::Cabinet }
     }
 
-    /// Someone at the server's command entry, or a background job.
+    /// Someone at the server's command line, or a background job.
     pub fn without_account(team: TeamId, via: Via) -> Self {
-        let name = if via == Via::Cli { "command entry" } else { "Doorplate" };
+        let name = if via == Via::Cli { "command line" } else { "Doorplate" };
         Self { team, user: None, name: name.into(), via }
     }
 }

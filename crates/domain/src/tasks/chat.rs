@@ -43,7 +43,7 @@ pub struct Answering {
 pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessage) -> Result<Answering> {
     let snapshot = cache::own_agent(app, member, agent).await?;
     member.require_write()?;
-    let Side { conversation, with_remarks } = Side::of(member, &snapshot.agent, typed.as_partner);
+    let ChatMode { conversation, with_remarks } = ChatMode::of(member, &snapshot.agent, typed.as_partner);
     let text = text::paragraphs("text", &typed.text, MAX_CHARACTERS)?;
     if text.is_empty() {
         return Err(Error::invalid("text", "Write a message first."));
@@ -61,18 +61,19 @@ pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessa
 
 /// Takes up one of the member's turns from its start, after a reload for instance.
 pub async fn follow(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<Answering> {
-    let (side, record) = own_task(app, member, agent, task).await?;
-    Ok(Answering { follower: super::follow(app, &side.conversation, record).await?, with_remarks: side.with_remarks })
+    let (mode, record) = own_task(app, member, agent, task).await?;
+    Ok(Answering { follower: super::follow(app, &mode.conversation, record).await?, with_remarks: mode.with_remarks })
 }
 
 pub async fn stop(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<ChatTurn> {
     member.require_write()?;
-    let (side, record) = own_task(app, member, agent, task).await?;
-    Ok(view(cancel::cancel_in(app, side.conversation, record).await?, side.with_remarks))
+    let (mode, record) = own_task(app, member, agent, task).await?;
+    Ok(view(cancel::cancel_in(app, mode.conversation, record).await?, mode.with_remarks))
 }
 
 pub async fn recent(app: &Tasks, member: &Member, agent: AgentId, as_partner: bool) -> Result<ChatThread> {
-    let Side { conversation, with_remarks } = Side::of(member, &member.find(&app.db.read, agent).await?, as_partner);
+    let ChatMode { conversation, with_remarks } =
+        ChatMode::of(member, &member.find(&app.db.read, agent).await?, as_partner);
     let tasks = task::Entity::owned_by(conversation.id);
     let latest = tasks.order_by_desc(task::Column::UpdatedAt).order_by_desc(task::Column::Id);
     let thread = latest.select_only().column(task::Column::ContextId).into_tuple::<String>().one(&app.db.read).await?;
@@ -128,12 +129,12 @@ fn events_of(growth: Growth) -> Vec<ChatEvent> {
 }
 
 /// One of a member's two conversations with an agent.
-struct Side {
+struct ChatMode {
     conversation: ConversationKey,
     with_remarks: bool,
 }
 
-impl Side {
+impl ChatMode {
     fn of(member: &Member, agent: &agent::Model, as_partner: bool) -> Self {
         let kind = if as_partner { ConversationKind::Rehearsal } else { ConversationKind::Owner };
         Self {
@@ -143,9 +144,9 @@ impl Side {
     }
 }
 
-async fn own_task(app: &Tasks, member: &Member, agent: AgentId, id: TaskId) -> Result<(Side, TaskRecord)> {
+async fn own_task(app: &Tasks, member: &Member, agent: AgentId, id: TaskId) -> Result<(ChatMode, TaskRecord)> {
     let agent = member.find(&app.db.read, agent).await?;
-    let [own, rehearsal] = [false, true].map(|as_partner| Side::of(member, &agent, as_partner));
+    let [own, rehearsal] = [false, true].map(|as_partner| ChatMode::of(member, &agent, as_partner));
     let in_either = task::Column::ConversationId.is_in([own.conversation.id, rehearsal.conversation.id]);
     let row = scoped::find_among(&app.db.read, task::Entity::find().filter(in_either), id).await?;
     Ok((if row.conversation_id == own.conversation.id { own } else { rehearsal }, row.try_into()?))

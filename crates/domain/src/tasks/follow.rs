@@ -8,7 +8,7 @@ use std::{
 use types::{AgentId, tasks::TaskState};
 
 use super::{
-    ConversationKey, Follower, TaskError, TaskRecord, Tasks, files,
+    ConversationKey, Follower, TaskError, TaskRecord, Tasks,
     live::LiveTask,
     read,
     storage::{file_rows, loader::Wanted},

@@ -5,7 +5,7 @@ use sea_orm::{
 };
 use types::{TaskId, Timestamp, tasks::TaskState};
 
-use super::{ConversationKey, TaskError, files, files::TaskFiles, read, record::protocol_state, storage::file_rows};
+use super::{ConversationKey, TaskError, files::TaskFiles, read, record::protocol_state, storage::file_rows};
 use crate::{
     Error, Result,
     base::paging,

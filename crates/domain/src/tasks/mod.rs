@@ -53,7 +53,7 @@ use self::{
     live::{LiveTask, StopReason, SubscriberCounts},
     storage::{loader, writer},
 };
-pub use crate::engines::Envelope;
+pub use crate::engines::RequestExtras;
 use crate::{Error, ErrorKind, Result, engines::Engines};
 
 /// The state of this floor, and through `Deref` of those below. Clones share it.

@@ -6,7 +6,7 @@ use a2a::Task;
 use types::tasks::TaskState;
 
 use super::{
-    ConversationKey, TaskError, TaskRecord, Tasks, files,
+    ConversationKey, TaskError, TaskRecord, Tasks,
     files::TaskFiles,
     live::LiveTask,
     storage::{file_rows, loader::Wanted},

@@ -19,7 +19,7 @@ pub struct Row {
     method: &'static str,
     address: &'static str,
     body: &'static str,
-    /// The action of the audit line that it writes.
+    /// The action of the audit entry that it writes.
     audit: Option<&'static str>,
     allowed: Allowed,
 }

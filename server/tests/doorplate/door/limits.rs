@@ -87,15 +87,15 @@ async fn a_task_has_a_bounded_audience() {
     let (alder, provider) = (&depot.alder, depot.model().await);
     provider.will(seven_crates());
     let task = json!({"id": alder.start(message("bolts?")).await["id"]});
-    let mut audience = Vec::new();
+    let mut subscribers = Vec::new();
     for _ in 0..64 {
-        audience.push(alder.events("SubscribeToTask", task.clone()).await);
+        subscribers.push(alder.events("SubscribeToTask", task.clone()).await);
     }
 
     assert_limited(&alder.call("SubscribeToTask", task.clone()).await, "64 subscribers");
-    audience.pop();
+    subscribers.pop();
     let subscribe = async || alder.request("SubscribeToTask", task.clone()).send().await.unwrap().status() == 200;
-    eventually("the seat is free", subscribe).await;
+    eventually("a subscriber may join", subscribe).await;
 }
 
 #[tokio::test]

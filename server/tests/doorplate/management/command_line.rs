@@ -65,4 +65,5 @@ async fn a_reset_lets_a_locked_out_owner_in_and_everyone_else_out() {
     assert!(intruder.member().await.is_none());
     assert_eq!(browser.sign_in(&owner.email, "a new password").await, Ok(()));
     assert_eq!(listed(&owner, "/audit?action=account.password_reset", "via").await, ["cli"]);
+    assert_eq!(listed(&owner, "/audit?action=account.password_reset", "actor").await, ["command line"]);
 }

@@ -12,7 +12,7 @@ const TRACE: &str = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 async fn every_call_names_the_caller_whatever_the_caller_claims() {
     let stage = Stage::new().await;
     let partner = stage.owner.create_partner("Birch", &[&stage.agent]).await;
-    stage.owner.update_partner(&partner, json!({"reference": "Köln 7%"})).await;
+    stage.owner.update_partner(&partner, json!({"reference": "C-12, 7%"})).await;
     let caller = stage.app.caller(&stage.agent, &partner);
     let claim = json!({"doorplate": {"caller": "someone else", "admin": true}, "order": 12});
     let mut params = message_with("", json!({"metadata": claim, "parts": [{"text": "Hello", "metadata": claim}]}));
@@ -31,7 +31,7 @@ async fn every_call_names_the_caller_whatever_the_caller_claims() {
     for method in ["message/stream", "tasks/get", "tasks/cancel"] {
         let (headers, params) = stage.puppet.calls(method).pop().unwrap();
         assert_eq!(Vec::from_iter(headers.get_all("doorplate-caller")), [&partner.id.to_string()]);
-        assert_eq!(headers["doorplate-caller-reference"], "K%C3%B6ln 7%25");
+        assert_eq!(headers["doorplate-caller-reference"], "C-12, 7%");
         let heard = format!("{headers:?} {params}");
         assert!(
             [&*partner.key, "someone else", task["id"].as_str().unwrap()].iter().all(|secret| !heard.contains(secret)),
@@ -40,7 +40,7 @@ async fn every_call_names_the_caller_whatever_the_caller_claims() {
     }
     let (headers, params) = stage.puppet.calls("message/stream").pop().unwrap();
     assert_eq!([&headers["traceparent"], &headers["x-a2a-extensions"]], [TRACE, EXTENSION]);
-    let right = json!({"doorplate": {"caller": partner.id, "reference": "Köln 7%"}, "order": 12});
+    let right = json!({"doorplate": {"caller": partner.id, "reference": "C-12, 7%"}, "order": 12});
     assert_eq!((&params["metadata"], &params["message"]["metadata"]), (&right, &right));
     assert_eq!(params["message"]["parts"][0]["metadata"], json!({"order": 12}));
 }

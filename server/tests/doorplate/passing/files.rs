@@ -48,10 +48,9 @@ async fn what_the_card_excludes_is_refused_before_the_agent_hears_of_it() {
     assert_eq!(stage.caller.error_code("SendMessage", wants_images).await, -32005);
     let ours = json!({"url": format!("doorplate:inline/{}/1", uuid::Uuid::nil()), "mediaType": "application/pdf"});
     assert_eq!(stage.caller.error_code("SendMessage", sending(ours)).await, -32602);
-    for url in [format!("{}/files/report.pdf", stage.puppet.origin), "/files/report.pdf".into()] {
-        let task = stage.caller.send(sending(json!({"url": url, "mediaType": "application/pdf"}))).await;
-        assert!(state(&task) == "REJECTED" && told(&task).to_string().contains("address"), "{task}");
-    }
+    let url = format!("{}/files/report.pdf", stage.puppet.origin);
+    let task = stage.caller.send(sending(json!({"url": url, "mediaType": "application/pdf"}))).await;
+    assert!(state(&task) == "REJECTED" && told(&task).to_string().contains("address"), "{task}");
     assert!(stage.puppet.calls("message/stream").is_empty());
 }
 

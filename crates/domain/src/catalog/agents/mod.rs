@@ -21,10 +21,10 @@ use crate::{
     Error, Result,
     base::{edits::Edits, text},
     catalog::Catalog,
-    people::{Member, accounts},
+    people::{Member, accounts, members},
     store::{
         change::{AuditEntry, Change},
-        rows::{agent, attachment, grant, membership, note},
+        rows::{agent, attachment, grant, note},
     },
 };
 
@@ -109,7 +109,7 @@ pub(crate) async fn hand_over(
     if agent.owner_id != member.user() && member.role() != Role::Admin {
         return Err(Error::forbidden("Only the agent's owner or an admin may hand it over."));
     }
-    if membership::Entity::find_by_id((agent.team_id, to)).one(change.db()).await?.is_none() {
+    if !members::is_in(change.db(), agent.team_id, to).await? {
         return Err(Error::invalid("owner", "The new owner must be a member of the team."));
     }
     let from = std::mem::replace(&mut agent.owner_id, to);

@@ -91,7 +91,7 @@ pub(super) fn key(typed: &str) -> Result<Option<String>> {
     Ok((!key.is_empty()).then(|| key.to_owned()))
 }
 
-pub(super) fn complaint(error: &FetchError) -> String {
+pub(super) fn explanation(error: &FetchError) -> String {
     format!("The card could not be read: {error}.")
 }
 
@@ -99,5 +99,5 @@ pub(super) fn complaint(error: &FetchError) -> String {
 pub(super) fn refusal(error: &FetchError) -> Error {
     let field = if matches!(error, FetchError::Denied(_)) { "key" } else { "url" };
     let kind = if error.is_outage() { ErrorKind::Upstream } else { ErrorKind::Invalid };
-    Error { kind, ..Error::invalid(field, complaint(error)) }
+    Error { kind, ..Error::invalid(field, explanation(error)) }
 }

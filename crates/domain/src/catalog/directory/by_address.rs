@@ -80,7 +80,7 @@ fn require_callable(row: &counterparty::Model, agent: AgentId, if_blocked: &str)
     let message = match (row.standing, &row.check_error) {
         (Standing::Blocked, _) => format!("“{}” cannot be called yet. {reasons} {if_blocked}", row.name),
         (Standing::Unavailable, _) => format!("“{}” cannot be called. {reasons}", row.name),
-        (_, Some(complaint)) => complaint.clone(),
+        (_, Some(explanation)) => explanation.clone(),
         _ if fronting::leads_to(row, agent) => "That is this very agent's card.".into(),
         (Standing::Trusted | Standing::Pending, None) => return Ok(()),
     };

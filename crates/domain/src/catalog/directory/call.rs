@@ -21,14 +21,14 @@ use crate::{
 /// Why no turn began. Each is worded for the team, and holds no secret.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum NotCalled {
-    #[error("{}", access::complaint(.0))]
+    #[error("{}", access::explanation(.0))]
     Card(#[from] FetchError),
     #[error("Calls to the counterparty have stopped. {0}")]
     Stopped(String),
     #[error(transparent)]
     Unfit(#[from] Unfit),
     /// An agent that repeated the address in its answer would have us fetch it for the caller, with the team's key.
-    #[error("A file's address must be absolute, and must not be one of the agent's own.")]
+    #[error("A file's address must not be one of the agent's own.")]
     OwnAddress,
     #[error("The call to the counterparty failed: {0}.")]
     Call(#[from] CallError),

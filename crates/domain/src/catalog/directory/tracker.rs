@@ -1,4 +1,4 @@
-//! Keeping a counterparty's row in event with its card: before each call, on request, and in the background.
+//! Keeping a counterparty's row up to date with its card: before each call, on request, and in the background.
 
 use std::{
     sync::Arc,
@@ -126,8 +126,8 @@ impl CardTracker {
 
     /// A short outage is only noted. A long one, or a reply that the card is gone, stops calls until the card is back.
     pub async fn record_failure(&self, app: &Catalog, error: &FetchError) -> Result<()> {
-        let (complaint, now) = (access::complaint(error), Timestamp::now());
-        self.note_check(app, Some(&complaint)).await?;
+        let (explanation, now) = (access::explanation(error), Timestamp::now());
+        self.note_check(app, Some(&explanation)).await?;
         let stops_calls = |row: &counterparty::Model| {
             let has_lasted = row.failing_since.is_some_and(|since| now.since(since) >= OUTAGE_PATIENCE);
             row.standing.is_callable() && (!error.is_outage() || has_lasted)
@@ -141,25 +141,25 @@ impl CardTracker {
         if !stops_calls(&row) {
             return Ok(());
         }
-        let (standing, reasons) = (Standing::Unavailable, JsonText::new(&vec![complaint.clone()])?);
+        let (standing, reasons) = (Standing::Unavailable, JsonText::new(&vec![explanation.clone()])?);
         let row = counterparty::Model { standing, reasons, route: None, outcome: String::new(), seen_at: now, ..row };
         let row = row.into_active_model().reset_all().update(change.db()).await?;
-        let summary = format!("Calls stopped. {complaint}");
+        let summary = format!("Calls stopped. {explanation}");
         add_event(change.db(), &row, &summary, &CardDiff::default()).await?;
         change.commit(AuditEntry::new("counterparty.changed", row.id.0, &row.name).detail(summary)).await
     }
 
     /// Notes that a check took place. That changes no setting.
-    async fn note_check(&self, app: &Catalog, complaint: Option<&str>) -> Result<()> {
+    async fn note_check(&self, app: &Catalog, explanation: Option<&str>) -> Result<()> {
         use counterparty::Column::{CheckError, CheckedAt, FailingSince, Id};
         let now = Timestamp::now();
-        let failing_since = match complaint {
+        let failing_since = match explanation {
             Some(_) => Expr::col(FailingSince).if_null(now),
             None => Expr::value(None::<i64>),
         };
         let note_check = counterparty::Entity::update_many()
             .col_expr(CheckedAt, Expr::value(now))
-            .col_expr(CheckError, Expr::value(complaint.map(str::to_owned)))
+            .col_expr(CheckError, Expr::value(explanation.map(str::to_owned)))
             .col_expr(FailingSince, failing_since);
         note_check.filter(Id.eq(self.id)).exec(&app.db.write).await?;
         Ok(())

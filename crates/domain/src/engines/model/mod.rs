@@ -1,4 +1,4 @@
-//! The engine that features a language model, and runs the tools that it calls.
+//! The engine that calls a language model, and runs the tools that it calls.
 
 mod prompt;
 mod relay;

@@ -20,7 +20,7 @@ const LONGEST_CAUSE: usize = 1_000;
 const PAUSES: [u64; 5] = [1, 2, 4, 8, 15];
 
 /// Serves one turn.
-pub(super) struct Descent<'a> {
+pub(super) struct AnswerRelay<'a> {
     engine: &'a Upstream,
     client: Client,
     output: &'a dyn Output,
@@ -28,7 +28,7 @@ pub(super) struct Descent<'a> {
     pub served: HashMap<String, String>,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> AnswerRelay<'a> {
     pub fn new(engine: &'a Upstream, client: Client, served: HashMap<String, String>, output: &'a dyn Output) -> Self {
         Self { engine, client, output, served }
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use types::{CounterpartyId, TeamId, Timestamp, agents::UpstreamOptions, tasks::TaskState};
 
-use self::down::Descent;
+use self::down::AnswerRelay;
 use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput};
 use crate::{
     Error, ErrorKind, Result,
@@ -106,21 +106,21 @@ impl Upstream {
             }
             begun => begun?,
         };
-        let mut descent = Descent::new(self, running.client().clone(), task.served.clone(), output);
+        let mut answer = AnswerRelay::new(self, running.client().clone(), task.served.clone(), output);
         while let Some(event) = running.next().await.map_err(NotCalled::from)? {
             match event {
                 CallEvent::Began { task_id, context_id } => {
                     (task.task_id, task.context_id) = (task_id, context_id.or(task.context_id.take()));
                     task.keep(output);
                 }
-                CallEvent::Artifact(update, seen) => descent.artifact(update, seen).await?,
-                CallEvent::Metadata(metadata) => descent.task_metadata(metadata),
+                CallEvent::Artifact(update, seen) => answer.artifact(update, seen).await?,
+                CallEvent::Metadata(metadata) => answer.task_metadata(metadata),
                 CallEvent::Remark(text) => output.reasoning(&text),
                 CallEvent::Tool(name) => output.tool_used(&name),
                 CallEvent::End(status) => {
                     task.has_ended = status.state.is_terminal();
-                    let ending = descent.ending(status).await;
-                    task.served = descent.served;
+                    let ending = answer.ending(status).await;
+                    task.served = answer.served;
                     task.keep(output);
                     return ending;
                 }
@@ -132,7 +132,7 @@ impl Upstream {
     async fn begin(&self, turn: TurnInput, task: &mut UpstreamTask) -> Result<RunningCall, NotCalled> {
         let earlier = Earlier::Held { has_artifacts: turn.setting.has_artifacts };
         let references = turn.setting.referenced_states.iter().filter_map(|state| self.ours(state)?.task_id).collect();
-        let headers = up::headers(&task.caller, turn.setting.envelope.headers.clone());
+        let headers = up::headers(&task.caller, turn.setting.extras.headers.clone());
         let mut outgoing = up::outgoing(turn, references);
         (outgoing.message.task_id, outgoing.message.context_id) = (task.task_id.clone(), task.context_id.clone());
         let may_have_expired = task.context_id.clone().filter(|_| task.task_id.is_none());

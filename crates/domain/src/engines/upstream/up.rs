@@ -3,15 +3,12 @@
 use a2a::{Message, Part, artifacts::merge_metadata};
 use a2a_client::{call::Outgoing, marks};
 use http::{HeaderMap, HeaderValue};
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 use crate::engines::{Caller, Start, TurnInput};
 
 /// The member of metadata that only Doorplate writes.
 const OURS: &str = "doorplate";
-/// Beside all that is not ASCII.
-const ESCAPED_IN_HEADERS: &AsciiSet = &CONTROLS.add(b'%');
 
 /// The caller's id for its message, made unique among all callers.
 pub(super) fn message_id(turn: &TurnInput) -> String {
@@ -31,8 +28,8 @@ pub(super) fn outgoing(turn: TurnInput, reference_task_ids: Vec<String>) -> Outg
     };
     Outgoing {
         message: Message { message_id, reference_task_ids, metadata: signed(message.metadata), ..message },
-        metadata: signed(setting.envelope.metadata),
-        accepted_output_modes: setting.envelope.accepted_output_modes,
+        metadata: signed(setting.extras.metadata),
+        accepted_output_modes: setting.extras.accepted_output_modes,
     }
 }
 
@@ -41,8 +38,7 @@ pub(super) fn headers(caller: &Caller, mut passed: HeaderMap) -> HeaderMap {
     for (name, text) in
         [("doorplate-caller", Some(&caller.id)), ("doorplate-caller-reference", caller.reference.as_ref())]
     {
-        let escaped = text.map(|text| utf8_percent_encode(text, ESCAPED_IN_HEADERS).to_string());
-        if let Some(value) = escaped.and_then(|text| HeaderValue::try_from(text).ok()) {
+        if let Some(value) = text.and_then(|text| HeaderValue::try_from(text).ok()) {
             passed.insert(name, value);
         }
     }

@@ -28,8 +28,8 @@ pub async fn create(db: &Db, email: &str, password: HashedPassword, team_name: &
     let team = TeamId::generate();
     let change = Change::begin_as(db, Actor::without_account(team, Via::Cli)).await?;
     let account = insert(&change, UserId::generate(), email, password).await?;
-    let line = insert_first_team(&change, &account, team, text::name("team", team_name, text::NAME)?).await?;
-    change.commit(line).await?;
+    let entry = insert_first_team(&change, &account, team, text::name("team", team_name, text::NAME)?).await?;
+    change.commit(entry).await?;
     Ok((account.id, team))
 }
 
@@ -51,11 +51,11 @@ pub async fn reset_password(db: &Db, email: &str, password: HashedPassword) -> R
     let Some(last) = teams.pop() else { return set_password(&db.write, account, password).await.map(drop) };
     let change = Change::begin_as(db, Actor::without_account(last.id, Via::Cli)).await?;
     let account = set_password(change.db(), account, password).await?;
-    let line = || AuditEntry::new("account.password_reset", account.id.0, &account.email);
+    let entry = || AuditEntry::new("account.password_reset", account.id.0, &account.email);
     for team in teams {
-        change.record(team.id, line()).await?;
+        change.record(team.id, entry()).await?;
     }
-    change.commit(line()).await
+    change.commit(entry()).await
 }
 
 /// Also ends the account's sign-ins and forgets its networks: whoever had the old password may have made them.

@@ -5,7 +5,7 @@ mod store;
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, sea_query::Expr};
 use serde::{Deserialize, Serialize};
 pub use store::SessionRows;
-use tower_sessions::Session;
+use tower_sessions::{Session, session_store};
 use types::{
     TeamId, Timestamp, UserId,
     accounts::{Credentials, PasswordChange},
@@ -141,6 +141,8 @@ fn wrong_credentials() -> Error {
 }
 
 fn store_failed(cause: tower_sessions::session::Error) -> Error {
-    tracing::error!(%cause, "the session store failed");
-    Error::unavailable()
+    match cause {
+        tower_sessions::session::Error::Store(session_store::Error::Backend(_)) => Error::unavailable(),
+        other => Error::internal(other),
+    }
 }

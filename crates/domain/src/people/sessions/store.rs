@@ -70,8 +70,12 @@ fn hash(id: &Id) -> Vec<u8> {
     SecretHash::of(&id.to_string()).to_vec()
 }
 
+/// The library's errors carry only text, so `Backend` stands for an outage alone.
 fn backend(cause: sea_orm::DbErr) -> Error {
-    Error::Backend(cause.to_string())
+    match crate::Error::from(cause) {
+        outage if outage.kind == crate::ErrorKind::Unavailable => Error::Backend(outage.message),
+        other => Error::Decode(other.message),
+    }
 }
 
 impl fmt::Debug for SessionRows {

@@ -39,12 +39,13 @@ pub enum DoorRefusal {
     Key,
     /// The agent is unknown, not granted or not answering.
     Agent,
-    Unavailable(Error),
+    /// The key could not be checked.
+    Failed(Error),
 }
 
 impl From<Error> for DoorRefusal {
     fn from(error: Error) -> Self {
-        Self::Unavailable(error)
+        Self::Failed(error)
     }
 }
 

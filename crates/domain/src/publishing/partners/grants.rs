@@ -16,7 +16,7 @@ use crate::{
 
 /// Both databases take a statement with this many agents in it.
 const MOST: usize = 10_000;
-/// How many agents an audit line names before it counts the rest.
+/// How many agents an audit entry names before it counts the rest.
 const NAMED: usize = 10;
 
 pub(super) type Granted = BTreeMap<AgentId, String>;

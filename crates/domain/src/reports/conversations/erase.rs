@@ -35,8 +35,8 @@ pub async fn erase(app: &Tasks, member: &Member, id: ConversationId) -> Result<(
     let renew = OnConflict::column(erasure::Column::ConversationId).update_column(erasure::Column::AskedAt).to_owned();
     let store = erasure::Entity::insert(erasure.clone().into_active_model()).on_conflict(renew);
     store.exec_without_returning(change.db()).await?;
-    let line = AuditEntry::new("conversation.erased", id.0, &super::title(&conversation));
-    change.commit(line.detail(format!("tasks: {}", conversation.tasks))).await?;
+    let entry = AuditEntry::new("conversation.erased", id.0, &super::title(&conversation));
+    change.commit(entry.detail(format!("tasks: {}", conversation.tasks))).await?;
     // Apart from the request, so that it goes on when the caller hangs up.
     app.jobs.spawn(carry_out(app.clone(), erasure)).await.map_err(Error::internal)?
 }

@@ -17,10 +17,10 @@ use super::view;
 use crate::{
     Error, Result,
     base::{paging, text},
-    people::Member,
+    people::{Member, members},
     store::{
         change::AuditEntry,
-        rows::{conversation, membership, task, task::Column},
+        rows::{conversation, task, task::Column},
         scoped,
         scoped::Scoped,
     },
@@ -137,14 +137,14 @@ pub async fn download(app: &Tasks, member: &Member, id: TaskId, file: FileId) ->
 pub async fn watch(app: &Tasks, member: &Member, id: TaskId) -> Result<impl Stream<Item = Result<Task>> + use<>> {
     let (conversation, record) = find(app, member, id).await?;
     let follower = tasks::follow(app, &(&conversation).into(), record).await?;
-    let (app, membership_key) = (app.clone(), (member.team(), member.user()));
+    let (app, team, user) = (app.clone(), member.team(), member.user());
     Ok(futures::stream::try_unfold(Some((follower, true)), move |following| {
         let app = app.clone();
         async move {
             let Some((mut follower, is_first)) = following else { return Ok(None) };
             if !is_first {
                 tokio::join!(follower.changed(), tokio::time::sleep(UPDATE_EVERY));
-                if membership::Entity::find_by_id(membership_key).one(&app.db.read).await?.is_none() {
+                if !members::is_in(&app.db.read, team, user).await? {
                     return Ok(None);
                 }
             }

@@ -14,7 +14,7 @@ pub struct Model {
     pub number: i64,
     pub version: String,
     pub at: Timestamp,
-    /// With `action` and `subject`, the audit line of the change.
+    /// With `action` and `subject`, the audit entry of the change.
     pub actor: String,
     pub action: String,
     pub subject: String,

@@ -36,7 +36,7 @@ pub(crate) struct Progress {
     /// Whether it began with artifacts, which no entry stands for.
     pub has_earlier_artifacts: bool,
     /// One for each of the record's artifacts.
-    tallies: Vec<Tally>,
+    artifact_states: Vec<ArtifactState>,
     answer_bytes: usize,
     remark_bytes: usize,
 }
@@ -52,7 +52,7 @@ pub(crate) enum Entry {
 }
 
 #[derive(Default)]
-struct Tally {
+struct ArtifactState {
     bytes: usize,
     /// The entry that last replaced the artifact. Those before it describe content that is gone.
     replaced_at: usize,
@@ -64,20 +64,24 @@ pub(super) struct TooLarge;
 
 impl Progress {
     pub(super) fn new(record: TaskRecord) -> Self {
-        let tallies = Vec::from_iter(
-            record.artifacts.iter().map(|artifact| Tally { bytes: size(artifact, false), ..Tally::default() }),
+        let artifact_states = Vec::from_iter(
+            record
+                .artifacts
+                .iter()
+                .map(|artifact| ArtifactState { bytes: size(artifact, false), ..ArtifactState::default() }),
         );
-        let answer_bytes = tallies.iter().map(|tally| tally.bytes).sum::<usize>() + json_size(record.metadata.as_ref());
+        let answer_bytes =
+            artifact_states.iter().map(|state| state.bytes).sum::<usize>() + json_size(record.metadata.as_ref());
         let remark_bytes =
             record.remarks.iter().map(|(Remark::Reasoning { text } | Remark::Tool { name: text })| text.len()).sum();
         let entries = Vec::with_capacity(32);
         Self {
-            has_earlier_artifacts: !tallies.is_empty(),
+            has_earlier_artifacts: !artifact_states.is_empty(),
             record,
             entries,
             spent: Usage::default(),
             error: None,
-            tallies,
+            artifact_states,
             answer_bytes,
             remark_bytes,
         }
@@ -103,17 +107,17 @@ impl Progress {
 
     pub(super) fn write_artifact(&mut self, update: ArtifactUpdate) -> Result<(), TooLarge> {
         let index = self.record.artifacts.iter().position(|held| held.artifact_id == update.artifact.artifact_id);
-        let freed = index.filter(|_| !update.append).map_or(0, |index| self.tallies[index].bytes);
+        let freed = index.filter(|_| !update.append).map_or(0, |index| self.artifact_states[index].bytes);
         let bytes = size(&update.artifact, update.append && index.is_some());
         if self.answer_bytes - freed + bytes > MAX_ANSWER_BYTES
-            || index.unwrap_or(self.tallies.len()) >= MAX_ARTIFACTS
+            || index.unwrap_or(self.artifact_states.len()) >= MAX_ARTIFACTS
             || self.entries.len() >= MAX_UPDATES
         {
             return Err(TooLarge);
         }
         self.answer_bytes = self.answer_bytes - freed + bytes;
         let index = self.apply(update);
-        self.tallies[index].bytes = self.tallies[index].bytes - freed + bytes;
+        self.artifact_states[index].bytes = self.artifact_states[index].bytes - freed + bytes;
         Ok(())
     }
 
@@ -168,15 +172,15 @@ impl Progress {
     /// Returns the artifact's index.
     fn apply(&mut self, ArtifactUpdate { artifact, append, last_chunk }: ArtifactUpdate) -> usize {
         let mut applied = artifacts::apply(&mut self.record.artifacts, artifact, append);
-        let is_new = applied.index == self.tallies.len();
-        self.tallies.extend(is_new.then(Tally::default));
-        let tally = &mut self.tallies[applied.index];
-        if applied.is_nothing() && (tally.is_closed || !last_chunk) {
+        let is_new = applied.index == self.artifact_states.len();
+        self.artifact_states.extend(is_new.then(ArtifactState::default));
+        let state = &mut self.artifact_states[applied.index];
+        if applied.is_nothing() && (state.is_closed || !last_chunk) {
             return applied.index;
         }
-        tally.is_closed = last_chunk;
+        state.is_closed = last_chunk;
         if applied.from.is_none() {
-            tally.replaced_at = self.entries.len();
+            state.replaced_at = self.entries.len();
         }
         // An update must have a part, and an empty text would be one too many after anything but text.
         let ends_in_text = self.record.artifacts[applied.index].parts.last().and_then(Part::as_text).is_some();
@@ -190,7 +194,7 @@ impl Progress {
     /// The update that the entry at `place` stands for. None if a later one has replaced it.
     pub(super) fn artifact_update(&self, place: usize) -> Option<ArtifactUpdate> {
         let Entry::Artifact { applied, is_new, last_chunk } = &self.entries[place] else { return None };
-        let replaced_at = self.tallies[applied.index].replaced_at;
+        let replaced_at = self.artifact_states[applied.index].replaced_at;
         if place < replaced_at {
             // A new artifact is announced in its turn all the same, so that a reader has them in order.
             let replacement = is_new.then(|| self.artifact_update(replaced_at)).flatten()?;

@@ -26,7 +26,7 @@ const ALREADY_ENDED: &str = "The task has ended. To go on with its thread, send 
 /// Refuses what the card excludes.
 pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskError> {
     let AgentSnapshot { input_modes, output_modes, agent, .. } = sender.snapshot;
-    if !modes::overlap(&sender.envelope.accepted_output_modes, output_modes) {
+    if !modes::overlap(&sender.extras.accepted_output_modes, output_modes) {
         let offered = output_modes.join(", ");
         return Err(TaskError::Unsupported(format!(
             "params.configuration.acceptedOutputModes leaves out all of the card's defaultOutputModes: {offered}."

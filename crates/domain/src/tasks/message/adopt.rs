@@ -7,7 +7,7 @@ use types::{ReplicaId, tasks::TaskState};
 use super::turn::{Beginning, Turn};
 use crate::{
     Result,
-    engines::{AgentRuntime, Envelope},
+    engines::{AgentRuntime, RequestExtras},
     publishing::{
         access::{DoorRefusal, Partner},
         cache,
@@ -37,12 +37,12 @@ pub(crate) async fn adopt(
         match Partner::of_running_task(app, id, conversation.agent).await {
             Ok(still) => partner = Some(still),
             Err(DoorRefusal::Key | DoorRefusal::Agent) => live.stop(StopReason::AccessLost),
-            Err(DoorRefusal::Unavailable(error)) => return Err(error),
+            Err(DoorRefusal::Failed(error)) => return Err(error),
         }
     }
     let admission = partner.as_ref().map(|partner| app.meters.of(partner.id()).readmit());
-    let (engine, beginning, envelope) = (runtime.engine.clone(), Beginning::Adopted { from }, Envelope::default());
-    let turn = Turn { app: app.clone(), conversation, partner, engine, live, admission, beginning, envelope };
+    let (engine, beginning, extras) = (runtime.engine.clone(), Beginning::Adopted { from }, RequestExtras::default());
+    let turn = Turn { app: app.clone(), conversation, partner, engine, live, admission, beginning, extras };
     // If the write loses, another replica has adopted the task or a caller has cancelled it.
     super::start(turn, runtime.tools_for_partner()).await?;
     Ok(true)

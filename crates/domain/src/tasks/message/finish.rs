@@ -26,6 +26,7 @@ use crate::{
 const STORING_PATIENCE: Duration = Duration::from_secs(3_600);
 const HANDED_OVER: &str =
     "This server is shutting down, and the task goes on. Get it, subscribe to it, or send the same message again.";
+const TAKEN_OVER: &str = "Another server has taken the task over. Get it, or subscribe to it.";
 const NOT_STORABLE: &str = "The answer could not be stored. The server's log has the cause.";
 
 pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
@@ -38,9 +39,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
     };
     let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result).with_price(&mut ended, turn.task_price());
     let stored = match store_patiently(&turn, &ended, charge).await {
-        Err(error) if !matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Conflict) => {
-            store_as_failed(&turn, &ended, charge).await
-        }
+        Err(error) if error.kind != ErrorKind::Unavailable => store_as_failed(&turn, &ended, charge).await,
         stored => stored,
     };
 
@@ -52,7 +51,8 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         entry.remove();
     }
     turn.live.update(|progress| match stored {
-        Ok(stored) => progress.record = stored,
+        Ok(Some(stored)) => progress.record = stored,
+        Ok(None) => progress.error = Some(Error::new(ErrorKind::Unavailable, TAKEN_OVER)),
         Err(error) => progress.error = Some(error),
     });
     // Another replica may have adopted a turn whose ending we could not store.
@@ -132,7 +132,7 @@ fn observe(ended: &TaskRecord, spent: Usage, took: Duration) {
     }
 }
 
-async fn store_patiently(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<TaskRecord> {
+async fn store_patiently(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<Option<TaskRecord>> {
     let attempt = |failures| async move {
         let stored = store(turn, ended, charge).await;
         // Followers wait for one more attempt, and are then told to ask again later.
@@ -144,13 +144,17 @@ async fn store_patiently(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Res
     retry::while_unavailable(STORING_PATIENCE, attempt).await
 }
 
-/// Returns the task with the ending that won.
-async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge: Charge) -> Result<TaskRecord> {
+/// Returns the task with the ending that won. None if another replica has adopted it and may yet end it well.
+async fn store(
+    Turn { app, conversation, .. }: &Turn,
+    ended: &TaskRecord,
+    charge: Charge,
+) -> Result<Option<TaskRecord>> {
     let (kind, row) = (WriteKind::Finish(app.replica), ended.row(None, None)?);
     if app.writer.ask(Write { kind, row, files: ended.files.unstored(), conversation: *conversation, charge }).await? {
-        return Ok(ended.clone());
+        return Ok(Some(ended.clone()));
     }
-    Ok(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
+    Ok(Some(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
         Some(row) if row.state != TaskState::Working => {
             let TaskRecord { state, updated_at, status_message, cause, usage, .. } = row.try_into()?;
             TaskRecord {
@@ -166,30 +170,27 @@ async fn store(Turn { app, conversation, .. }: &Turn, ended: &TaskRecord, charge
             if matches!(ended.state, TaskState::Failed | TaskState::Canceled)
                 && row.replica_id != Some(app.replica) =>
         {
-            return Err(Error::new(
-                ErrorKind::Conflict,
-                "Another server has taken the task over. Get it, or subscribe to it.",
-            ));
+            return Ok(None);
         }
         // Stored by an attempt that seemed to fail, and replied to since.
         Some(_) => ended.clone(),
         // Erased.
         None => TaskRecord { state: TaskState::Canceled, status_message: None, ..ended.clone() },
-    })
+    }))
 }
 
 /// For an answer that the database refuses: the task fails without it, and its spend still counts.
-async fn store_as_failed(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<TaskRecord> {
+async fn store_as_failed(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<Option<TaskRecord>> {
     let mut failed = TaskRecord { artifacts: Vec::new(), remarks: Vec::new(), ..ended.clone() };
     failed.files.drop_unstored();
     failed.fail(Failure::passing(NOT_STORABLE));
     failed.usage.cost -= charge.price;
     let stored = store_patiently(turn, &failed, Charge { failed: true, price: 0, ..charge }).await?;
     // Followers may still have to read the pieces that were streamed.
-    Ok(TaskRecord {
+    Ok(stored.map(|stored| TaskRecord {
         artifacts: ended.artifacts.clone(),
         files: ended.files.clone(),
         remarks: ended.remarks.clone(),
         ..stored
-    })
+    }))
 }

@@ -34,7 +34,7 @@ pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
             began_at: record.updated_at,
             conversation: Some(conversation),
             caller: turn.caller(),
-            envelope: turn.envelope.clone(),
+            extras: turn.extras.clone(),
             has_artifacts: !record.artifacts.is_empty(),
             task_state: record.engine_state.clone(),
             ..TurnSetting::default()

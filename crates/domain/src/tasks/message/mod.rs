@@ -29,13 +29,18 @@ use super::{Follower, TaskError, TaskRecord, Tasks, files::TaskFiles, live::Live
 use crate::{
     Error, Result,
     base::retry,
-    engines::{Envelope, Tools},
+    engines::{RequestExtras, Tools},
     publishing::access::Partner,
 };
 
 /// Starts the partner's turn, or joins the one that the same message started. Returns once the task is stored.
-pub async fn send(app: &Tasks, partner: &Partner, message: Message, envelope: Envelope) -> Result<Follower, TaskError> {
-    send_as(&Sender::partner(app, partner, envelope).await?, message).await
+pub async fn send(
+    app: &Tasks,
+    partner: &Partner,
+    message: Message,
+    extras: RequestExtras,
+) -> Result<Follower, TaskError> {
+    send_as(&Sender::partner(app, partner, extras).await?, message).await
 }
 
 pub(super) async fn send_as(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {

@@ -12,12 +12,14 @@ use super::{
     turn::{Turn, TurnResult},
 };
 use crate::{
+    base::retry,
     engines::{Ending, Failure, Tools, TurnInput, TurnSetting},
     publishing::access::DoorRefusal,
     tasks::live::StopReason,
 };
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
+const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(3_600);
 /// A turn that ends within this of a milestone needs no write for it.
 const MILESTONE_STORED_AFTER: Duration = Duration::from_millis(2);
 
@@ -56,7 +58,7 @@ async fn stop_when_access_ends(turn: &Turn) {
         match partner.recheck_with_any_secret(&turn.app).await {
             Ok(still) => partner = still,
             Err(DoorRefusal::Key | DoorRefusal::Agent) => break StopReason::AccessLost,
-            Err(DoorRefusal::Unavailable(_)) => break StopReason::AccessUnknown,
+            Err(DoorRefusal::Failed(_)) => break StopReason::AccessUnknown,
         }
     };
     turn.live.stop(reason);
@@ -75,8 +77,7 @@ async fn store_checkpoints(turn: &Turn) {
             () = has_grown => {}
         }
         stored = live.progress().entries.len();
-        while Box::pin(store::checkpoint(turn)).await.is_err() {
-            tokio::time::sleep(CHECKPOINT_EVERY).await;
-        }
+        // The turn does not depend on it, and the next checkpoint or the ending stores all that this one had.
+        drop(Box::pin(retry::while_unavailable(CHECKPOINT_PATIENCE, |_| store::checkpoint(turn))).await);
     }
 }

@@ -6,7 +6,7 @@ use types::{ReplicaId, Timestamp, tasks::ConversationKind};
 
 use crate::{
     Result,
-    engines::{AgentRuntime, Caller, Ending, Engine, Envelope, Failure, Tools},
+    engines::{AgentRuntime, Caller, Ending, Engine, Failure, RequestExtras, Tools},
     people::Member,
     publishing::{AgentSnapshot, access::Partner},
     tasks::{ConversationKey, Tasks, limits::Admission, live::LiveTask, record::RetryKey},
@@ -22,11 +22,11 @@ pub(crate) struct Sender<'a> {
     notes_for: Option<&'a Member>,
     pub(super) snapshot: &'a AgentSnapshot,
     pub(super) runtime: Arc<AgentRuntime>,
-    pub(super) envelope: Envelope,
+    pub(super) extras: RequestExtras,
 }
 
 impl<'a> Sender<'a> {
-    pub async fn partner(app: &'a Tasks, partner: &'a Partner, envelope: Envelope) -> Result<Self> {
+    pub async fn partner(app: &'a Tasks, partner: &'a Partner, extras: RequestExtras) -> Result<Self> {
         let (snapshot, runtime) = (&*partner.snapshot, AgentRuntime::of(app, &partner.snapshot).await?);
         Ok(Self {
             app,
@@ -35,7 +35,7 @@ impl<'a> Sender<'a> {
             notes_for: None,
             snapshot,
             runtime,
-            envelope,
+            extras,
         })
     }
 
@@ -46,8 +46,8 @@ impl<'a> Sender<'a> {
         conversation: ConversationKey,
     ) -> Result<Self> {
         let notes_for = (conversation.kind == ConversationKind::Owner).then_some(member);
-        let (runtime, envelope) = (AgentRuntime::of(app, snapshot).await?, Envelope::default());
-        Ok(Self { app, conversation, partner: None, notes_for, snapshot, runtime, envelope })
+        let (runtime, extras) = (AgentRuntime::of(app, snapshot).await?, RequestExtras::default());
+        Ok(Self { app, conversation, partner: None, notes_for, snapshot, runtime, extras })
     }
 
     pub(super) fn tools(&self) -> Tools {
@@ -67,7 +67,7 @@ impl<'a> Sender<'a> {
             live,
             admission,
             beginning,
-            envelope: self.envelope.clone(),
+            extras: self.extras.clone(),
         }
     }
 }
@@ -81,7 +81,7 @@ pub(super) struct Turn {
     pub live: Arc<LiveTask>,
     pub admission: Option<Admission>,
     pub beginning: Beginning,
-    pub envelope: Envelope,
+    pub extras: RequestExtras,
 }
 
 impl Turn {
