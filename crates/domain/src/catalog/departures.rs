@@ -1,6 +1,6 @@
 //! A member leaving a team, and what becomes of their agents.
 
-use sea_orm::{ColumnTrait, EntityTrait, ModelTrait, PaginatorTrait, QueryFilter, QueryOrder, Select};
+use sea_orm::{ColumnTrait, ModelTrait, PaginatorTrait, QueryFilter, QueryOrder, Select};
 use types::{
     UserId,
     agents::DoorState,

@@ -1,8 +1,8 @@
 //! An agent's durable notes. Every way to them takes a [`Member`], which a partner's turn never has.
 
 use sea_orm::{
-    ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, IntoActiveModel, ModelTrait, PaginatorTrait,
-    QueryFilter, QueryOrder,
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, IntoActiveModel, ModelTrait, PaginatorTrait, QueryFilter,
+    QueryOrder,
 };
 use search::Index;
 use types::{

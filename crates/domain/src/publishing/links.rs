@@ -1,8 +1,6 @@
 //! The secret link to an agent's card.
 
-use sea_orm::{
-    ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter,
-};
+use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, IntoActiveModel, QueryFilter};
 use types::{
     AgentId, LinkId, Timestamp,
     cards::{IssuedLink, LiveLink},

@@ -1,8 +1,5 @@
 use a2a::{Task, wire::ListParams};
-use sea_orm::{
-    ColumnTrait, EntityTrait, Iterable, PaginatorTrait, QueryFilter,
-    sea_query::{Expr, ExprTrait},
-};
+use sea_orm::{ColumnTrait, EntityTrait, Iterable, PaginatorTrait, QueryFilter, sea_query::Expr};
 use types::{TaskId, Timestamp, tasks::TaskState};
 
 use super::{ConversationKey, TaskError, files::TaskFiles, read, record::protocol_state, storage::file_rows};

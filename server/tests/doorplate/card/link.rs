@@ -1,5 +1,4 @@
 use reqwest::Method;
-use sea_orm::EntityTrait;
 use serde_json::json;
 
 use super::{PRIVATE, get_with};

@@ -2,7 +2,6 @@ use domain::{
     base::ClientAddress,
     publishing::{access::LinkHolder, cards, readers::CardRequest},
 };
-use sea_orm::{EntityTrait, PaginatorTrait};
 use serde_json::{Value, json};
 
 use super::{beneath_endpoint, get_with};

@@ -4,7 +4,6 @@ use a2a_client::{
     verification::{PublicKey, verify},
 };
 use domain::{App, store::secrets::Vault};
-use sea_orm::EntityTrait;
 use serde_json::{Value, json};
 
 use super::get_with;

@@ -1,5 +1,4 @@
 use futures::future::join_all;
-use sea_orm::EntityTrait;
 use serde_json::json;
 
 use super::{Depot, seven_crates};

@@ -1,6 +1,6 @@
 use domain::store::secrets::{MasterKey, Vault};
 use reqwest::Method;
-use sea_orm::{ConnectionTrait, DbBackend, EntityTrait, Statement};
+use sea_orm::{ConnectionTrait, DbBackend, Statement};
 use serde_json::{Value, json};
 use types::connections::ConnectionKind;
 

@@ -69,6 +69,8 @@ impl Comparison<'_> {
                 }
                 true
             }
+            // A fronting agent's preview had no skills, unlike its card.
+            (Value::Array(old), Value::Array(_)) if old.is_empty() && place.ends_with("/preview/skills") => true,
             // The card panel holds the signed card as text.
             (Value::String(old), Value::String(new)) if field == "json" => {
                 let [old, new] = [old, new].map(|card| serde_json::from_str(card).unwrap());

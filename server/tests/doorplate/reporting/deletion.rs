@@ -1,4 +1,3 @@
-use sea_orm::{EntityTrait, PaginatorTrait};
 use serde_json::json;
 use types::Timestamp;
 

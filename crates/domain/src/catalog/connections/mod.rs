@@ -6,8 +6,7 @@ mod provider;
 pub use provider::test;
 pub(crate) use provider::{Chosen, check_choice, provider};
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, ModelTrait, QueryFilter, QueryOrder,
-    QuerySelect,
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, IntoActiveModel, ModelTrait, QueryFilter, QueryOrder, QuerySelect,
 };
 use types::{
     ConnectionId, Page, PageQuery, Timestamp,

@@ -5,7 +5,7 @@ mod view;
 
 use std::time::Duration;
 
-use sea_orm::{ActiveModelTrait, ActiveValue::NotSet, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{ActiveModelTrait, ActiveValue::NotSet, IntoActiveModel};
 use types::{
     PartnerId, Timestamp,
     partners::{

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::ExprTrait,
-};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use types::{
     AgentId, Page, PageQuery, PartnerId, Period, Timestamp,
     readers::{CardReader, FetchCount, FetchDay, Readership, Spread, VersionHolders},
