@@ -43,9 +43,7 @@ const test = base.extend<{ upstream: string }>({
           },
         ],
       };
-      response
-        .setHeader("content-type", "application/json")
-        .end(JSON.stringify(card));
+      response.setHeader("content-type", "application/json").end(JSON.stringify(card));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     await use(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
@@ -67,9 +65,7 @@ test("a pasted address becomes the engine, and the preview follows its card less
   await owner.fill({ Address: upstream });
   owner.expectRefusal(422);
   await owner.press("Save engine");
-  await expect(
-    owner.page.locator("[data-field=url] .field-error"),
-  ).toContainText("It needs a credential");
+  await expect(owner.page.locator("[data-field=url] .field-error")).toContainText("It needs a credential");
 
   await owner.fill({ Key: "the-key" });
   await owner.press("Save engine");
@@ -79,10 +75,7 @@ test("a pasted address becomes the engine, and the preview follows its card less
 
   const preview = owner.page.locator(".card-summary");
   await owner.follow("General");
-  await expect(preview.getByRole("listitem")).toContainText([
-    "What is the total?",
-    "run_sql",
-  ]);
+  await expect(preview.getByRole("listitem")).toContainText(["What is the total?", "run_sql"]);
   await expect(preview).toContainText("application/pdf");
   await expect(preview).toContainText("https://standards.example/audited/v1");
 
@@ -90,9 +83,7 @@ test("a pasted address becomes the engine, and the preview follows its card less
   await owner.field("run_sql").check();
   await owner.fill({ "Longest turn, in seconds": "0" });
   await owner.press("Save options");
-  await expect(owner.panel("Upstream options")).toContainText(
-    "from 1 to 604,800 seconds",
-  );
+  await expect(owner.panel("Upstream options")).toContainText("from 1 to 604,800 seconds");
   await owner.fill({ "Longest turn, in seconds": "7,200" });
   await owner.press("Save options");
   await owner.press("Save engine");

@@ -27,7 +27,7 @@ pub struct Needs {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unmet {
-    #[error("It offers no JSON-RPC address.")]
+    #[error("It offers no address for JSON-RPC or HTTP+JSON.")]
     Transport,
     #[error("It does not speak A2A {}.", .0.as_str())]
     Revision(Revision),
@@ -158,11 +158,7 @@ pub fn bind(card: &Card, skill: Option<&str>, parts: &[Part]) -> Result<(), Unfi
 /// Binds input whose sender never saw the card. If the card takes only text, JSON is written out as text; if it
 /// takes only JSON, text that is JSON is read as such.
 pub fn adapt(card: &Card, parts: &mut [Part]) -> Result<(), Unfit> {
-    let takes = |given| {
-        let listed = card.skills.iter().flat_map(|skill| &skill.input_modes).chain(&card.input_modes);
-        modes::admit(&Vec::from_iter(listed.cloned()), given)
-    };
-    let (takes_text, takes_json) = (takes(TEXT), takes(JSON));
+    let (takes_text, takes_json) = (card.takes(TEXT), card.takes(JSON));
     for part in &mut *parts {
         match &part.content {
             _ if is_tool_result(part) => {}

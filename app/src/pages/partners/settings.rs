@@ -1,3 +1,5 @@
+#![expect(clippy::too_many_arguments, reason = "a server function takes one for each field of its form")]
+
 use domain::publishing::partners;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
