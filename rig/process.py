@@ -117,6 +117,11 @@ class Process:
         pages = Path(f"/proc/{self._child.pid}/statm").read_text().split()[1]
         return int(pages) * resource.getpagesize() / 2**20
 
+    def anonymous_mib(self) -> float:
+        """Resident memory without the pages of files, such as the binary's, which the kernel can drop."""
+        status = Path(f"/proc/{self._child.pid}/status").read_text()
+        return int(status.partition("RssAnon:")[2].split()[0]) / 1024
+
     def cpu_seconds(self) -> float:
         """User and system time of all its threads."""
         fields = Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()
