@@ -3,7 +3,6 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    doorplate::cli::run().await
+fn main() -> ExitCode {
+    doorplate::cli::run()
 }

@@ -35,6 +35,8 @@ enum Command {
     Call(Box<call::CallArgs>),
 }
 
+/// The runtime starts here, because `main.rs` would compile every future that it awaits a second time.
+#[tokio::main]
 pub async fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(*args).await,
