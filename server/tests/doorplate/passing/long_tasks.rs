@@ -5,7 +5,7 @@ use super::{
     puppet::{Play, artifact, status, text},
     state,
 };
-use crate::harness::{Caller, eventually, message, message_with};
+use crate::harness::{Caller, answer_of, eventually, message, message_with, pieces_of};
 
 fn whole_answer() -> Value {
     json!([{"artifactId": "a", "parts": text("Seven")}])
@@ -64,9 +64,10 @@ async fn the_same_message_joins_its_task_whole_however_long_that_has_run() {
     stage.app.restart().await;
     stage.app.sql.run("UPDATE tasks SET created_at = created_at - 900000, updated_at = updated_at - 900000").await;
 
-    let task = stage.caller.stream(params).await.task().await;
-    assert_eq!(contents(&task), json!([["a", text("Sev")]]));
+    let mut events = stage.caller.stream(params).await;
+    let task = events.task().await;
     stage.puppet.set_task("completed", whole_answer());
+    assert_eq!(answer_of(&task) + &pieces_of(&events.rest().await), "Seven");
     stage.assert_ran_once_to_its_end(&ended(&stage.caller, &task).await);
 }
 
