@@ -4,7 +4,7 @@ import subprocess
 import traceback
 from collections.abc import Callable
 
-from bench.parts import features, flood, footprint, growth, lookup, pages, streams, throughput
+from bench.parts import features, flood, footprint, growth, lookup, pages, streams, throughput, upstream
 from bench.run import LOAD_CPU, Run, Table
 from bench.servers import DOORPLATE, TITLES
 from rig import places
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "bundle": footprint.bundle,
     "features": features.features,
     "lookup": lookup.lookup,
+    "upstream": upstream.upstream,
     "flood": flood.flood,
     "million": growth.million,
     "pages": pages.pages,
