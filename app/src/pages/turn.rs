@@ -76,7 +76,7 @@ pub fn files(within: Option<(TeamId, TaskId)>, files: &[FileView]) -> AnyView {
         };
         let size = file.bytes.map(|bytes| words::count(bytes.try_into().unwrap_or(i64::MAX), "byte"));
         let facts = Vec::from_iter([file.media_type.clone(), size, file.url.clone()].into_iter().flatten());
-        view! { <li class="words">{name}" "{soft(facts.join(" · "))}</li> }
+        view! { <li class="words">{name}{soft(facts.join(" · "))}</li> }
     };
     let items = files.iter().map(file).collect_view();
     (!files.is_empty()).then(|| view! { <ul class="files">{items}</ul> }).into_any()
