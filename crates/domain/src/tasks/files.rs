@@ -62,8 +62,7 @@ impl TaskFiles {
 
     /// The inline files among `parts` that are not in memory.
     pub(super) fn missing<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> Vec<FileId> {
-        let inline = parts.into_iter().filter_map(Reference::of).filter(|file| file.delivery == Delivery::Inline);
-        inline.map(|file| file.id).filter(|id| self.bytes_of(*id).is_none()).collect()
+        inline_among(parts).map(|file| file.id).filter(|id| self.bytes_of(*id).is_none()).collect()
     }
 
     /// Holds the `known` files and those that were `read`, all of which are stored.
@@ -77,11 +76,15 @@ impl TaskFiles {
         let digest = Sha256::digest(&bytes);
         let id = FileId(uuid::Builder::from_custom_bytes(std::array::from_fn(|index| digest[index])).into_uuid());
         let address = Reference { delivery, id, bytes: bytes.len() }.address();
+        self.hold(id, bytes);
+        address
+    }
+
+    fn hold(&mut self, id: FileId, bytes: Bytes) {
         if self.bytes_of(id).is_none() {
             self.total_bytes += bytes.len();
             self.held.push((id, bytes));
         }
-        address
     }
 
     /// Takes the bytes out of `parts`.
@@ -111,10 +114,7 @@ impl TaskFiles {
     /// Adds the files of `other`, which are new to the task.
     pub(super) fn extend(&mut self, other: &Self) {
         for (id, bytes) in &other.held {
-            if self.bytes_of(*id).is_none() {
-                self.total_bytes += bytes.len();
-                self.held.push((*id, bytes.clone()));
-            }
+            self.hold(*id, bytes.clone());
         }
     }
 
@@ -143,8 +143,11 @@ impl TaskFiles {
 
 /// The bytes that a reply with these stored `parts` carries in files. One file can stand in many parts.
 pub(super) fn inline_bytes<'a>(parts: impl IntoIterator<Item = &'a Part>) -> usize {
-    let files = parts.into_iter().filter_map(Reference::of);
-    files.filter(|file| file.delivery == Delivery::Inline).map(|file| file.bytes).sum()
+    inline_among(parts).map(|file| file.bytes).sum()
+}
+
+fn inline_among<'a>(parts: impl IntoIterator<Item = &'a Part>) -> impl Iterator<Item = Reference> {
+    parts.into_iter().filter_map(Reference::of).filter(|file| file.delivery == Delivery::Inline)
 }
 
 /// The files among stored `parts`, as a team sees them.

@@ -6,7 +6,7 @@ mod up;
 use std::{collections::HashMap, time::Duration};
 
 use a2a::Part;
-use a2a_client::call::{CallEvent, Earlier, Outgoing, RunningCall};
+use a2a_client::call::{CallEvent, Client, Earlier, Outgoing, RunningCall};
 use async_trait::async_trait;
 use http::HeaderMap;
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,6 @@ use crate::{
 const CLOCK_SKEW: Duration = Duration::from_secs(300);
 const LOST: &str = "The server stopped before the counterparty had named its task, and the task could not be found.";
 
-#[derive(Clone)]
 pub(super) struct Upstream {
     app: Engines,
     team: TeamId,
@@ -166,8 +165,7 @@ impl Upstream {
 
     /// The message is never sent again, because the counterparty may have acted on it.
     async fn take_up(&self, turn: &TurnInput, task: &UpstreamTask) -> Result<RunningCall, Failure> {
-        let client = call::client_of(&self.app, self.team, task.counterparty).await?;
-        let client = client.with_headers(up::headers(&task.caller, HeaderMap::new()));
+        let client = self.client_for(task).await?;
         let task_id = match &task.task_id {
             Some(task_id) => task_id.clone(),
             None => {
@@ -180,8 +178,13 @@ impl Upstream {
     }
 
     async fn cancel(&self, task: &UpstreamTask, task_id: &str) -> Result<(), NotCalled> {
+        Ok(self.client_for(task).await?.cancel(task_id).await.map(drop)?)
+    }
+
+    /// For a task that has begun. Every call names its caller.
+    async fn client_for(&self, task: &UpstreamTask) -> Result<Client, NotCalled> {
         let client = call::client_of(&self.app, self.team, task.counterparty).await?;
-        Ok(client.with_headers(up::headers(&task.caller, HeaderMap::new())).cancel(task_id).await.map(drop)?)
+        Ok(client.with_headers(up::headers(&task.caller, HeaderMap::new())))
     }
 }
 
