@@ -35,8 +35,16 @@ impl Server {
         let vault = args.store.open_vault(&db).await?;
         let model_timeout = Duration::from_secs(args.model_timeout_seconds);
         let (search_model, model_hub) = (args.search.folder(&args.store.data_dir), args.search.model_hub);
-        let settings =
-            Settings { public_url, allow_outbound: args.allow_outbound, model_timeout, search_model, model_hub };
+        let settings = Settings {
+            public_url,
+            allow_outbound: args.allow_outbound,
+            model_timeout,
+            search_model,
+            model_hub,
+            in_flight_bytes: (args.in_flight_mib as usize) << 20,
+            max_connections: args.max_connections as usize,
+            keep_free_bytes: args.keep_free_mib.map(|mib| i64::from(mib) << 20),
+        };
         let app = App::start(db, vault, settings).await?;
 
         let serving = listener.serve_app(&app, routes::others(&app), args.max_connections, args.trusted_proxies);

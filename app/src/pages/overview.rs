@@ -127,6 +127,12 @@ fn attention(team: TeamId, items: Vec<Attention>, more: i64) -> Option<AnyView> 
                 let text = format!("Has used {used} of its {allowed} monthly tasks.");
                 (mark, name, href(team, TeamPage::Partner(partner)), text.into_any())
             }
+            Attention::NearStorageCap { partner, name, used_mib, storage_mib } => {
+                let mark = limit_mark(used_mib < storage_mib, "Storage nearly full", "Storage full");
+                let [used, allowed] = [used_mib, storage_mib].map(|mib| words::bytes(mib.saturating_mul(1 << 20)));
+                let text = format!("Its tasks take {used} of its {allowed}. Raise the limit, or erase conversations.");
+                (mark, name, href(team, TeamPage::Partner(partner)), text.into_any())
+            }
             Attention::KeyExpiring { partner, name, expires_at } => {
                 let (mark, verb) = match expires_at > Timestamp::now() {
                     true => (badge(Tone::Warn, "Key expiring"), "Its key expires "),

@@ -1,7 +1,7 @@
 //! The parts of a turn, as the chat, a conversation and a trial call all show them.
 
 use leptos::prelude::*;
-use serde_json::Value;
+use types::Json;
 use types::{
     TaskId, TeamId,
     cabinet::TeamPage,
@@ -37,7 +37,7 @@ pub fn asked(text: String) -> AnyView {
 }
 
 /// The remarks, folded, and then the answer.
-pub fn answer(remarks: &[Remark], text: &str, data: &[Value]) -> AnyView {
+pub fn answer(remarks: &[Remark], text: &str, data: &[Json]) -> AnyView {
     view! { <div class="answer">{work(remarks)}{content(text, data)}</div> }.into_any()
 }
 
@@ -100,13 +100,13 @@ fn work(remarks: &[Remark]) -> AnyView {
     work.into_any()
 }
 
-fn content(text: &str, data: &[Value]) -> AnyView {
+fn content(text: &str, data: &[Json]) -> AnyView {
     let data = data
         .iter()
         .map(|part| {
             view! {
                 <div class="prose">
-                    <pre>{format!("{part:#}")}</pre>
+                    <pre>{part.small_tree().map_or_else(|| part.to_string(), |tree| format!("{tree:#}"))}</pre>
                 </div>
             }
         })

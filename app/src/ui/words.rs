@@ -18,6 +18,13 @@ pub fn compact(value: i64) -> String {
     }
 }
 
+/// Such as "1.5 MiB".
+pub fn bytes(count: i64) -> String {
+    let units = [(40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")];
+    let (bits, unit) = units.into_iter().find(|(bits, _)| count >> bits > 0).unwrap_or((0, "bytes"));
+    format!("{} {unit}", format!("{:.1}", count as f64 / (1_i64 << bits) as f64).trim_end_matches(".0"))
+}
+
 /// Such as "1 agent" or "3 agents".
 pub fn count(value: i64, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })

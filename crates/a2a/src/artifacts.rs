@@ -1,9 +1,10 @@
 //! Applying updates to a task's artifacts. This one function serves a running turn, a replica that follows it, and a
 //! client.
 
-use serde_json::Value;
-
-use crate::wire::model::{Artifact, Content, Part};
+use crate::{
+    metadata::merge_metadata,
+    wire::model::{Artifact, Content, Part},
+};
 
 /// The artifact that holds an answer which came with none of its own.
 pub const ANSWER: &str = "answer";
@@ -55,18 +56,6 @@ pub fn apply(artifacts: &mut Vec<Artifact>, mut update: Artifact, append: bool) 
         None => artifacts.push(update),
     }
     Applied { index, from: None, to, changed_head: true }
-}
-
-/// Adds the members of `more` to `metadata`, and says whether that changed it.
-pub fn merge_metadata(metadata: &mut Option<Value>, more: Option<Value>) -> bool {
-    let Some(Value::Object(more)) = more else { return false };
-    let mut has_changed = false;
-    for (key, value) in more {
-        let held = &mut metadata.get_or_insert_default()[key];
-        has_changed |= *held != value;
-        *held = value;
-    }
-    has_changed
 }
 
 impl Artifact {

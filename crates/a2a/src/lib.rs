@@ -5,11 +5,14 @@
 
 pub mod artifacts;
 pub mod card;
+mod metadata;
 pub mod modes;
 pub mod plain;
 pub mod signature;
 pub mod wire;
 
+pub use metadata::{merge_metadata, retain_metadata};
+pub use raw_json::{Json, View};
 pub use wire::model::{
     Artifact, ArtifactUpdate, Content, Event, Message, Part, Revision, Role, Status, Task, TaskState,
 };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use raw_json::Json;
 
 use crate::{
     artifacts,
@@ -11,13 +11,25 @@ use crate::{
 
 const PARAGRAPH: &str = "\n\n";
 
-/// The text and data parts of a message, with a line break between two. `write_data` says how JSON reads.
-pub fn parts_to_text(parts: &[Part], write_data: impl Fn(&Value) -> String) -> Cow<'_, str> {
-    let texts = parts.iter().filter_map(|part| match &part.content {
-        Content::Text(text) => Some(Cow::Borrowed(text.as_str())),
-        Content::Data(data) => Some(write_data(data).into()),
+/// The text and the JSON of a message's parts, with a line break between two.
+pub fn parts_to_text(parts: &[Part]) -> Cow<'_, str> {
+    joined(parts, |data| data.as_str().into())
+}
+
+/// As [`parts_to_text`], with only the names and values of the JSON.
+pub fn parts_to_words(parts: &[Part]) -> Cow<'_, str> {
+    joined(parts, |data| lines(data.view().words()))
+}
+
+fn joined<'a>(parts: &'a [Part], write_data: impl Fn(&'a Json) -> Cow<'a, str>) -> Cow<'a, str> {
+    lines(parts.iter().filter_map(|part| match &part.content {
+        Content::Text(text) => Some(text.into()),
+        Content::Data(data) => Some(write_data(data)),
         Content::Url(_) | Content::Raw(_) => None,
-    });
+    }))
+}
+
+fn lines<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
     texts.reduce(|text, more| (text.into_owned() + "\n" + &more).into()).unwrap_or_default()
 }
 
@@ -25,7 +37,7 @@ pub fn parts_to_text(parts: &[Part], write_data: impl Fn(&Value) -> String) -> C
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct PlainAnswer {
     pub text: String,
-    pub data: Vec<Value>,
+    pub data: Vec<Json>,
 }
 
 impl PlainAnswer {

@@ -1,17 +1,18 @@
 //! From an intent to a request: filter the cards, rank their skills, bind the input.
 
+use std::time::{Duration, Instant};
+
 use a2a::{
-    Content, Part, Revision,
+    Content, Json, Part, Revision,
     modes::{self, JSON, TEXT},
-    wire::abridged,
+    wire::{abridged, limits::check_shape},
 };
 use search::{Index, matching_words};
 use semver::VersionReq;
-use serde_json::Value;
 
 use crate::{
     call::{KeyPlacement, Route},
-    card::{Card, Skill, read_json},
+    card::{Card, Skill},
     marks::is_tool_result,
 };
 
@@ -136,14 +137,17 @@ pub enum Unfit {
 }
 
 /// Checks input before it is sent: against the skill with this id, or else against whichever skill would take it.
+///
+/// With data parts and schemas it can block for a second. What is unchecked by then passes.
 pub fn bind(card: &Card, skill: Option<&str>, parts: &[Part]) -> Result<(), Unfit> {
+    let deadline = Instant::now() + Duration::from_secs(1);
     if let Some(id) = skill {
         let skill = card.skills.iter().find(|skill| skill.id == id);
-        return fit(card, skill.ok_or_else(|| Unfit::NoSuchSkill(abridged(id).into_owned()))?, parts);
+        return fit(card, skill.ok_or_else(|| Unfit::NoSuchSkill(abridged(id).into_owned()))?, parts, deadline);
     }
     let mut complaint = None;
     for skill in &card.skills {
-        match fit(card, skill, parts) {
+        match fit(card, skill, parts, deadline) {
             Ok(()) => return Ok(()),
             Err(unfit) => complaint.get_or_insert(unfit),
         };
@@ -154,29 +158,38 @@ pub fn bind(card: &Card, skill: Option<&str>, parts: &[Part]) -> Result<(), Unfi
     }
 }
 
-/// Binds input whose sender never saw the card. If the card takes only text, JSON is written out as text; if it
-/// takes only JSON, text that is JSON is read as such.
-pub fn adapt(card: &Card, parts: &mut [Part]) -> Result<(), Unfit> {
+/// Whether [`bind`] has a schema to check, and so can take long.
+pub fn needs_schema_check(card: &Card, parts: &[Part]) -> bool {
+    parts.iter().any(|part| part.as_data().is_some()) && card.skills.iter().any(|skill| skill.input_schema.is_some())
+}
+
+/// For input whose sender never saw the card. If the card takes only text, JSON is written out as text; if it takes
+/// only JSON, text that is JSON is read as such.
+pub fn adapt(card: &Card, parts: &mut [Part]) {
     let (takes_text, takes_json) = (card.takes(TEXT), card.takes(JSON));
-    for part in &mut *parts {
+    for part in parts {
         match &part.content {
             _ if is_tool_result(part) => {}
             Content::Data(data) if takes_text && !takes_json => part.content = Content::Text(data.to_string()),
             Content::Text(text) if takes_json && !takes_text => {
-                if let Ok(data @ Value::Object(_)) = read_json(text.as_bytes()) {
+                if let Some(data) = object_in(text) {
                     part.content = Content::Data(data);
                 }
             }
             _ => {}
         }
     }
-    bind(card, None, parts)
 }
 
-fn fit(card: &Card, skill: &Skill, parts: &[Part]) -> Result<(), Unfit> {
+fn object_in(text: &str) -> Option<Json> {
+    check_shape(text.as_bytes(), usize::MAX).ok()?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok().filter(|data: &Json| data.view().is_object())
+}
+
+fn fit(card: &Card, skill: &Skill, parts: &[Part], deadline: Instant) -> Result<(), Unfit> {
     fit_modes(card.input_modes_of(skill), parts)?;
     let mut inputs = parts.iter().filter(|part| !is_tool_result(part));
-    let mismatch = inputs.find_map(|part| schema::mismatch(skill.input_schema.as_ref()?, part.as_data()?));
+    let mismatch = inputs.find_map(|part| schema::mismatch(skill.input_schema.as_ref()?, part.as_data()?, deadline));
     mismatch.map_or(Ok(()), |why| Err(Unfit::Schema { skill: skill.name.clone(), mismatch: abridged(&why).into() }))
 }
 

@@ -15,7 +15,7 @@ use crate::{
     store::{
         Store,
         db::{ChangeHook, Db},
-        last_used,
+        disk, last_used,
         secrets::Vault,
     },
     tasks::{Tasks, recovery},
@@ -41,6 +41,7 @@ impl App {
     pub async fn start(db: Db, vault: Vault, settings: Settings) -> Result<Self> {
         let catalog = Catalog::new(People::new(Store::new(db, vault, settings)));
         let app = Self(Tasks::new(Engines::new(Publishing::new(catalog))));
+        disk::measure(Store::clone(&app)).await?;
         recovery::heartbeat(Tasks::clone(&app)).await?;
         signing::ensure_key(&app.db, &app.vault).await?;
         card_history::record_start(&app).await?;
@@ -58,6 +59,7 @@ impl App {
     /// Whether the replica takes messages and its database answers.
     pub async fn check(&self) -> Result<()> {
         self.require_accepting()?;
+        self.disk.require_room(0)?;
         self.generations.current().await.map(drop)
     }
 

@@ -9,7 +9,10 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures::stream::{self, BoxStream, StreamExt};
+use futures::{
+    FutureExt, TryStreamExt,
+    stream::{self, BoxStream, StreamExt},
+};
 pub use sse_stream::Sse;
 use sse_stream::SseByteStream;
 use tokio::time::timeout;
@@ -36,13 +39,22 @@ pub fn chunks(response: reqwest::Response, silence: Duration) -> Chunks {
 
 /// Server-sent events of up to `limit` bytes each.
 pub fn events_within(chunks: Chunks, limit: usize) -> BoxStream<'static, Result<Sse, EventError>> {
+    events_as_allowed(chunks, limit, |_| std::future::ready(()))
+}
+
+/// Waits for `allow`, with the bytes of the event so far, before it keeps each chunk.
+pub fn events_as_allowed<Allowed: Future + Send + 'static>(
+    chunks: Chunks,
+    limit: usize,
+    allow: impl Fn(usize) -> Allowed + Send + 'static,
+) -> BoxStream<'static, Result<Sse, EventError>> {
     // The parser buffers an event without limit, so the bytes since the last one are counted on their way in.
     let buffered = Arc::new(AtomicUsize::new(0));
     let counter = buffered.clone();
-    let counted = chunks.map(move |chunk| {
-        let chunk = chunk?;
-        let is_within = counter.fetch_add(chunk.len(), Relaxed) + chunk.len() <= limit;
-        if is_within { Ok(chunk) } else { Err(TransferError::TooLarge(limit)) }
+    let counted = chunks.and_then(move |chunk| {
+        let bytes = counter.fetch_add(chunk.len(), Relaxed) + chunk.len();
+        allow(bytes.min(limit))
+            .map(move |_| if bytes <= limit { Ok(chunk) } else { Err(TransferError::TooLarge(limit)) })
     });
     let events = SseByteStream::new(counted).map(move |event| {
         buffered.store(0, Relaxed);

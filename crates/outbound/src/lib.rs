@@ -11,6 +11,6 @@ mod policy;
 mod transfer;
 
 pub use addresses::permits;
-pub use events::{Chunks, EventError, Sse, chunks, events_within};
+pub use events::{Chunks, EventError, Sse, chunks, events_as_allowed, events_within};
 pub use policy::{Policy, Refused};
-pub use transfer::{TransferError, body_within};
+pub use transfer::{TransferError, body_as_allowed, body_within};

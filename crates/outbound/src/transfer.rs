@@ -37,12 +37,23 @@ impl From<tokio::time::error::Elapsed> for TransferError {
     }
 }
 
-pub async fn body_within(mut response: reqwest::Response, limit: usize) -> Result<Vec<u8>, TransferError> {
-    let mut body = Vec::new();
+pub async fn body_within(response: reqwest::Response, limit: usize) -> Result<Vec<u8>, TransferError> {
+    body_as_allowed(response, limit, |_| std::future::ready(())).await
+}
+
+/// Waits for `allow`, with the bytes so far, before it keeps each chunk.
+pub async fn body_as_allowed<Allowed: Future>(
+    mut response: reqwest::Response,
+    limit: usize,
+    allow: impl Fn(usize) -> Allowed,
+) -> Result<Vec<u8>, TransferError> {
+    let announced = response.content_length().and_then(|length| usize::try_from(length).ok());
+    let mut body = Vec::with_capacity(announced.unwrap_or(0).min(limit));
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
             return Err(TransferError::TooLarge(limit));
         }
+        allow(body.len() + chunk.len()).await;
         body.extend_from_slice(&chunk);
     }
     Ok(body)

@@ -27,10 +27,10 @@ pub fn terms(text: &str) -> BTreeSet<String> {
 }
 
 /// The first `most` distinct terms under which [`terms`] finds these texts.
-pub fn filing_terms<'a>(texts: impl Iterator<Item = &'a str>, most: usize) -> HashSet<String> {
+pub fn filing_terms(texts: impl Iterator<Item = impl AsRef<str>>, most: usize) -> HashSet<String> {
     let (mut words, mut terms) = (HashSet::new(), HashSet::new());
     for text in texts {
-        each_word(text, Purpose::Indexing, |word| {
+        each_word(text.as_ref(), Purpose::Indexing, |word| {
             if terms.len() < most && !words.contains(word) {
                 words.insert(word.to_owned());
                 terms.insert(term_of(word).into_owned());

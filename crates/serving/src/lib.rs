@@ -4,6 +4,7 @@
 //! which awaits the far larger rest of `domain`, is not.
 
 mod card;
+mod connections;
 mod door;
 pub mod http;
 mod listener;

@@ -2,24 +2,24 @@
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use axum::{Router, body::Body, extract::Request};
-use domain::App;
-use futures::FutureExt;
+use axum::{Router, body::Body, extract::Request, http::Method};
+use domain::{App, base::ClientAddress};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
-    server::graceful::GracefulShutdown,
+    server::graceful::{GracefulShutdown, Watcher},
 };
 use ipnet::IpNet;
+use rustix::io::Errno;
 use tokio::{
     io::AsyncWriteExt,
     net::{TcpListener, TcpSocket, TcpStream},
-    sync::Semaphore,
-    task::{JoinHandle, JoinSet},
+    task::JoinHandle,
 };
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    connections::{Connections, Presence},
     http::{MinRateBody, client_address},
     observe::observed,
     routes::{self, Routes},
@@ -30,6 +30,7 @@ const HEADER_TIME: Duration = Duration::from_secs(30);
 /// The most that is buffered for one connection in either direction, and so the limit on a request's headers.
 const BUFFER_SIZE: usize = 64 * 1024;
 const BACKLOG: u32 = 4096;
+const TRIM_EVERY: Duration = Duration::from_millis(100);
 const LAST_REPLIES: Duration = Duration::from_secs(2);
 const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\
     content-type: text/plain\r\ncontent-length: 26\r\n\r\nToo many open connections\n";
@@ -77,48 +78,74 @@ impl Listener {
         proxies: Arc<[IpNet]>,
         stopping: CancellationToken,
     ) {
-        let permits = Arc::new(Semaphore::new(max_connections as usize));
-        let open = GracefulShutdown::new();
-        // Dropping it cuts off the connections that are still open after the stop.
-        let mut connections = JoinSet::new();
-        let mut protocol = http1::Builder::new();
-        protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(BUFFER_SIZE);
-
-        while let Some(accepted) = stopping.run_until_cancelled(self.0.accept()).await {
+        let (open, mut connections) = (GracefulShutdown::new(), Connections::default());
+        let mut trims = tokio::time::interval(TRIM_EVERY);
+        loop {
+            let accepted = tokio::select! {
+                biased;
+                () = stopping.cancelled() => break,
+                _ = trims.tick() => {
+                    connections.trim_crowds(|network| proxies.iter().any(|proxy| proxy.contains(&network)));
+                    continue;
+                }
+                accepted = self.0.accept() => accepted,
+            };
             let (mut stream, peer) = match accepted.and_then(|(stream, peer)| Ok((tuned(stream)?, peer))) {
                 Ok(accepted) => accepted,
                 Err(cause) => {
-                    // Usually out of file descriptors, which only waiting cures.
+                    // Usually out of file descriptors.
                     tracing::warn!(%cause, "cannot accept a connection");
+                    if matches!(Errno::from_io_error(&cause), Some(Errno::MFILE | Errno::NFILE)) {
+                        connections.make_room();
+                    }
                     tokio::time::sleep(Duration::from_millis(20)).await;
                     continue;
                 }
             };
-            let Ok(permit) = permits.clone().try_acquire_owned() else {
+            if connections.count() >= max_connections as usize && !connections.make_room() {
                 tokio::spawn(async move { stream.write_all(TOO_MANY).await });
                 continue;
-            };
-            let (router, proxies) = (router.clone(), proxies.clone());
-            let service = service_fn(move |request: Request<Incoming>| {
-                let mut request = request.map(|body| {
-                    if http_body::Body::is_end_stream(&body) {
-                        Body::empty()
-                    } else {
-                        Body::new(MinRateBody::new(body))
-                    }
-                });
-                let client = client_address(peer.ip(), request.headers(), &proxies);
-                request.extensions_mut().insert(client);
-                let (method, busy_route) = (request.method().clone(), routes::busy(request.uri().path()));
-                observed(method, client, busy_route, router.clone().call(request))
+            }
+            let (router, proxies, watcher, stopping) =
+                (router.clone(), proxies.clone(), open.watcher(), stopping.clone());
+            connections.add(ClientAddress(peer.ip().to_canonical()).network(), async move |presence| {
+                // A connection gets its buffers only once it has sent something.
+                let spoken = stopping.run_until_cancelled(tokio::time::timeout(HEADER_TIME, stream.readable())).await;
+                if let Some(Ok(Ok(()))) = spoken {
+                    Box::pin(serve(stream, peer, router, proxies, presence, watcher)).await;
+                }
             });
-            let connection = open.watch(protocol.serve_connection(TokioIo::new(stream), service));
-            connections.spawn(connection.map(|_| drop(permit)));
-            while connections.try_join_next().is_some() {}
         }
         drop(self);
         drop(tokio::time::timeout(LAST_REPLIES, open.shutdown()).await);
     }
+}
+
+async fn serve(
+    stream: TcpStream,
+    peer: SocketAddr,
+    router: impl Routes,
+    proxies: Arc<[IpNet]>,
+    presence: Presence,
+    watcher: Watcher,
+) {
+    presence.note_activity();
+    let service = service_fn(move |request: Request<Incoming>| {
+        let mut request = request.map(|body| {
+            if http_body::Body::is_end_stream(&body) { Body::empty() } else { Body::new(MinRateBody::new(body)) }
+        });
+        let client = client_address(peer.ip(), request.headers(), &proxies);
+        request.extensions_mut().insert(client);
+        presence.note_activity();
+        if request.method() == Method::POST {
+            request.extensions_mut().insert(presence.clone());
+        }
+        let (method, busy_route) = (request.method().clone(), routes::busy(request.uri().path()));
+        observed(method, client, busy_route, router.clone().call(request))
+    });
+    let mut protocol = http1::Builder::new();
+    protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(BUFFER_SIZE);
+    drop(watcher.watch(protocol.serve_connection(TokioIo::new(stream), service)).await);
 }
 
 fn tuned(stream: TcpStream) -> io::Result<TcpStream> {

@@ -1,5 +1,5 @@
+use raw_json::Json;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::{
     ConversationId, TaskId,
@@ -21,7 +21,7 @@ pub struct ChatMessage {
 }
 
 /// A member's message, and what the agent has made of it so far.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ChatTurn {
     pub task: TaskId,
@@ -41,7 +41,7 @@ pub struct ChatSide {
 }
 
 /// One of the member's threads with the agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ChatThread {
     /// `/conversations/{id}/threads` lists all its threads. Null before the first message.
@@ -53,7 +53,7 @@ pub struct ChatThread {
 }
 
 /// A stream opens with `started`, and closes with `ended` or `lost`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum ChatEvent {
     Started {
@@ -65,12 +65,12 @@ pub enum ChatEvent {
         text: String,
     },
     Data {
-        data: Value,
+        data: Json,
     },
     /// The agent changed what it had said. This replaces all pieces and data so far.
     Rewritten {
         text: String,
-        data: Vec<Value>,
+        data: Vec<Json>,
     },
     /// Reasoning comes in pieces too, each going on from the remark before if that was reasoning.
     Remark(Remark),

@@ -53,7 +53,7 @@ pub struct Erasure {
 }
 
 /// A task as its team sees it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Task {
     pub id: TaskId,
@@ -82,7 +82,7 @@ pub struct FollowUp {
 /// [`Thread::tasks`] counts no further.
 pub const MOST_COUNTED_TASKS: i64 = 1_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Thread {
     /// The `contextId`.
@@ -92,7 +92,7 @@ pub struct Thread {
     pub latest: Task,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct FoundTasks {
     pub items: Vec<FoundTask>,
@@ -104,7 +104,7 @@ pub struct FoundTasks {
     pub too_common: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct FoundTask {
     pub task: Task,

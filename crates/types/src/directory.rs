@@ -253,7 +253,8 @@ pub struct TrialAnswer {
     pub state: String,
     /// The answer's text.
     pub text: String,
-    pub data: Vec<serde_json::Value>,
+    #[cfg_attr(feature = "server", schema(value_type = Vec<Value>))]
+    pub data: Vec<raw_json::Json>,
     /// The files in the answer. They are not kept, so none has an `id`.
     pub files: Vec<crate::tasks::FileView>,
     /// Its closing message, its question, or why it failed.

@@ -35,4 +35,5 @@ pub use days::Period;
 pub use error::{Error, ErrorKind, Result};
 pub use ids::*;
 pub use page::{Page, PageQuery};
+pub use raw_json::Json;
 pub use timestamp::Timestamp;

@@ -28,6 +28,8 @@ pub enum Attention {
     NearBudget { partner: PartnerId, name: String, used_tokens: i64, monthly_tokens: i64 },
     /// A partner that has used four fifths of its monthly tasks, or more.
     NearTaskCap { partner: PartnerId, name: String, used_tasks: i64, monthly_tasks: i64 },
+    /// A partner whose tasks take four fifths of its storage, or more.
+    NearStorageCap { partner: PartnerId, name: String, used_mib: i64, storage_mib: i64 },
     /// A key that expires within 14 days, or did in the last 14.
     KeyExpiring { partner: PartnerId, name: String, expires_at: Timestamp },
 }

@@ -8,6 +8,7 @@ use crate::{
 pub const DEFAULT_MESSAGES_PER_MINUTE: i64 = 60;
 pub const DEFAULT_CONCURRENT_TASKS: i64 = 10;
 pub const DEFAULT_MONTHLY_TOKENS: i64 = 5_000_000;
+pub const DEFAULT_STORAGE_MIB: i64 = 20_480;
 
 /// Only an active partner's key opens a door.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,6 +43,8 @@ pub struct Partner {
     pub monthly_tokens: i64,
     /// The most new tasks in a calendar month, in UTC; null for no cap.
     pub monthly_tasks: Option<i64>,
+    /// The most that its tasks and their files may take on disk.
+    pub storage_mib: i64,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     /// Until when the key from before the last rotation still works; null once it does not.
@@ -90,6 +93,9 @@ pub struct NewPartner {
     /// The most new tasks in a calendar month, in UTC; no cap unless given.
     #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
     pub monthly_tasks: Option<i64>,
+    /// The most that its tasks and their files may take on disk; 20,480 unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub storage_mib: Option<i64>,
     /// When the key stops working; never unless given.
     pub expires_at: Option<Timestamp>,
 }
@@ -119,6 +125,8 @@ pub struct PartnerPatch {
     #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "server", schema(value_type = Option<i64>, minimum = 1, maximum = 1_000_000_000_000i64))]
     pub monthly_tasks: Option<Option<i64>>,
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
+    pub storage_mib: Option<i64>,
     /// A paused partner is refused until it is resumed.
     pub paused: Option<bool>,
     /// Null removes the expiry.

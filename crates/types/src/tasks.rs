@@ -45,7 +45,7 @@ pub enum Remark {
 }
 
 /// What a team sees of any task, in a conversation and in a member's chat alike.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct TaskView {
     /// The `contextId`.
@@ -55,7 +55,8 @@ pub struct TaskView {
     /// The text of all artifacts, as Markdown.
     pub answer: String,
     /// The JSON parts of all artifacts.
-    pub data: Vec<serde_json::Value>,
+    #[cfg_attr(feature = "server", schema(value_type = Vec<Value>))]
+    pub data: Vec<raw_json::Json>,
     pub artifacts: Vec<ArtifactView>,
     /// The files in the caller's messages.
     pub files_from_caller: Vec<FileView>,
@@ -95,7 +96,8 @@ pub struct ArtifactView {
     pub description: Option<String>,
     /// Its text parts, each a paragraph.
     pub text: String,
-    pub data: Vec<serde_json::Value>,
+    #[cfg_attr(feature = "server", schema(value_type = Vec<Value>))]
+    pub data: Vec<raw_json::Json>,
     pub files: Vec<FileView>,
 }
 

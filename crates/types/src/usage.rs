@@ -106,6 +106,9 @@ pub struct PartnerUsage {
     pub monthly_tokens: i64,
     /// The partner's cap on `tasks`; null if it has none.
     pub monthly_tasks: Option<i64>,
+    pub storage_mib: i64,
+    /// What all of its tasks and their files take now, whatever their month.
+    pub stored_bytes: i64,
     #[serde(flatten)]
     pub totals: UsageTotals,
 }

@@ -4,8 +4,16 @@ ALTER TABLE tasks ADD COLUMN metadata text;
 ALTER TABLE tasks ADD COLUMN file_bytes bigint NOT NULL DEFAULT 0;
 
 CREATE TABLE task_files (
-    task_id uuid NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    upload uuid PRIMARY KEY,
+    task_id uuid REFERENCES tasks (id) ON DELETE CASCADE,
     id uuid NOT NULL,
+    created_at bigint NOT NULL
+);
+CREATE UNIQUE INDEX task_files_of_task ON task_files (task_id, id);
+
+CREATE TABLE task_file_pieces (
+    upload uuid NOT NULL REFERENCES task_files (upload) ON DELETE CASCADE,
+    place bigint NOT NULL,
     bytes bytea NOT NULL,
-    PRIMARY KEY (task_id, id)
+    PRIMARY KEY (upload, place)
 );

@@ -13,8 +13,8 @@ use domain::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{parameters::Parameters, versions};
-use crate::http::{MANAGEMENT_BODY_LIMIT, Problem, bearer_token, read_body};
+use super::{claims, parameters::Parameters, versions};
+use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, Problem, bearer_token, read_members_body};
 
 pub type ApiResult<T> = Result<T, Problem>;
 
@@ -40,6 +40,7 @@ impl FromRequestParts<App> for TokenHolder {
 
 async fn check(app: &App, request: &Parts) -> domain::Result<Member> {
     let mut member = tokens::check(app, bearer_token(&request.headers).unwrap_or_default()).await?;
+    claims::keep(&request.extensions, member.claim(app));
     Parameters::check(request)?;
     versions::follow(app, &mut member, request).await?;
     Ok(member)
@@ -72,8 +73,12 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
     }
 }
 
-async fn body_of(request: Request, limit: usize) -> ApiResult<Bytes> {
-    read_body(request.into_body(), limit).await.map_err(|error| Problem::new(error.status(), error.to_string()))
+async fn body_of(app: &App, request: Request, limit: usize) -> ApiResult<Bytes> {
+    let claim = claims::kept(request.extensions())?;
+    read_members_body(app, request.into_body(), limit, &claim).await.map_err(|error| match error {
+        BodyError::NoRoom(error) => error.into(),
+        error => Problem::new(error.status(), error.to_string()),
+    })
 }
 
 /// The files of a request's body.
@@ -82,10 +87,10 @@ pub struct Files(pub Upload);
 impl FromRequest<App> for Files {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &App) -> ApiResult<Self> {
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
         let content_type =
             request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).map(String::from);
-        Ok(Self(Upload::from_body(content_type.as_deref(), body_of(request, LARGEST_UPLOAD).await?).await?))
+        Ok(Self(Upload::from_body(content_type.as_deref(), body_of(app, request, LARGEST_UPLOAD).await?).await?))
     }
 }
 
@@ -95,9 +100,16 @@ pub struct Json<T>(pub T);
 impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &App) -> ApiResult<Self> {
-        let body = body_of(request, MANAGEMENT_BODY_LIMIT).await?;
-        let text = match body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body).trim_ascii_start() {
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+        let claim = claims::kept(request.extensions())?;
+        let body = body_of(app, request, MANAGEMENT_BODY_LIMIT).await?;
+        claim.work_on(body.len(), || Self::parse(&body)).await
+    }
+}
+
+impl<T: DeserializeOwned> Json<T> {
+    fn parse(body: &[u8]) -> ApiResult<Self> {
+        let text = match body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii_start() {
             b"" => b"{}",
             text @ [b'{', ..] => text,
             // Serde would take an array for the fields in their order.

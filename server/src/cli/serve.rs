@@ -43,6 +43,15 @@ pub struct ServeArgs {
     #[arg(long, env = "DOORPLATE_MAX_CONNECTIONS", value_name = "N", default_value_t = 20_000)]
     pub max_connections: u32,
 
+    /// The most that requests, running tasks and unread replies hold at once; a caller gets 40% of it, and a team 70%
+    #[arg(long, env = "DOORPLATE_IN_FLIGHT_MIB", value_name = "N", default_value_t = 160)]
+    #[arg(value_parser = clap::value_parser!(u32).range(160..))]
+    pub in_flight_mib: u32,
+
+    /// On SQLite, the free disk space at which messages are refused; a tenth of the disk, up to 256, unless given
+    #[arg(long, env = "DOORPLATE_KEEP_FREE_MIB", value_name = "N")]
+    pub keep_free_mib: Option<u32>,
+
     /// How long running turns get to finish after SIGTERM
     #[arg(long, env = "DOORPLATE_GRACE_SECONDS", value_name = "N", default_value_t = 25)]
     pub grace_seconds: u64,

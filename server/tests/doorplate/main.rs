@@ -11,6 +11,7 @@ mod card;
 mod directory;
 mod door;
 mod engines;
+mod isolation;
 mod management;
 mod operations;
 mod passing;

@@ -9,7 +9,7 @@ use axum::response::{
 use domain::{people::revocation, reports::conversations::tasks, tasks::chat};
 use futures::{StreamExt, stream};
 use leptos::{prelude::*, server_fn::ServerFn};
-use serde_json::Value;
+use types::Json;
 use types::{
     AgentId, ErrorKind, Page, Result, TaskId, TeamId,
     agents::Engine,
@@ -176,7 +176,7 @@ fn show(team: TeamId, agent: AgentId, shown: ChatTurn) -> AnyView {
 struct Draft {
     remarks: Vec<Remark>,
     text: String,
-    data: Vec<Value>,
+    data: Vec<Json>,
 }
 
 impl Draft {

@@ -90,7 +90,7 @@ pub fn ReferenceField(#[prop(optional)] value: String) -> impl IntoView {
 }
 
 #[component]
-pub fn LimitFields(messages: i64, tasks: i64, tokens: i64, monthly_tasks: Option<i64>) -> impl IntoView {
+pub fn LimitFields(messages: i64, tasks: i64, tokens: i64, monthly_tasks: Option<i64>, storage: i64) -> impl IntoView {
     view! {
         <div class="columns narrow">
             <Input
@@ -108,6 +108,7 @@ pub fn LimitFields(messages: i64, tasks: i64, tokens: i64, monthly_tasks: Option
                 placeholder="No cap"
                 inputmode="numeric"
             />
+            <Input label="Storage in MiB" name="storage_mib" value=words::number(storage) inputmode="numeric" />
         </div>
     }
 }

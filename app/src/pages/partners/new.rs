@@ -5,7 +5,9 @@ use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result,
     cabinet::TeamPage,
-    partners::{DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, NewPartner},
+    partners::{
+        DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, DEFAULT_STORAGE_MIB, NewPartner,
+    },
 };
 
 use super::{
@@ -36,6 +38,7 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
                         tasks=DEFAULT_CONCURRENT_TASKS
                         tokens=DEFAULT_MONTHLY_TOKENS
                         monthly_tasks=None
+                        storage=DEFAULT_STORAGE_MIB
                     />
                     <ExpiryField />
                 </Form>
@@ -53,6 +56,7 @@ async fn create_partner(
     concurrent_tasks: String,
     monthly_tokens: String,
     monthly_tasks: String,
+    storage_mib: String,
     expires_at: String,
 ) -> ActionResult {
     let request = member_request()?;
@@ -63,6 +67,7 @@ async fn create_partner(
         messages_per_minute: typed::optional_number("messages_per_minute", &messages_per_minute)?,
         concurrent_tasks: typed::optional_number("concurrent_tasks", &concurrent_tasks)?,
         monthly_tokens: typed::optional_number("monthly_tokens", &monthly_tokens)?,
+        storage_mib: typed::optional_number("storage_mib", &storage_mib)?,
         monthly_tasks: typed::optional_number("monthly_tasks", &monthly_tasks)?,
         expires_at: typed::end_of_day("expires_at", &expires_at)?,
     };

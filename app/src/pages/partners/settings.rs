@@ -34,6 +34,7 @@ pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
                             tasks=partner.concurrent_tasks
                             tokens=partner.monthly_tokens
                             monthly_tasks=partner.monthly_tasks
+                            storage=partner.storage_mib
                         />
                     </Form>
                 </Panel>
@@ -103,6 +104,7 @@ async fn update_partner(
     concurrent_tasks: String,
     monthly_tokens: String,
     monthly_tasks: String,
+    storage_mib: String,
 ) -> ActionResult {
     let changes = PartnerPatch {
         name: Some(name),
@@ -111,6 +113,7 @@ async fn update_partner(
         messages_per_minute: Some(typed::number("messages_per_minute", &messages_per_minute)?),
         concurrent_tasks: Some(typed::number("concurrent_tasks", &concurrent_tasks)?),
         monthly_tokens: Some(typed::number("monthly_tokens", &monthly_tokens)?),
+        storage_mib: Some(typed::number("storage_mib", &storage_mib)?),
         monthly_tasks: Some(typed::optional_number("monthly_tasks", &monthly_tasks)?),
         ..PartnerPatch::default()
     };

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use types::{
-    PartnerId, Result, Timestamp,
+    PartnerId, Result,
     usage::{PartnerUsage, UsageFilter},
 };
 
@@ -25,30 +25,35 @@ pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
     Ok(tab(team, &partner, "Usage", move || {
         view! {
             {choice.controls(team, &query, &filter)}
-            <dl class="figures">{headline(&report.totals)}{monthly_limits(&month)}</dl>
+            <dl class="figures">{headline(&report.totals)}{limits(&month)}</dl>
             {charts(&report)}
             {usage_shares::by_agent(team, &query, agents, &report.totals)}
         }
     }))
 }
 
-fn monthly_limits(month: &PartnerUsage) -> Vec<AnyView> {
+fn limits(month: &PartnerUsage) -> Vec<AnyView> {
     let PartnerUsage { totals, resets_at, .. } = *month;
+    let monthly = |label, used, allowed| {
+        let detail = format!("{} of {}, until {}", words::compact(used), words::compact(allowed), day_name(resets_at));
+        share_used(label, used, allowed, detail)
+    };
     let tasks = match month.monthly_tasks {
-        Some(cap) => share_used("Monthly tasks", totals.tasks, cap, resets_at),
+        Some(cap) => monthly("Monthly tasks", totals.tasks, cap),
         None => figure("Monthly tasks", words::number(totals.tasks), "This month, with no cap"),
     };
-    vec![share_used("Monthly tokens", totals.tokens(), month.monthly_tokens, resets_at), tasks]
+    let (stored, room) = (month.stored_bytes, month.storage_mib.saturating_mul(1 << 20));
+    let storage = share_used("Storage", stored, room, format!("{} of {}", words::bytes(stored), words::bytes(room)));
+    vec![monthly("Monthly tokens", totals.tokens(), month.monthly_tokens), tasks, storage]
 }
 
-fn share_used(label: &'static str, used: i64, allowed: i64, resets_at: Timestamp) -> AnyView {
+fn share_used(label: &'static str, used: i64, allowed: i64, detail: String) -> AnyView {
     let percent = used.saturating_mul(100) / allowed.max(1);
     let colour = match percent {
         100.. => Colour::Bad,
         80.. => Colour::Warn,
         _ => Colour::Accent,
     };
-    let detail = format!("{} of {}, until {}", words::compact(used), words::compact(allowed), day_name(resets_at));
     view! {
         <div>
             <dt>{label}</dt>

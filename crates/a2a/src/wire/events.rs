@@ -1,6 +1,6 @@
 //! Whole Server-Sent Events frames.
 
-use serde_json::Value;
+use raw_json::Json;
 
 use super::{
     error::RpcError,
@@ -44,7 +44,7 @@ impl EventWriter {
         });
     }
 
-    pub fn status(&self, out: &mut Vec<u8>, status: &Status, is_final: bool, metadata: Option<&Value>) {
+    pub fn status(&self, out: &mut Vec<u8>, status: &Status, is_final: bool, metadata: Option<&Json>) {
         self.update(out, r#"{"kind":"status-update","#, r#"{"statusUpdate":{"#, |out| {
             out.extend_from_slice(br#","status":"#);
             write_json(out, &Spelled(self.revision, status));

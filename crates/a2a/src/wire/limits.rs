@@ -14,23 +14,59 @@ pub const MAX_ID_BYTES: usize = 256;
 pub const DEFAULT_PAGE_SIZE: u32 = 50;
 /// The most tasks on a page of `ListTasks`.
 pub const MAX_PAGE_SIZE: u32 = 100;
+/// Items in a request's own lists together: parts, ids, extensions and modes.
+pub const MAX_REQUEST_ITEMS: usize = 4_096;
 
-/// Whether JSON text nests deeper than [`MAX_NESTING`].
-pub fn nests_too_deep(json: &[u8]) -> bool {
-    let mut depth = 0usize;
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
+/// Why JSON text is not read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Misshapen {
+    #[error("nests deeper than {MAX_NESTING} levels")]
+    TooDeep,
+    #[error("has more than {0} items in its lists, outside of data and metadata")]
+    TooManyItems(usize),
+}
+
+/// An item of the protocol's own lists takes up to seventy times its text in memory, so those are counted before any is
+/// read. Data and metadata stay text, and may hold any number.
+pub fn check_shape(json: &[u8], most_items: usize) -> Result<(), Misshapen> {
+    // A bit for each open level, set for a list that counts.
+    let (mut depth, mut counted, mut items) = (0, 0u64, 0);
+    let (mut raw_from, mut last_string): (_, &[u8]) = (None, &[]);
+    let mut at = 0;
+    while let Some(byte) = json.get(at) {
+        at += 1;
         match byte {
-            b'[' | b'{' if depth == MAX_NESTING => return true,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            b'"' => {
-                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
-                    bytes.next();
+            b'[' | b'{' if depth == MAX_NESTING => return Err(Misshapen::TooDeep),
+            b'[' | b'{' => {
+                if raw_from.is_none() && counted & 1 == 0 && matches!(last_string, b"data" | b"metadata") {
+                    raw_from = Some(depth);
                 }
+                (depth, counted) = (depth + 1, counted << 1 | u64::from(*byte == b'[' && raw_from.is_none()));
+                items += (counted & 1) as usize;
+            }
+            b']' | b'}' => {
+                (depth, counted) = (depth.saturating_sub(1), counted >> 1);
+                raw_from.take_if(|from| *from == depth);
+            }
+            b',' => items += (counted & 1) as usize,
+            b'"' => {
+                let length = string_length(&json[at..]);
+                (last_string, at) = (&json[at..at + length], at + length + 1);
             }
             _ => {}
         }
     }
-    false
+    if items > most_items { Err(Misshapen::TooManyItems(most_items)) } else { Ok(()) }
+}
+
+/// Up to the closing quote.
+fn string_length(bytes: &[u8]) -> usize {
+    let mut at = 0;
+    while let Some(step) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        if bytes[at + step] == b'"' {
+            return at + step;
+        }
+        at += step + 2;
+    }
+    bytes.len()
 }

@@ -10,6 +10,7 @@
 
 mod error;
 mod events;
+mod large_files;
 pub mod limits;
 pub(crate) mod model;
 mod params;
@@ -20,6 +21,7 @@ mod spelled;
 
 pub use error::{RpcError, abridged};
 pub use events::EventWriter;
+pub use large_files::{LargeFiles, Spliced};
 pub use params::{ListParams, SendParams};
 pub use reply::{ReplyTo, RequestId, TaskPage};
 pub use request::{BadRequest, Call, Method, Request};

@@ -1,8 +1,8 @@
 //! The protocol's nouns, free of any revision's spelling.
 
 use bytes::Bytes;
+use raw_json::Json;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::read;
 
@@ -129,13 +129,13 @@ pub struct Part {
     /// In 0.3 only a file has these two.
     pub filename: Option<String>,
     pub media_type: Option<String>,
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
     Text(String),
-    Data(Value),
+    Data(Json),
     /// A file by its address.
     Url(String),
     /// A file by its bytes, which are base64 on the wire.
@@ -151,8 +151,8 @@ impl Part {
         Self::new(Content::Text(text.into()))
     }
 
-    pub fn data(data: Value) -> Self {
-        Self::new(Content::Data(data))
+    pub fn data(data: impl Into<Json>) -> Self {
+        Self::new(Content::Data(data.into()))
     }
 
     /// Other content under this part's name, media type and metadata.
@@ -165,7 +165,7 @@ impl Part {
         if let Content::Text(text) = &self.content { Some(text) } else { None }
     }
 
-    pub fn as_data(&self) -> Option<&Value> {
+    pub fn as_data(&self) -> Option<&Json> {
         if let Content::Data(data) = &self.content { Some(data) } else { None }
     }
 
@@ -194,7 +194,7 @@ pub struct Message {
     #[serde(default, alias = "task_id", deserialize_with = "read::non_empty")]
     pub task_id: Option<String>,
     #[serde(default, deserialize_with = "read::metadata")]
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
     /// The URIs of the extensions that it uses.
     #[serde(default, deserialize_with = "read::or_default")]
     pub extensions: Vec<String>,
@@ -222,7 +222,7 @@ pub struct Artifact {
     #[serde(default, deserialize_with = "read::or_default")]
     pub parts: Vec<Part>,
     #[serde(default, deserialize_with = "read::metadata")]
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
     #[serde(default, deserialize_with = "read::or_default")]
     pub extensions: Vec<String>,
 }
@@ -267,10 +267,16 @@ pub struct Task {
     pub artifacts: Vec<Artifact>,
     /// Left off the wire when empty.
     pub history: Vec<Message>,
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
 }
 
 impl Task {
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
+        let messages = self.history.iter_mut().chain(&mut self.status.message);
+        let in_artifacts = self.artifacts.iter_mut().flat_map(|artifact| &mut artifact.parts);
+        messages.flat_map(|message| &mut message.parts).chain(in_artifacts)
+    }
+
     /// Applies a caller's `historyLength`: the last so many messages, or all of them.
     pub fn keep_history(&mut self, length: Option<u32>) {
         if let Some(length) = length {
@@ -285,6 +291,6 @@ impl Task {
 pub enum Event {
     Task(Task),
     Message(Message),
-    Status { task_id: String, context_id: String, status: Status, metadata: Option<Value> },
-    Artifact { task_id: String, context_id: String, update: ArtifactUpdate, metadata: Option<Value> },
+    Status { task_id: String, context_id: String, status: Status, metadata: Option<Json> },
+    Artifact { task_id: String, context_id: String, update: ArtifactUpdate, metadata: Option<Json> },
 }

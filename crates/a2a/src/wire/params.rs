@@ -1,10 +1,10 @@
 //! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
 
+use raw_json::Json;
 use serde::{
     Deserialize,
     de::{DeserializeOwned, IgnoredAny},
 };
-use serde_json::Value;
 
 use super::{
     error::{RpcError, abridged},
@@ -18,7 +18,7 @@ pub struct SendParams {
     /// From the user, with at least one part.
     pub message: Message,
     /// The request's own, beside the message's.
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
     /// Empty for a caller that accepts anything.
     pub accepted_output_modes: Vec<String>,
     pub blocking: bool,
@@ -43,7 +43,7 @@ struct SendFields {
     message: Option<Message>,
     configuration: Option<Configuration>,
     #[serde(default, deserialize_with = "super::read::metadata")]
-    metadata: Option<Value>,
+    metadata: Option<Json>,
 }
 
 #[derive(Deserialize, Default)]

@@ -6,12 +6,14 @@ use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
+use bytes::Bytes;
 use chrono::{DateTime, NaiveDateTime};
+use raw_json::{Json, View};
 use serde::{
     Deserialize,
     de::{self, Deserializer, Unexpected, Visitor},
 };
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 
 use super::model::{Artifact, ArtifactUpdate, Content, Event, Message, Part, Role, Status, Task, TaskState};
 
@@ -25,13 +27,16 @@ pub(super) fn non_empty<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Str
 }
 
 /// Metadata is echoed in a task's history, where stock clients accept only an object.
-pub(super) fn metadata<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
-    Ok(Option::<Map<String, Value>>::deserialize(from)?.map(Value::Object))
+pub(super) fn metadata<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Json>, D::Error> {
+    match Option::<Json>::deserialize(from)? {
+        Some(other) if !other.view().is_object() => Err(de::Error::custom("it must be an object")),
+        metadata => Ok(metadata),
+    }
 }
 
 /// A status is worth more than its time, so an unreadable time is dropped.
 pub(super) fn timestamp<'de, D: Deserializer<'de>>(from: D) -> Result<Option<i64>, D::Error> {
-    Ok(Value::deserialize(from)?.as_str().and_then(parse_time))
+    Ok(View::of(&Box::<RawValue>::deserialize(from)?).text().and_then(|time| parse_time(&time)))
 }
 
 /// Milliseconds since the epoch. A time without a zone is taken as UTC.
@@ -41,8 +46,8 @@ pub(super) fn parse_time(text: &str) -> Option<i64> {
 }
 
 /// Tells a `null` value from a missing member.
-fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(from).map(Some)
+fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(from).map(Some)
 }
 
 /// Every member that a part has in either revision. Which are present says what it is, so `kind` is not needed.
@@ -51,22 +56,22 @@ fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error
 pub(super) struct PartFields {
     text: Option<String>,
     #[serde(default, deserialize_with = "present")]
-    data: Option<Value>,
+    data: Option<Json>,
     url: Option<String>,
-    raw: Option<String>,
+    raw: Option<FileBytes>,
     filename: Option<String>,
     #[serde(alias = "media_type")]
     media_type: Option<String>,
     file: Option<Box<FileFields>>,
     #[serde(default, deserialize_with = "metadata")]
-    metadata: Option<Value>,
+    metadata: Option<Json>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a file object")]
 struct FileFields {
     uri: Option<String>,
-    bytes: Option<String>,
+    bytes: Option<FileBytes>,
     name: Option<String>,
     #[serde(alias = "mime_type")]
     mime_type: Option<String>,
@@ -84,11 +89,12 @@ impl TryFrom<PartFields> for Part {
             None => (part.url, part.raw, part.filename, part.media_type),
         };
         let mut metadata = part.metadata;
+        let has_data = part.data.as_ref().is_some_and(|data| data.view() != View::NULL);
         let content = match (part.text, part.data, url, base64) {
-            (Some(text), None | Some(Value::Null), None, None) => Content::Text(text),
+            (Some(text), _, None, None) if !has_data => Content::Text(text),
             (None, Some(data), None, None) => Content::Data(unwrapped(data, &mut metadata)),
-            (None, None | Some(Value::Null), Some(url), _) => Content::Url(url),
-            (None, None | Some(Value::Null), None, Some(base64)) => Content::Raw(decode(&base64)?.into()),
+            (None, _, Some(url), _) if !has_data => Content::Url(url),
+            (None, _, None, Some(FileBytes(decoded))) if !has_data => Content::Raw(decoded?),
             _ => return Err("a part must hold exactly one of text, data or a file"),
         };
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
@@ -96,16 +102,26 @@ impl TryFrom<PartFields> for Part {
     }
 }
 
-fn unwrapped(mut data: Value, metadata: &mut Option<Value>) -> Value {
-    let Some(Value::Object(members)) = metadata else { return data };
-    if members.get(WRAPPED_DATA) != Some(&Value::Bool(true)) || data.get("value").is_none() {
+fn unwrapped(data: Json, metadata: &mut Option<Json>) -> Json {
+    let wrapping = metadata.as_ref().filter(|members| members.view().get(WRAPPED_DATA) == Some(View::TRUE));
+    let Some((members, value)) = wrapping.and_then(|members| Some((members, data.view().get("value")?))) else {
         return data;
+    };
+    *metadata = members.filtered(|name, _| name != WRAPPED_DATA);
+    value.into()
+}
+
+/// Decoded straight from the request, with no copy of the base64.
+struct FileBytes(Result<Bytes, &'static str>);
+
+impl<'de> Deserialize<'de> for FileBytes {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_str(TextOrNumber {
+            expecting: "a string",
+            from_text: |base64| Some(Self(decode(base64).map(Bytes::from))),
+            from_number: |_| None,
+        })
     }
-    members.shift_remove(WRAPPED_DATA);
-    if members.is_empty() {
-        *metadata = None;
-    }
-    data["value"].take()
 }
 
 /// ProtoJSON takes either alphabet, with or without padding. The `base64` command also breaks its lines.
@@ -144,7 +160,7 @@ pub(super) struct EventFields {
     #[serde(alias = "last_chunk")]
     last_chunk: Option<bool>,
     #[serde(deserialize_with = "metadata")]
-    metadata: Option<Value>,
+    metadata: Option<Json>,
 }
 
 impl TryFrom<EventFields> for Event {

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use raw_json::View;
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::{
     error::{RpcError, abridged},
-    limits::{MAX_ID_BYTES, MAX_NESTING, nests_too_deep},
+    limits::{MAX_ID_BYTES, MAX_REQUEST_ITEMS, check_shape},
     model::Revision::{self, V03, V10},
     params::{self, ListParams, SendParams},
     reply::{ReplyTo, RequestId},
@@ -151,9 +152,7 @@ fn read_call(body: &[u8], version: Option<&str>, reply: &mut ReplyTo) -> Result<
             revision.as_str()
         )));
     }
-    if nests_too_deep(body) {
-        return Err(RpcError::invalid_request(format!("The request nests deeper than {MAX_NESTING} levels.")));
-    }
+    check_shape(body, MAX_REQUEST_ITEMS).map_err(|why| RpcError::invalid_request(format!("The request {why}.")))?;
 
     let json = envelope.params.map_or("{}", RawValue::get);
     match method {
@@ -196,10 +195,6 @@ fn read_id(id: Option<&RawValue>) -> Result<RequestId, RpcError> {
     Ok(RequestId(Some(json.into())))
 }
 
-/// Borrowed unless it holds an escape, as `message\/send` from PHP does.
 fn text_of(value: &RawValue) -> Option<Cow<'_, str>> {
-    #[derive(Deserialize)]
-    struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-    serde_json::from_str::<Text>(value.get()).ok().map(|text| text.0)
+    View::of(value).text()
 }

@@ -1,14 +1,17 @@
 //! Writing the model in one revision's spelling, through borrowed views.
 
+use std::collections::BTreeMap;
+
 use base64::{display::Base64Display, engine::general_purpose::STANDARD};
 use chrono::{DateTime, Datelike, Timelike};
+use raw_json::{Json, View};
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::json;
 
 use super::{
     model::{Artifact, Content, Message, Part, Revision, Status, Task},
     read::WRAPPED_DATA,
 };
+use crate::metadata::merge_metadata;
 
 /// A piece of the model as a revision spells it.
 pub struct Spelled<'a, T: ?Sized>(pub Revision, pub &'a T);
@@ -92,11 +95,11 @@ impl Serialize for Spelled<'_, Part> {
         match &part.content {
             _ if revision == Revision::V10 => content_members(&mut map, revision, part)?,
             Content::Text(text) => map.serialize_entry("text", text)?,
-            Content::Data(data) if data.is_object() => map.serialize_entry("data", data)?,
+            Content::Data(data) if data.view().is_object() => map.serialize_entry("data", data)?,
             Content::Data(data) => {
-                let mut metadata = part.metadata.clone().unwrap_or_default();
-                metadata[WRAPPED_DATA] = true.into();
-                map.serialize_entry("data", &json!({"value": data}))?;
+                let mut metadata = part.metadata.clone();
+                merge_metadata(&mut metadata, Some(Json::object([(WRAPPED_DATA, View::TRUE)])));
+                map.serialize_entry("data", &BTreeMap::from([("value", data)]))?;
                 map.serialize_entry("metadata", &metadata)?;
                 return map.end();
             }

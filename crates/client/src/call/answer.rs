@@ -4,7 +4,6 @@ use a2a::{
     Artifact, Message, Part, TaskState,
     plain::{self, Growth, PlainAnswer},
 };
-use serde_json::Value;
 
 use super::{CallError, CallEvent, MAX_REPLY_BYTES, Seen};
 
@@ -61,7 +60,7 @@ impl Answer {
     /// The final status's message as text, with any form as JSON.
     pub fn note(&self) -> Option<String> {
         let message = self.message.as_ref()?;
-        Some(plain::parts_to_text(&message.parts, Value::to_string).into_owned())
+        Some(plain::parts_to_text(&message.parts).into_owned())
     }
 
     fn add_remark(&mut self, remark: String) {

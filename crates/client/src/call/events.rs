@@ -1,26 +1,23 @@
 //! Reading replies and streams.
 
 use a2a::{
-    Event, Revision,
-    wire::{
-        RpcError, abridged,
-        limits::{MAX_NESTING, nests_too_deep},
-    },
+    Event, Revision, View,
+    wire::{RpcError, abridged, limits::check_shape},
 };
 use futures::stream::{self, BoxStream, StreamExt};
 use http::{StatusCode, header::CONTENT_TYPE};
-use outbound::{EventError, body_within};
+use outbound::EventError;
 use reqwest::Response;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
 
-use super::{CallError, MAX_REPLY_BYTES, Route, SILENCE_TIMEOUT, Transport, http_json, proto_json};
+use super::{CallError, MAX_REPLY_BYTES, Route, SILENCE_TIMEOUT, Transport, http_json, proto_json, room::Counted};
+
+/// In a reply's own lists together. An SDK keeps a part or a message for each token that was streamed.
+const MOST_ITEMS: usize = 300_000;
 
 /// The result in a reply or in one event of a stream, or the error that stands in its place.
 pub(super) fn read<T: DeserializeOwned>(route: &Route, status: StatusCode, json: &[u8]) -> Result<T, CallError> {
-    if nests_too_deep(json) {
-        return Err(CallError::Malformed(format!("it nests deeper than {MAX_NESTING} levels")));
-    }
+    check_shape(json, MOST_ITEMS).map_err(|why| CallError::Malformed(format!("it {why}")))?;
     let reply = match route.transport {
         Transport::JsonRpc => serde_json::from_slice(json),
         Transport::HttpJson => read_bare(route.revision, status, json),
@@ -44,29 +41,36 @@ struct Reply<T> {
 
 /// A reply of HTTP+JSON, which has no envelope.
 fn read_bare<T: DeserializeOwned>(revision: Revision, status: StatusCode, json: &[u8]) -> serde_json::Result<Reply<T>> {
-    let mut body: Value = serde_json::from_slice(json)?;
-    if let Some(error) = http_json::error(status, &body) {
+    let body = View::of(serde_json::from_slice(json)?);
+    if let Some(error) = http_json::error(status, body) {
         return Ok(Reply { result: None, error: Some(error) });
     }
-    if let (Revision::V03, Value::Object(result)) = (revision, &mut body) {
-        proto_json::read_result(result);
+    let mut respelled = String::new();
+    if revision == Revision::V03 {
+        proto_json::read_result(&mut respelled, body);
     }
-    Ok(Reply { result: Some(serde_json::from_value(body)?), error: None })
+    let result = serde_json::from_str(if respelled.is_empty() { body.as_str() } else { &respelled })?;
+    Ok(Reply { result: Some(result), error: None })
 }
 
 /// The events of a reply to a streaming method, which may also be one plain JSON reply.
 pub(super) async fn of(
     response: Response,
     route: Route,
+    room: Counted,
 ) -> Result<BoxStream<'static, Result<Event, CallError>>, CallError> {
     let status = response.status();
     let media_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if !media_type.to_ascii_lowercase().starts_with("text/event-stream") {
-        let event = read(&route, status, &body_within(response, MAX_REPLY_BYTES).await?)?;
+        let event = read(&route, status, &room.body(response, MAX_REPLY_BYTES).await?)?;
         return Ok(stream::iter([Ok(event)]).boxed());
     }
 
-    let frames = outbound::events_within(outbound::chunks(response, SILENCE_TIMEOUT), MAX_REPLY_BYTES);
+    let allow = move |bytes| {
+        let room = room.clone();
+        async move { room.make_for(bytes).await }
+    };
+    let frames = outbound::events_as_allowed(outbound::chunks(response, SILENCE_TIMEOUT), MAX_REPLY_BYTES, allow);
     let events = frames.filter_map(move |frame| {
         std::future::ready(match frame {
             Ok(frame) if frame.event.as_deref() == Some("ping") => None,

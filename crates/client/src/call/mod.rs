@@ -7,7 +7,9 @@ mod answer;
 mod error;
 mod events;
 mod http_json;
+mod params;
 mod proto_json;
+mod room;
 mod route;
 mod running;
 mod sending;
@@ -20,45 +22,32 @@ use std::{
 };
 
 use a2a::{
-    Event, Message, Revision, Task,
-    wire::{Method, Spelled, limits::MAX_FILE_BYTES},
+    Event, Revision, Task,
+    wire::{Method, limits::MAX_FILE_BYTES},
 };
 pub use answer::Answer;
 use bytes::Bytes;
 pub use error::CallError;
 use futures::stream::BoxStream;
 use http::HeaderMap;
-use outbound::{Policy, TransferError, body_within};
+use outbound::{Policy, TransferError};
+pub use params::Outgoing;
+use params::{Params, Sending};
+use room::Counted;
+pub use room::{MAX_REPLY_BYTES, Room};
 pub use route::{KeyPlacement, Route, Transport};
 pub use running::{Earlier, RunningCall};
 use secrecy::SecretString;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::timeout;
 pub use transcript::{CallEvent, FinalStatus, Seen};
 use url::Url;
 
-/// The most bytes in one reply or one event. A task can hold the largest file in each direction, in base64.
-pub const MAX_REPLY_BYTES: usize = 72 << 20;
 /// How long an agent may work without a word. After that its task is polled.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
 /// How long a get, a cancel or the download of a file may take.
 pub const LOOKUP_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// A message, with what its request says beside it.
-#[derive(Debug, Clone, Default)]
-pub struct Outgoing {
-    pub message: Message,
-    pub metadata: Option<Value>,
-    /// Empty for any.
-    pub accepted_output_modes: Vec<String>,
-}
-
-impl From<Message> for Outgoing {
-    fn from(message: Message) -> Self {
-        Self { message, ..Self::default() }
-    }
-}
 
 /// It follows no redirect, so its key goes to its routes' origins and nowhere else.
 #[derive(Clone)]
@@ -69,17 +58,24 @@ pub struct Client {
     current: Arc<AtomicUsize>,
     key: Option<SecretString>,
     headers: HeaderMap,
+    room: Counted,
 }
 
 impl Client {
     pub fn new(policy: &Policy, route: Route, key: Option<SecretString>) -> Result<Self, CallError> {
         route.check(policy).map_err(TransferError::from)?;
-        Ok(Self { policy: policy.clone(), route, current: Arc::default(), key, headers: HeaderMap::new() })
+        let (current, headers, room) = Default::default();
+        Ok(Self { policy: policy.clone(), route, current, key, headers, room })
     }
 
     /// Sends `headers` with every request.
     pub fn with_headers(self, headers: HeaderMap) -> Self {
         Self { headers, ..self }
+    }
+
+    /// Reads its replies only as fast as `room` allows.
+    pub fn with_room(self, room: Arc<dyn Room>) -> Self {
+        Self { room: Counted(Some(room)), ..self }
     }
 
     /// A file's address, if it is relative or on one of the agent's own origins.
@@ -92,23 +88,25 @@ impl Client {
 
     /// A task or a message. Unless `blocking`, the task may have only just begun.
     pub async fn send(&self, outgoing: &Outgoing, blocking: bool) -> Result<Event, CallError> {
-        self.call(Method::Send, |revision| send_params(revision, outgoing, blocking), SILENCE_TIMEOUT).await
+        let sending = Sending::of(outgoing, blocking);
+        self.call(Method::Send, |revision| sending.params(revision), SILENCE_TIMEOUT).await
     }
 
     pub async fn stream(&self, outgoing: &Outgoing) -> Result<BoxStream<'static, Result<Event, CallError>>, CallError> {
+        let sending = Sending::of(outgoing, true);
         let opened = timeout(SILENCE_TIMEOUT, async {
-            let (response, route) = self.post(Method::Stream, |revision| send_params(revision, outgoing, true)).await?;
-            events::of(response, route.clone()).await
+            let (response, route) = self.post(Method::Stream, |revision| sending.params(revision)).await?;
+            events::of(response, route.clone(), self.room.clone()).await
         });
         opened.await.map_err(TransferError::from)?
     }
 
     pub async fn get(&self, task_id: &str) -> Result<Task, CallError> {
-        as_task(self.call(Method::Get, |_| json!({"id": task_id}), LOOKUP_TIMEOUT).await?)
+        as_task(self.call(Method::Get, |_| json!({"id": task_id}).into(), LOOKUP_TIMEOUT).await?)
     }
 
     pub async fn cancel(&self, task_id: &str) -> Result<Task, CallError> {
-        as_task(self.call(Method::Cancel, |_| json!({"id": task_id}), LOOKUP_TIMEOUT).await?)
+        as_task(self.call(Method::Cancel, |_| json!({"id": task_id}).into(), LOOKUP_TIMEOUT).await?)
     }
 
     /// The task that has the message in its history, among those that changed after `since`, an RFC 3339 time.
@@ -125,7 +123,7 @@ impl Client {
         let cannot_tell = || CallError::Malformed("its tasks cannot be listed with their history".into());
         let mut params = json!({"statusTimestampAfter": since, "pageSize": 100});
         for _ in (0..MOST_PAGES).take_while(|_| self.current_route().revision == Revision::V10) {
-            let page: Page = self.call(Method::List, |_| params.clone(), LOOKUP_TIMEOUT).await?;
+            let page: Page = self.call(Method::List, |_| params.clone().into(), LOOKUP_TIMEOUT).await?;
             for task in page.tasks {
                 match as_task(task)? {
                     task if task.history.is_empty() => return Err(cannot_tell()),
@@ -149,37 +147,21 @@ impl Client {
             url.set_query(address.query());
             Some(http.get(url).timeout(LOOKUP_TIMEOUT))
         });
-        Ok(body_within(download.await?.0, MAX_FILE_BYTES).await?.into())
+        Ok(self.room.body(download.await?.0, MAX_FILE_BYTES).await?.into())
     }
 
-    async fn call<T: DeserializeOwned>(
+    async fn call<'a, T: DeserializeOwned>(
         &self,
         method: Method,
-        params: impl Fn(Revision) -> Value,
+        params: impl Fn(Revision) -> Params<'a>,
         limit: Duration,
     ) -> Result<T, CallError> {
         let reply = async {
             let (response, route) = self.post(method, params).await?;
-            events::read(route, response.status(), &body_within(response, MAX_REPLY_BYTES).await?)
+            events::read(route, response.status(), &self.room.body(response, MAX_REPLY_BYTES).await?)
         };
         timeout(limit, reply).await.map_err(TransferError::from)?
     }
-}
-
-fn send_params(revision: Revision, outgoing: &Outgoing, blocking: bool) -> Value {
-    let mut configuration = match revision {
-        Revision::V03 => json!({"blocking": blocking}),
-        Revision::V10 => json!({"returnImmediately": !blocking}),
-    };
-    // Early 0.2 requires the list even when it is empty.
-    if revision == Revision::V03 || !outgoing.accepted_output_modes.is_empty() {
-        configuration["acceptedOutputModes"] = json!(outgoing.accepted_output_modes);
-    }
-    let mut params = json!({"message": Spelled(revision, &outgoing.message), "configuration": configuration});
-    if let Some(metadata) = &outgoing.metadata {
-        params["metadata"] = metadata.clone();
-    }
-    params
 }
 
 fn as_task(result: Event) -> Result<Task, CallError> {

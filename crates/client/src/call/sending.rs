@@ -6,12 +6,15 @@ use a2a::{
     Revision,
     wire::{Method, RpcError, VERSION_HEADER},
 };
-use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER};
+use http::header::{ACCEPT, RETRY_AFTER};
 use outbound::{TransferError, body_within};
 use reqwest::{RequestBuilder, Response};
-use serde_json::{Value, json};
+use serde::{Serialize, de::IgnoredAny};
 
-use super::{CallError, Client, Route, Transport, events, fresh_id, http_json};
+use super::{
+    CallError, Client, Route, Transport, events, fresh_id, http_json,
+    params::{self, Params},
+};
 
 const MAX_ERROR_BYTES: usize = 1 << 20;
 
@@ -22,10 +25,10 @@ impl Client {
     }
 
     /// Calls `method` with the parameters for the revision that is spoken, and also returns the route that answered.
-    pub(super) async fn post(
+    pub(super) async fn post<'a>(
         &self,
         method: Method,
-        params: impl Fn(Revision) -> Value,
+        params: impl Fn(Revision) -> Params<'a>,
     ) -> Result<(Response, &Route), CallError> {
         let accepted =
             if method == Method::Stream { "text/event-stream, application/json" } else { "application/json" };
@@ -78,13 +81,20 @@ impl Client {
     }
 }
 
-fn json_rpc_request(http: &reqwest::Client, route: &Route, method: &str, mut params: Value) -> RequestBuilder {
-    if let (Revision::V10, Some(tenant)) = (route.revision, &route.tenant) {
-        params["tenant"] = tenant.as_str().into();
+fn json_rpc_request(http: &reqwest::Client, route: &Route, method: &str, mut params: Params) -> RequestBuilder {
+    #[derive(Serialize)]
+    struct Envelope<'a> {
+        jsonrpc: &'a str,
+        id: String,
+        method: &'a str,
+        params: &'a Params<'a>,
     }
-    let mut body = json!({"jsonrpc": "2.0", "id": fresh_id(), "method": method});
-    body["params"] = params;
-    http.post(route.url.clone()).header(CONTENT_TYPE, "application/json").body(body.to_string())
+
+    if let (Revision::V10, Some(tenant)) = (route.revision, &route.tenant) {
+        params.members["tenant"] = tenant.as_str().into();
+    }
+    let json = params::to_json(&Envelope { jsonrpc: "2.0", id: fresh_id(), method, params: &params });
+    params::with_body(http.post(route.url.clone()), json, params.files)
 }
 
 /// Any status but success is an error.
@@ -101,7 +111,7 @@ async fn successful(response: Response, route: &Route) -> Result<Response, CallE
         Transport::HttpJson if error.code == RpcError::INTERNAL => status.as_u16() == 500,
         Transport::HttpJson => matches!(status.as_u16(), 400 | 404 | 409 | 415 | 422 | 500 | 501),
     };
-    let message = match events::read::<Value>(route, status, &body) {
+    let message = match events::read::<IgnoredAny>(route, status, &body) {
         Err(CallError::Rpc(error)) if is_the_protocols(&error) => return Err(CallError::Rpc(error)),
         Err(CallError::Rpc(error)) => Some(error.message.into_owned()),
         _ => None,

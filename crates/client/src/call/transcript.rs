@@ -2,11 +2,17 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use a2a::{Artifact, ArtifactUpdate, Event, Message, Part, Role, Status, Task, TaskState, artifacts::ANSWER};
-use serde_json::Value;
+use a2a::{Artifact, ArtifactUpdate, Event, Json, Message, Part, Role, Status, Task, TaskState, artifacts::ANSWER};
+use sha2::{Digest, Sha256};
 
 use super::working_text::WorkingText;
 use crate::marks::{self, Work};
+
+/// What is remembered of artifacts that hold only work. An agent can send those without end, and no limit on the answer
+/// counts them.
+const MOST_ARTIFACTS: usize = 16_384;
+const MOST_HEADS: usize = 16;
+const LARGEST_HEAD: usize = 64 << 10;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum CallEvent {
@@ -18,7 +24,7 @@ pub enum CallEvent {
     /// It may repeat what earlier updates said; [`a2a::artifacts::apply`] takes care of that.
     Artifact(ArtifactUpdate, Seen),
     /// More of the task's metadata.
-    Metadata(Value),
+    Metadata(Json),
     /// What the agent says while it works.
     Remark(String),
     /// The name of a tool that it uses. Neither the tool's input nor its result is ever reported.
@@ -61,7 +67,10 @@ pub(super) struct Transcript {
     had_artifacts: bool,
     /// Artifacts from before this turn that are not to be reported again.
     skipped: Vec<Artifact>,
-    artifacts: HashMap<String, Reported>,
+    /// By a digest of the id, which can be long.
+    artifacts: HashMap<[u8; 32], Reported>,
+    /// The heads of the latest artifacts that have held only work so far.
+    heads: VecDeque<Artifact>,
     /// How many bare messages made up the answer of an agent that opened no task.
     messages: usize,
     last_working: Option<Message>,
@@ -81,8 +90,6 @@ pub(super) struct Transcript {
 struct Reported {
     has_content: bool,
     work_parts: usize,
-    /// Its name and the like, from updates that held only work.
-    head: Option<Artifact>,
 }
 
 impl Transcript {
@@ -151,7 +158,7 @@ impl Transcript {
         }
     }
 
-    fn begin(&mut self, task_id: String, context_id: String, metadata: Option<Value>) {
+    fn begin(&mut self, task_id: String, context_id: String, metadata: Option<Json>) {
         let [task_id, context_id] = [task_id, context_id].map(|id| (!id.is_empty()).then_some(id));
         let names_the_task = self.task_id.is_none() && task_id.is_some();
         if !std::mem::replace(&mut self.has_begun, true) || names_the_task {
@@ -272,7 +279,10 @@ impl Transcript {
     }
 
     fn artifact(&mut self, mut update: ArtifactUpdate, seen: Seen) {
-        let mut reported = self.artifacts.remove(&update.artifact.artifact_id).unwrap_or_default();
+        let id = Sha256::digest(&update.artifact.artifact_id).into();
+        let mut reported = self.artifacts.remove(&id).unwrap_or_default();
+        let head = self.heads.iter().position(|head| head.artifact_id == update.artifact.artifact_id);
+        let head = head.and_then(|place| self.heads.remove(place)).filter(|_| update.append);
         let (work, content): (Vec<_>, Vec<_>) =
             std::mem::take(&mut update.artifact.parts).into_iter().partition(|part| marks::work_in(part).is_some());
         let known = if update.append { 0 } else { reported.work_parts };
@@ -280,16 +290,25 @@ impl Transcript {
             self.report_work(part);
             reported.work_parts += 1;
         }
-        let id = update.artifact.artifact_id.clone();
         // An update that held only work still matters if it closes or replaces what was reported.
         if !content.is_empty() || (reported.has_content && (update.last_chunk || !update.append)) {
-            let head = reported.head.take().filter(|_| update.append).unwrap_or(update.artifact);
+            let head = head.unwrap_or(update.artifact);
             (update.artifact, reported.has_content) = (Artifact { parts: content, ..head }, true);
             self.ready.push_back(CallEvent::Artifact(update, seen));
-        } else if !reported.has_content && (reported.head.is_none() || !update.append) {
-            reported.head = Some(update.artifact);
+        } else if !reported.has_content {
+            self.keep_head(head.unwrap_or(update.artifact));
         }
-        self.artifacts.insert(id, reported);
+        if reported.has_content || self.artifacts.len() < MOST_ARTIFACTS {
+            self.artifacts.insert(id, reported);
+        }
+    }
+
+    /// Its name and the like are needed if content is appended to it later.
+    fn keep_head(&mut self, head: Artifact) {
+        if serde_json::to_vec(&head).is_ok_and(|json| json.len() <= LARGEST_HEAD) {
+            self.heads.truncate(MOST_HEADS - 1);
+            self.heads.push_front(head);
+        }
     }
 
     /// False if the part is not work.
@@ -315,9 +334,10 @@ fn answer_from(Message { parts, metadata, extensions, .. }: Message) -> Artifact
 /// A remark as another Doorplate sends it.
 fn our_remark(part: &Part) -> Option<CallEvent> {
     let data = part.as_data()?;
-    match data["remark"].as_str()? {
-        "tool" => Some(CallEvent::Tool(data["name"].as_str()?.into())),
-        "reasoning" => Some(CallEvent::Remark(data["text"].as_str()?.into())),
+    let text = |name| data.view().get(name)?.text();
+    match &*text("remark")? {
+        "tool" => Some(CallEvent::Tool(text("name")?.into())),
+        "reasoning" => Some(CallEvent::Remark(text("text")?.into())),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use a2a::wire::limits::{MAX_NESTING, nests_too_deep};
+use a2a::wire::limits::{MAX_NESTING, check_shape};
 use serde_json::Value;
 
 use super::{
@@ -63,7 +63,7 @@ pub(crate) fn read_json(bytes: &[u8]) -> Result<Value, NotACard> {
     if bytes.len() > MAX_CARD_BYTES {
         return Err(NotACard::TooLarge);
     }
-    if nests_too_deep(bytes) {
+    if check_shape(bytes, usize::MAX).is_err() {
         return Err(NotACard::TooDeep);
     }
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

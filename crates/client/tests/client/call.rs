@@ -137,7 +137,7 @@ async fn separate_artifacts_are_separate_paragraphs_and_json_stays_json() {
         done(),
     ];
     let answer = streamed(events).await;
-    assert_eq!((&*answer.plain().text, answer.plain().data), ("Seven.\n\nMore.", vec![json!({"n": 7})]));
+    assert_eq!((&*answer.plain().text, answer.plain().data), ("Seven.\n\nMore.", vec![json!({"n": 7}).into()]));
 }
 
 #[tokio::test]

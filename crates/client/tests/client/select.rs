@@ -57,7 +57,9 @@ fn input_is_checked_against_modes_and_schema() {
 fn json_and_text_are_adapted_to_a_card_that_takes_only_the_other() {
     let adapted = |modes, part| {
         let mut parts = [part];
-        adapt(&read(plain(json!({"defaultInputModes": [modes]}))), &mut parts).map(|()| parts[0].clone())
+        let card = read(plain(json!({"defaultInputModes": [modes]})));
+        adapt(&card, &mut parts);
+        bind(&card, None, &parts).map(|()| parts[0].clone())
     };
     assert_eq!(adapted("text/plain", Part::data(json!({"n": 1}))), Ok(Part::text(r#"{"n":1}"#)));
     assert_eq!(adapted("application/json", Part::text(r#"{"n":1}"#)), Ok(Part::data(json!({"n": 1}))));

@@ -6,7 +6,7 @@ pub struct ClientAddress(pub IpAddr);
 
 impl ClientAddress {
     /// The address, or for IPv6 its /64: one customer picks addresses from a whole one.
-    pub(crate) fn network(self) -> IpAddr {
+    pub fn network(self) -> IpAddr {
         match self.0 {
             IpAddr::V4(_) => self.0,
             IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 const SECOND: i64 = 1_000_000_000;
 const MINUTE: i64 = 60 * SECOND;
+/// How far replicas' clocks may differ. A time that is further ahead comes from a clock that has been set back since.
+pub const CLOCK_SKEW: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Default)]
 pub struct Rate {
@@ -28,16 +30,32 @@ impl Rate {
 #[derive(Default)]
 pub struct Bucket {
     pub full_at: i64,
+    pub drawn_at: i64,
 }
 
 impl Bucket {
+    /// Takes over the debt of `other`, if that is the larger.
+    pub fn join(&mut self, mut other: Self, now: i64) {
+        self.forgive_if_ahead(now);
+        other.forgive_if_ahead(now);
+        (self.full_at, self.drawn_at) = (self.full_at.max(other.full_at), self.drawn_at.max(other.drawn_at));
+    }
+
+    /// A clock that was ahead would otherwise leave a debt as long as its error.
+    fn forgive_if_ahead(&mut self, now: i64) {
+        if self.drawn_at > now + nanos(CLOCK_SKEW) {
+            *self = Self::default();
+        }
+    }
+
     /// Takes one draw, or none and says how long to wait.
     pub fn draw(&mut self, rate: Rate, now: i64) -> Result<(), Duration> {
+        self.forgive_if_ahead(now);
         let full_at = self.full_at.max(now) + rate.cost;
         if let Ok(wait @ 1..) = u64::try_from(full_at - now - rate.capacity) {
             return Err(Duration::from_nanos(wait));
         }
-        self.full_at = full_at;
+        (self.full_at, self.drawn_at) = (full_at, now);
         Ok(())
     }
 
@@ -48,4 +66,16 @@ impl Bucket {
 
 pub fn nanos(span: Duration) -> i64 {
     i64::try_from(span.as_nanos()).unwrap_or(i64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draw_by_a_clock_that_was_an_hour_ahead_leaves_no_debt() {
+        let (mut bucket, rate, now) = (Bucket::default(), Rate::per_minute(2), 1_000 * MINUTE);
+        assert_eq!([now + 60 * MINUTE, now, now].map(|at| bucket.draw(rate, at)), [Ok(()); 3]);
+        assert_eq!(bucket.draw(rate, now), Err(Duration::from_secs(30)));
+    }
 }

@@ -16,6 +16,11 @@ pub struct Settings {
     pub search_model: PathBuf,
     /// Hugging Face, or a mirror of it.
     pub model_hub: Url,
+    /// The budget of bytes that requests and turns may hold.
+    pub in_flight_bytes: usize,
+    pub max_connections: usize,
+    /// On SQLite's disk. None for a share of its size.
+    pub keep_free_bytes: Option<i64>,
 }
 
 /// The origin from which every address that Doorplate hands out is built. It has no trailing slash.

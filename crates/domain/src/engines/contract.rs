@@ -2,19 +2,18 @@
 
 use std::{borrow::Cow, ops::AddAssign};
 
-use a2a::{ArtifactUpdate, Message, Part, plain::parts_to_text};
+use a2a::{ArtifactUpdate, Json, Message, Part, plain::parts_to_words};
 use async_trait::async_trait;
 use bytes::Bytes;
 pub use models::Exchange;
 use models::RequestSize;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use types::{
     ConversationId, Timestamp,
     tasks::{ModelDetails, TaskState},
 };
 
-use super::Tools;
+use super::{Tools, TurnMemory};
 
 /// The addresses that stand for a task's files begin with this. No address from outside may.
 pub const FILE_SCHEME: &str = "doorplate:";
@@ -50,7 +49,7 @@ pub trait Engine: Send + Sync {
         0
     }
 
-    /// About how much of a thread's earlier exchanges a turn can use.
+    /// About how much of a thread's earlier exchanges a turn can use. One that uses none gets the thread's last state.
     fn history_bytes(&self) -> usize {
         USUAL_HISTORY_BYTES
     }
@@ -116,7 +115,7 @@ pub struct Caller {
 /// What a request says beside its message.
 #[derive(Clone, Default)]
 pub struct RequestExtras {
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
     pub accepted_output_modes: Vec<String>,
     /// The headers for extensions and tracing.
     pub headers: http::HeaderMap,
@@ -124,7 +123,7 @@ pub struct RequestExtras {
 
 /// A message as a search query: its text, and the names and values in its data.
 pub(super) fn search_query(message: &Message) -> Cow<'_, str> {
-    both_ends(parts_to_text(&message.parts, names_and_values))
+    both_ends(parts_to_words(&message.parts))
 }
 
 /// Of a long query only the two ends count. That is where the question stands around a pasted document, and
@@ -136,20 +135,6 @@ pub(super) fn both_ends(words: Cow<'_, str>) -> Cow<'_, str> {
     }
     let head = &words[..words.floor_char_boundary(BYTES_AT_EACH_END)];
     format!("{head}\n{}", &words[words.ceil_char_boundary(words.len() - BYTES_AT_EACH_END)..]).into()
-}
-
-/// The words in JSON, without its punctuation and escapes.
-fn names_and_values(data: &Value) -> String {
-    let words: Vec<String> = match data {
-        Value::String(text) => return text.clone(),
-        Value::Number(number) => return number.to_string(),
-        Value::Null | Value::Bool(_) => Vec::new(),
-        Value::Array(items) => items.iter().map(names_and_values).collect(),
-        Value::Object(fields) => {
-            fields.iter().flat_map(|(name, value)| [name.clone(), names_and_values(value)]).collect()
-        }
-    };
-    words.join("\n")
 }
 
 /// The caller's tokens for the month.
@@ -187,7 +172,7 @@ pub trait Output: Send + Sync {
     /// As [`Output::artifact`], for a copy in which the chunks that were appended may still be parts of their own.
     fn artifact_copy(&self, update: ArtifactUpdate);
     /// Adds to the task's metadata.
-    fn metadata(&self, metadata: Value);
+    fn metadata(&self, metadata: Json);
     /// Keeps a file with the task, and returns what stands in a part for its address at the door.
     fn serve_file(&self, bytes: Bytes) -> String;
     /// The next piece of reasoning. It never enters the answer.
@@ -200,6 +185,9 @@ pub trait Output: Send + Sync {
     fn model_details(&self, details: ModelDetails);
     /// Stores `state` with the task, at once, for [`TurnSetting`] and [`Engine::abandon`]. No caller sees it.
     fn keep(&self, state: String);
+    fn memory(&self) -> &TurnMemory;
+    /// About how much more memory the task takes than when the turn began.
+    fn gained_bytes(&self) -> usize;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

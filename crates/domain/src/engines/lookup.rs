@@ -31,7 +31,7 @@ impl Engine for Lookup {
                 Vec::new()
             }
         };
-        output.metadata(json!({"answered": matches.verdict == Verdict::Answer, "sources": sources}));
+        output.metadata(json!({"answered": matches.verdict == Verdict::Answer, "sources": sources}).into());
         Ok(Ending::COMPLETED)
     }
 

@@ -1,20 +1,16 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tokio::sync::OnceCell;
 use types::{AgentId, agents::EngineKind};
 
 use super::{Ending, Engine, Failure, Output, Tools, TurnInput, lookup::Lookup, model::Model, upstream::Upstream};
 use crate::{
-    ErrorKind, Result,
+    Error, ErrorKind, Result,
     catalog::{connections, indexes::Searcher, notes::Notebook},
     engines::Engines,
     people::Member,
     publishing::AgentSnapshot,
-    store::cache::CacheMap,
 };
-
-pub(super) type Runtimes = CacheMap<AgentId, OnceCell<Arc<AgentRuntime>>>;
 
 /// What an agent's turns need beyond its snapshot. It is made at the first turn, so reading a card does not load it.
 pub struct AgentRuntime {
@@ -25,9 +21,10 @@ pub struct AgentRuntime {
 
 impl AgentRuntime {
     pub async fn of(app: &Engines, snapshot: &AgentSnapshot) -> Result<Arc<Self>> {
-        let cell = app.runtimes.at(&app.generations, snapshot.generation).get_or_default(snapshot.agent.id);
         // Boxed, so that the loading takes no room in the future of every turn.
-        cell.get_or_try_init(|| Box::pin(async { Self::load(app, snapshot).await.map(Arc::new) })).await.cloned()
+        let load = || Box::pin(async { Ok::<_, Error>(Arc::new(Self::load(app, snapshot).await?) as _) });
+        let runtime = snapshot.runtime.get_or_try_init(load).await?.clone();
+        runtime.downcast().map_err(|_| Error::internal("a snapshot holds something else than its runtime"))
     }
 
     async fn load(app: &Engines, snapshot: &AgentSnapshot) -> Result<Self> {

@@ -6,6 +6,7 @@ use crate::{
     store::{
         Store,
         change::{Actor, Change},
+        in_flight::Claim,
         precondition::Precondition,
         rows::{membership, user},
         scoped::{self, Row, RowId, Scoped},
@@ -81,6 +82,11 @@ impl Member {
 
     pub fn require_write(&self) -> Result<()> {
         require(!matches!(self.proof, Proof::Token { read_only: true, .. }), "This token is read-only.")
+    }
+
+    /// For one request or turn.
+    pub fn claim(&self, app: &Store) -> Claim {
+        app.in_flight.open(self.user.0, self.team)
     }
 
     pub(crate) fn actor(&self) -> Actor {

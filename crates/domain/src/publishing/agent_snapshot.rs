@@ -1,9 +1,10 @@
 //! An agent at one moment: all that its card and its turns are made from.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use a2a::card::Abilities;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter};
+use tokio::sync::OnceCell;
 use types::{
     AgentId, Timestamp,
     agents::{DoorState, EngineKind},
@@ -17,11 +18,10 @@ use super::{
 use crate::{
     Result,
     catalog::{door, skills::SkillHead},
-    store::{cache::ConsistentRead, rows::agent},
+    store::rows::agent,
 };
 
 pub(crate) struct AgentSnapshot {
-    pub generation: i64,
     pub agent: agent::Model,
     pub door: DoorState,
     pub skills: Vec<SkillHead>,
@@ -33,18 +33,18 @@ pub(crate) struct AgentSnapshot {
     pub extensions: Vec<String>,
     abilities: Abilities,
     pub(super) signed: SignedVariants,
+    /// What the floor above makes of it at the first turn.
+    pub runtime: OnceCell<Arc<dyn Any + Send + Sync>>,
 }
 
 impl AgentSnapshot {
     /// None for an agent that is unknown or deleted.
-    pub(super) async fn load(read: &ConsistentRead<'_>, id: AgentId, keyring: Arc<Keyring>) -> Result<Option<Self>> {
-        let db = &read.db;
+    pub(super) async fn load(db: &DatabaseTransaction, id: AgentId, keyring: Arc<Keyring>) -> Result<Option<Self>> {
         let found = agent::Entity::find_by_id(id).filter(agent::Column::DeletedAt.is_null()).one(db).await?;
         let Some(agent) = found else { return Ok(None) };
         let skills = SkillHead::attached_to(db, id).await?;
         let abilities = card_document::abilities(db, &agent, &skills).await?;
         Ok(Some(Self {
-            generation: read.generation,
             door: door::state(db, &agent).await?,
             skills,
             takes_files: agent.engine == EngineKind::Upstream || !agent.model_options()?.files.is_empty(),
@@ -53,6 +53,7 @@ impl AgentSnapshot {
             extensions: abilities.extensions.iter().map(|extension| extension.uri.clone()).collect(),
             abilities,
             signed: SignedVariants::new(keyring),
+            runtime: OnceCell::new(),
             agent,
         }))
     }

@@ -1,49 +1,80 @@
-//! What the link and the door need, cached for one generation of the settings.
+//! What the link and the door need, cached until a change touches it.
 
 use std::{collections::HashSet, sync::Arc};
 
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect};
-use tokio::sync::OnceCell;
-use types::AgentId;
+use types::{AgentId, TeamId};
 
 use super::{AgentSnapshot, Publishing, public_agents::PublicAgents, signing::Keyring};
 use crate::{
     Error, Result,
     people::Member,
     store::{
-        cache::{CacheMap, ConsistentRead},
-        rows::{grant, link, partner},
+        cache::{CacheMap, Cacheable, ConsistentRead},
+        generations::{Generations, StaleAfter},
+        rows::{agent, grant, link, partner},
     },
 };
 
-/// What has been loaded since the last change.
 #[derive(Default)]
-pub(super) struct Cached {
+pub(super) struct Caches {
     /// By public half, as are the partners.
-    pub links: CacheMap<String, link::Model>,
-    pub partners: CacheMap<String, KnownPartner>,
-    pub agents: CacheMap<AgentId, AgentSnapshot>,
-    pub public_agents: OnceCell<PublicAgents>,
-    pub keyring: OnceCell<Arc<Keyring>>,
+    links: CacheMap<String, KnownLink>,
+    partners: CacheMap<String, KnownPartner>,
+    agents: CacheMap<AgentId, AgentSnapshot>,
+    public_agents: CacheMap<(), PublicAgents>,
+    keyring: CacheMap<(), Keyring>,
     /// Loaded at the first made-up key or link, so that a flood of them costs no queries.
-    public_halves: OnceCell<HashSet<String>>,
+    public_halves: CacheMap<(), PublicHalves>,
 }
 
-impl Cached {
-    /// The current generation, and its cache.
-    pub async fn current(app: &Publishing) -> Result<(i64, Arc<Self>)> {
-        let generation = app.generations.current().await?;
-        Ok((generation, app.cached.at(&app.generations, generation)))
+/// The caches after a reading of the counter. What they lack, a [`CacheLoader`] has.
+pub(super) struct Cached<'a> {
+    caches: &'a Caches,
+    generations: &'a Generations,
+}
+
+impl<'a> Cached<'a> {
+    pub async fn current(app: &'a Publishing) -> Result<Self> {
+        app.generations.current().await?;
+        Ok(Self { caches: &app.caches, generations: &app.generations })
+    }
+
+    pub fn link(&self, public_half: &str) -> Option<Arc<KnownLink>> {
+        self.caches.links.get(self.generations, public_half)
+    }
+
+    pub fn partner(&self, public_half: &str) -> Option<Arc<KnownPartner>> {
+        self.caches.partners.get(self.generations, public_half)
+    }
+
+    pub fn agent(&self, id: AgentId) -> Option<Arc<AgentSnapshot>> {
+        self.caches.agents.get(self.generations, &id)
+    }
+
+    pub fn public_agents(&self) -> Option<Arc<PublicAgents>> {
+        self.caches.public_agents.get(self.generations, &())
+    }
+
+    pub fn keyring(&self) -> Option<Arc<Keyring>> {
+        self.caches.keyring.get(self.generations, &())
     }
 
     pub fn rules_out(&self, public_half: &str) -> bool {
-        self.public_halves.get().is_some_and(|issued| !issued.contains(public_half))
+        self.caches.public_halves.get(self.generations, &()).is_some_and(|issued| !issued.0.contains(public_half))
     }
+}
+
+pub(super) async fn forget_stale(app: Publishing) -> Result<()> {
+    app.caches.links.forget_stale(&app.generations);
+    app.caches.partners.forget_stale(&app.generations);
+    app.caches.agents.forget_stale(&app.generations);
+    Ok(())
 }
 
 /// None for an agent that is unknown or deleted. The caller must have checked that it may be used.
 pub(crate) async fn agent(app: &Publishing, id: AgentId) -> Result<Option<Arc<AgentSnapshot>>> {
-    match Cached::current(app).await?.1.agents.get(&id) {
+    match Cached::current(app).await?.agent(id) {
         Some(snapshot) => Ok(Some(snapshot)),
         None => CacheLoader::begin(app).await?.agent(id).await,
     }
@@ -55,58 +86,81 @@ pub(crate) async fn own_agent(app: &Publishing, member: &Member, id: AgentId) ->
     found.filter(|snapshot| snapshot.agent.team_id == member.team()).ok_or_else(|| Error::not_found("agent"))
 }
 
-/// Loads what the cache lacks, all from one moment of the database.
+/// Loads what the caches lack, all from one state of the database.
 pub(super) struct CacheLoader<'a> {
     app: &'a Publishing,
     read: ConsistentRead<'a>,
-    cached: Arc<Cached>,
 }
 
 impl<'a> CacheLoader<'a> {
     pub async fn begin(app: &'a Publishing) -> Result<Self> {
-        let read = ConsistentRead::begin(app).await?;
-        Ok(Self { app, cached: app.cached.at(&app.generations, read.generation), read })
+        Ok(Self { app, read: ConsistentRead::begin(app).await? })
     }
 
     pub async fn agent(&self, id: AgentId) -> Result<Option<Arc<AgentSnapshot>>> {
-        let load = async { AgentSnapshot::load(&self.read, id, self.keyring().await?).await };
-        self.cached.agents.get_or_load(id, load).await
+        let load = async { AgentSnapshot::load(&self.read.db, id, self.keyring().await?).await };
+        self.app.caches.agents.get_or_load(&self.read, id, load).await
     }
 
-    pub async fn link(&self, public_half: &str) -> Result<Option<Arc<link::Model>>> {
-        let row = link::Entity::find().filter(link::Column::PublicHalf.eq(public_half));
-        let found = self.cached.links.get_or_load(public_half.into(), async { Ok(row.one(&self.read.db).await?) });
-        self.noting_a_miss(found.await?).await
+    pub async fn link(&self, public_half: &str) -> Result<Option<Arc<KnownLink>>> {
+        let load = KnownLink::load(&self.read.db, public_half);
+        self.noting_a_miss(self.app.caches.links.get_or_load(&self.read, public_half.into(), load).await?).await
     }
 
     pub async fn partner(&self, public_half: &str) -> Result<Option<Arc<KnownPartner>>> {
-        let found =
-            self.cached.partners.get_or_load(public_half.into(), KnownPartner::load(&self.read.db, public_half));
-        self.noting_a_miss(found.await?).await
+        let load = KnownPartner::load(&self.read.db, public_half);
+        self.noting_a_miss(self.app.caches.partners.get_or_load(&self.read, public_half.into(), load).await?).await
     }
 
-    pub async fn public_agents(&self) -> Result<&PublicAgents> {
-        self.cached.public_agents.get_or_try_init(|| PublicAgents::load(&self.read.db)).await
+    pub async fn public_agents(&self) -> Result<Arc<PublicAgents>> {
+        self.only(&self.app.caches.public_agents, PublicAgents::load(&self.read.db)).await
     }
 
     pub async fn keyring(&self) -> Result<Arc<Keyring>> {
-        let load = async || Keyring::load(&self.read.db, &self.app.vault).await.map(Arc::new);
-        self.cached.keyring.get_or_try_init(load).await.cloned()
+        self.only(&self.app.caches.keyring, Keyring::load(&self.read.db, &self.app.vault)).await
+    }
+
+    async fn only<T: Cacheable>(
+        &self,
+        cache: &CacheMap<(), T>,
+        load: impl Future<Output = Result<T>>,
+    ) -> Result<Arc<T>> {
+        let found = cache.get_or_load(&self.read, (), async { load.await.map(Some) }).await?;
+        found.ok_or_else(|| Error::internal("a cache lost its only value"))
     }
 
     /// After a miss, loads every public half that was issued, for [`Cached::rules_out`].
     async fn noting_a_miss<T>(&self, found: Option<T>) -> Result<Option<T>> {
-        let load = async || {
-            let links = link::Entity::find().select_only().column(link::Column::PublicHalf);
-            let keys = partner::Entity::find().select_only().column(partner::Column::PublicHalf);
-            let links: Vec<String> = links.into_tuple().all(&self.read.db).await?;
-            let keys: Vec<String> = keys.into_tuple().all(&self.read.db).await?;
-            Ok::<_, Error>(links.into_iter().chain(keys).collect())
-        };
         if found.is_none() {
-            self.cached.public_halves.get_or_try_init(load).await?;
+            self.only(&self.app.caches.public_halves, PublicHalves::load(&self.read.db)).await?;
         }
         Ok(found)
+    }
+}
+
+struct PublicHalves(HashSet<String>);
+
+impl PublicHalves {
+    async fn load(db: &impl ConnectionTrait) -> Result<Self> {
+        let links = link::Entity::find().select_only().column(link::Column::PublicHalf);
+        let keys = partner::Entity::find().select_only().column(partner::Column::PublicHalf);
+        let links: Vec<String> = links.into_tuple().all(db).await?;
+        let keys: Vec<String> = keys.into_tuple().all(db).await?;
+        Ok(Self(links.into_iter().chain(keys).collect()))
+    }
+}
+
+pub(super) struct KnownLink {
+    pub row: link::Model,
+    team: TeamId,
+}
+
+impl KnownLink {
+    async fn load(db: &impl ConnectionTrait, public_half: &str) -> Result<Option<Self>> {
+        let found = link::Entity::find().filter(link::Column::PublicHalf.eq(public_half)).one(db).await?;
+        let Some(row) = found else { return Ok(None) };
+        let team = agent::Entity::find_by_id(row.agent_id).select_only().column(agent::Column::TeamId);
+        Ok(team.into_tuple().one(db).await?.map(|team| Self { row, team }))
     }
 }
 
@@ -122,5 +176,41 @@ impl KnownPartner {
         let Some(row) = found else { return Ok(None) };
         let grants = grant::Entity::find().filter(grant::Column::PartnerId.eq(row.id)).all(db).await?;
         Ok(Some(Self { row, agents: grants.iter().map(|grant| grant.agent_id).collect() }))
+    }
+}
+
+impl Cacheable for KnownLink {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::Team(self.team)
+    }
+}
+
+impl Cacheable for KnownPartner {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::TeamOrRow(self.row.team_id, self.row.id.0)
+    }
+}
+
+impl Cacheable for AgentSnapshot {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::Team(self.agent.team_id)
+    }
+}
+
+impl Cacheable for Keyring {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::NoOther
+    }
+}
+
+impl Cacheable for PublicAgents {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::Any
+    }
+}
+
+impl Cacheable for PublicHalves {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::Any
     }
 }

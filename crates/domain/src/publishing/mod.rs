@@ -19,24 +19,25 @@ use std::{ops::Deref, sync::Arc, time::Duration};
 pub(crate) use agent_snapshot::AgentSnapshot;
 pub use signed_cards::SignedCard;
 
-use self::{cache::Cached, readers::Fetches, signed_cards::SignedCardCache};
-use crate::{catalog::Catalog, store::cache::PerGeneration};
+use self::{cache::Caches, readers::Fetches, signed_cards::SignedCardCache};
+use crate::catalog::Catalog;
 
 /// The state of this floor, and through `Deref` of those below. Clones share it.
 #[derive(Clone)]
 pub struct Publishing {
     catalog: Catalog,
-    cached: Arc<PerGeneration<Cached>>,
+    caches: Arc<Caches>,
     signed_cards: SignedCardCache,
     fetches: Arc<Fetches>,
 }
 
 impl Publishing {
     pub(crate) fn new(catalog: Catalog) -> Self {
-        Self { catalog, cached: Arc::default(), signed_cards: SignedCardCache::default(), fetches: Arc::default() }
+        Self { catalog, caches: Arc::default(), signed_cards: SignedCardCache::default(), fetches: Arc::default() }
     }
 
     pub(crate) fn start_jobs(&self) {
+        self.jobs.every("forget stale settings", Duration::from_secs(1), self, cache::forget_stale);
         self.jobs.every("store card fetches", Duration::from_secs(1), self, readers::flush);
         self.jobs.once_every("forget readers", Duration::from_secs(3600), self, readers::forget_old);
     }

@@ -32,7 +32,13 @@ pub async fn read(app: &Tasks, member: &Member, period: &Period) -> Result<Overv
     let db = &app.db.read;
     let usage = super::usage::report(app, member, &UsageFilter::default(), period).await?;
     let (doors_open, silent) = doors(db, member).await?;
-    let kinds = [silent, near_budget(db, member).await?, near_task_cap(db, member).await?, expiring(db, member).await?];
+    let kinds = [
+        silent,
+        near_budget(db, member).await?,
+        near_task_cap(db, member).await?,
+        near_storage_cap(db, member).await?,
+        expiring(db, member).await?,
+    ];
     let active = member.rows::<partner::Entity>().filter(partners::having(Some(PartnerStatus::Active)));
     Ok(Overview {
         agents: member
@@ -70,7 +76,7 @@ async fn doors(db: &impl ConnectionTrait, member: &Member) -> Result<(i64, Vec<A
 }
 
 async fn near_budget(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<Attention>> {
-    let near = near_limit(db, member, meter::Column::MonthTokens, partner::Column::MonthlyTokens).await?;
+    let near = near_limit(db, member, this_month(meter::Column::MonthTokens), partner::Column::MonthlyTokens).await?;
     let item = |(partner, name, monthly_tokens, used_tokens)| Attention::NearBudget {
         partner,
         name,
@@ -81,7 +87,7 @@ async fn near_budget(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<A
 }
 
 async fn near_task_cap(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<Attention>> {
-    let near = near_limit(db, member, meter::Column::MonthTasks, partner::Column::MonthlyTasks).await?;
+    let near = near_limit(db, member, this_month(meter::Column::MonthTasks), partner::Column::MonthlyTasks).await?;
     let item = |(partner, name, monthly_tasks, used_tasks)| Attention::NearTaskCap {
         partner,
         name,
@@ -91,11 +97,24 @@ async fn near_task_cap(db: &impl ConnectionTrait, member: &Member) -> Result<Vec
     Ok(near.into_iter().map(item).collect())
 }
 
-/// The active partners at four fifths of a monthly limit or more, the fullest first: id, name, limit and use.
+async fn near_storage_cap(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<Attention>> {
+    let used = meter::Column::StoredBytes.into_expr().div(1_i64 << 20);
+    let near = near_limit(db, member, used, partner::Column::StorageMib).await?;
+    let item =
+        |(partner, name, storage_mib, used_mib)| Attention::NearStorageCap { partner, name, used_mib, storage_mib };
+    Ok(near.into_iter().map(item).collect())
+}
+
+/// Nothing, if the meter was last drawn on in an earlier month.
+fn this_month(count: meter::Column) -> Expr {
+    Expr::case(meter::Column::Month.eq(Timestamp::now().month()), count.into_expr()).finally(0_i64).into()
+}
+
+/// The active partners at four fifths of a limit or more, the fullest first: id, name, limit and use.
 async fn near_limit(
     db: &impl ConnectionTrait,
     member: &Member,
-    used: meter::Column,
+    used: Expr,
     limit: partner::Column,
 ) -> Result<Vec<(PartnerId, String, i64, i64)>> {
     use partner::Column::{Id, Name};
@@ -104,9 +123,8 @@ async fn near_limit(
         .rows::<partner::Entity>()
         .filter(partners::having(Some(PartnerStatus::Active)))
         .join(sea_orm::JoinType::InnerJoin, meters.into())
-        .filter(meter::Column::Month.eq(Timestamp::now().month()))
-        .filter(used.into_expr().mul(5_i64).gte(limit.into_expr().mul(4_i64)));
-    let near = near.select_only().columns([Id, Name, limit]).column(used);
+        .filter(used.clone().mul(5_i64).gte(limit.into_expr().mul(4_i64)));
+    let near = near.select_only().columns([Id, Name, limit]).expr(used);
     let mut near: Vec<(PartnerId, String, i64, i64)> = near.into_tuple().all(db).await?;
     near.sort_by_key(|&(id, _, limit, used)| (Reverse(used.saturating_mul(1_000).checked_div(limit)), id));
     Ok(near)

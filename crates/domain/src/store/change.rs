@@ -26,6 +26,7 @@ use crate::{
     Result,
     store::{
         db::{ChangeHook, Db, counter},
+        generations::note_touched,
         precondition::Precondition,
         rows::{audit, installation},
     },
@@ -82,6 +83,7 @@ pub(crate) struct Change {
 }
 
 /// A transaction that has raised the counter and holds its lock. Used alone by a server at its start, which has no audit.
+/// Committing it makes every replica forget all that it has cached.
 pub(crate) async fn next_generation(db: &Db) -> Result<DatabaseTransaction> {
     let transaction = db.begin_write().await?;
     let counter = installation::Column::Generation;
@@ -132,6 +134,9 @@ impl Change {
         let entries = self.entries.into_inner();
         self.precondition.check_at_commit(&self.transaction, &entries).await?;
         (self.hook)(&self.transaction, &entries).await?;
+        if let Some(touched) = entries.iter().map(touched_by).collect::<Option<Vec<_>>>() {
+            note_touched(&self.transaction, self.generation, touched).await?;
+        }
         self.transaction.commit().await?;
         self.precondition.note_committed(&entries);
         Ok(())
@@ -139,6 +144,23 @@ impl Change {
 
     /// Only for deleting a team, whose audit goes with it.
     pub async fn commit_without_audit(self) -> Result<()> {
-        Ok(self.transaction.commit().await?)
+        commit_within_team(self.transaction, self.actor.team).await
+    }
+}
+
+/// For a transaction of [`next_generation`] that has changed only one team's settings.
+pub(crate) async fn commit_within_team(transaction: DatabaseTransaction, team: TeamId) -> Result<()> {
+    note_touched(&transaction, counter::read_in(&transaction).await?, [(team, team.0)]).await?;
+    Ok(transaction.commit().await?)
+}
+
+/// The team, and the one row or else the team again, that replicas must forget. None for everything.
+fn touched_by(entry: &audit::Model) -> Option<(TeamId, Uuid)> {
+    match entry.action.split('.').next() {
+        Some("signing_key") => None,
+        Some("partner" | "note" | "token" | "invitation" | "conversation" | "task" | "question") => {
+            Some((entry.team_id, entry.subject_id))
+        }
+        _ => Some((entry.team_id, entry.team_id.0)),
     }
 }

@@ -8,7 +8,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use types::Timestamp;
 
 use super::{db::Db, rows::job};
-use crate::Result;
+use crate::{Result, base::rate::CLOCK_SKEW};
 
 pub(crate) struct Jobs {
     db: Db,
@@ -70,7 +70,8 @@ async fn claim(db: &Db, name: &str, period: Duration) -> Result<bool> {
     let now = Timestamp::now();
     let if_due = OnConflict::column(job::Column::Name)
         .update_column(job::Column::DueAt)
-        .action_and_where(job::Column::DueAt.lte(now))
+        // A time that is too far ahead was set by a clock that was.
+        .action_and_where(job::Column::DueAt.not_between(Timestamp(now.0 + 1), now + period + CLOCK_SKEW))
         .to_owned();
     let next = job::ActiveModel { name: Set(name.into()), due_at: Set(now + period) };
     Ok(job::Entity::insert(next).on_conflict(if_due).exec_without_returning(&db.write).await? > 0)

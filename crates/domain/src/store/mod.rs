@@ -1,9 +1,12 @@
-//! The database and the ways to use it: rows, changes, caching, batching and background jobs.
+//! The database and the ways to use it: rows, changes, caching, batching, the budgets of memory and disk, and background jobs.
 
 pub(crate) mod batch;
 pub(crate) mod cache;
 pub(crate) mod change;
 pub mod db;
+pub(crate) mod disk;
+pub(crate) mod generations;
+pub mod in_flight;
 pub(crate) mod jobs;
 pub(crate) mod json_text;
 pub(crate) mod last_used;
@@ -14,7 +17,11 @@ pub mod secrets;
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
-use self::{cache::Generations, db::Db, jobs::Jobs, last_used::LastUsed, secrets::Vault};
+use tokio::sync::Semaphore;
+
+use self::{
+    db::Db, disk::Disk, generations::Generations, in_flight::InFlight, jobs::Jobs, last_used::LastUsed, secrets::Vault,
+};
 use crate::base::Settings;
 
 /// The state of this floor. Clones share it.
@@ -26,18 +33,41 @@ pub struct StoreState {
     pub(crate) db: Db,
     pub(crate) vault: Vault,
     pub(crate) generations: Generations,
+    /// Leaves the cabinet some connections while many requests miss the cache.
+    cache_loads: Semaphore,
+    pub(crate) in_flight: InFlight,
+    pub(crate) disk: Disk,
     pub(crate) last_used: LastUsed,
     pub(crate) jobs: Jobs,
 }
 
 impl Store {
     pub(crate) fn new(db: Db, vault: Vault, settings: Settings) -> Self {
-        let (generations, jobs) = (Generations::new(&db), Jobs::new(&db));
-        Self(Arc::new(StoreState { settings, db, vault, generations, last_used: LastUsed::default(), jobs }))
+        Self(Arc::new(StoreState {
+            generations: Generations::new(&db),
+            cache_loads: Semaphore::new(2),
+            in_flight: InFlight::new(&settings),
+            disk: Disk::new(&db),
+            last_used: LastUsed::default(),
+            jobs: Jobs::new(&db),
+            settings,
+            db,
+            vault,
+        }))
+    }
+
+    /// What all requests and turns hold of the budget.
+    pub fn bytes_in_flight(&self) -> usize {
+        self.in_flight.bytes()
     }
 
     pub(crate) fn start_jobs(&self) {
-        self.jobs.every("watch settings", Duration::from_millis(200), self, cache::watch);
+        self.jobs.every("watch settings", Duration::from_millis(200), self, async |app| app.generations.watch().await);
+        self.jobs.every("measure the disk", Duration::from_millis(250), self, disk::measure);
+        self.jobs.every("measure memory", Duration::from_secs(1), self, async |app| {
+            metrics::gauge!("doorplate_bytes_in_flight").set(app.bytes_in_flight() as f64);
+            Ok(())
+        });
         self.jobs.every("store last uses", Duration::from_secs(1), self, last_used::flush);
     }
 }

@@ -7,10 +7,13 @@ use super::{
     ConversationKey, TaskError, TaskRecord,
     live::{Progress, StopReason},
     read,
-    storage::writer::{Write, WriteKind},
+    storage::{
+        file_rows,
+        writer::{Write, WriteKind},
+    },
 };
 use crate::{
-    Result,
+    Claim, Result,
     engines::AgentRuntime,
     publishing::{access::Partner, cache},
     tasks::Tasks,
@@ -19,18 +22,31 @@ use crate::{
 /// How long the reply to a cancellation waits for the turn's last text. The cancellation holds either way.
 const WIND_DOWN: Duration = Duration::from_secs(2);
 
-pub async fn cancel(app: &Tasks, partner: &Partner, id: &str) -> Result<Task, TaskError> {
+pub async fn cancel(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Result<Task, TaskError> {
     let conversation = ConversationKey::of(partner);
     let canceled = async {
-        let stored = read::with_files(app, &conversation, read::stored(app, &conversation, id).await?).await?;
-        cancel_in(app, conversation, stored, "the caller").await
+        // The partner's running tasks may be what fills its share.
+        let make_room = async |bytes| {
+            claim.add_when_free(bytes).await;
+            Ok(())
+        };
+        let stored = app.loader.row(read::wanted(&conversation, id)?, make_room).await?.ok_or(TaskError::NotFound)?;
+        cancel_in(app, conversation, stored.try_into()?, "the caller").await
     };
     let canceled = canceled.await;
     // Polling must never keep a partner from stopping a task, so only a miss draws on its reads.
     if canceled.is_err() {
         read::admit(app, partner)?;
     }
-    Ok(canceled?.task())
+    let mut canceled = canceled?;
+    // The cancellation holds, so a reply for whose files there is no room comes without them.
+    let known = canceled.files.clone();
+    if claim.add(known.bytes_in_memory()).await.is_err()
+        || file_rows::load(app, claim, conversation.agent, &mut canceled, &known).await.is_err()
+    {
+        (canceled.history, canceled.artifacts) = Default::default();
+    }
+    Ok(canceled.task())
 }
 
 /// Cancels a task of `conversation`. The stored state decides; a turn on another replica notices it there.

@@ -62,7 +62,10 @@ pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessa
 /// Takes up one of the member's turns from its start, after a reload for instance.
 pub async fn follow(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<Answering> {
     let (mode, record) = own_task(app, member, agent, task).await?;
-    Ok(Answering { follower: super::follow(app, &mode.conversation, record).await?, with_remarks: mode.with_remarks })
+    Ok(Answering {
+        follower: super::follow(app, &member.claim(app), &mode.conversation, record).await?,
+        with_remarks: mode.with_remarks,
+    })
 }
 
 pub async fn stop(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<ChatTurn> {

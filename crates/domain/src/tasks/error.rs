@@ -34,6 +34,14 @@ impl TaskError {
         };
         Self::Limited { refusal: format!("{limit}. Try again {when}."), wait }
     }
+
+    /// Waiting alone does not end it, unless the team has a retention period.
+    pub(crate) fn storage_full(limit_mib: i64) -> Self {
+        let refusal = format!(
+            "This key's tasks take up its {limit_mib} MiB of storage. Ask the agent's team to erase some or to raise the limit."
+        );
+        Self::Limited { refusal, wait: Duration::from_secs(3_600) }
+    }
 }
 
 impl From<TaskError> for Error {

@@ -1,5 +1,7 @@
 //! The files of a task. Their bytes are stored apart, and in the task's row an address of our own stands for each.
 
+use std::collections::BTreeMap;
+
 use a2a::{Content, Part};
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
@@ -60,9 +62,13 @@ impl TaskFiles {
         Self { total_bytes, ..Self::default() }
     }
 
-    /// The inline files among `parts` that are not in memory.
-    pub(super) fn missing<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> Vec<FileId> {
-        inline_among(parts).map(|file| file.id).filter(|id| self.bytes_of(*id).is_none()).collect()
+    /// The inline files among `parts` that are not in memory, each once and with its size.
+    pub(super) fn missing<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> BTreeMap<FileId, usize> {
+        inline_among(parts).filter(|file| self.bytes_of(file.id).is_none()).map(|file| (file.id, file.bytes)).collect()
+    }
+
+    pub(super) fn bytes_in_memory(&self) -> usize {
+        self.held.iter().map(|(_, bytes)| bytes.len()).sum()
     }
 
     /// Holds the `known` files and those that were `read`, all of which are stored.

@@ -1,6 +1,7 @@
 //! Following a task as it grows, on whichever replica it runs.
 
 use std::{
+    pin::pin,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -13,41 +14,45 @@ use super::{
     read,
     storage::{file_rows, loader::Wanted},
 };
-use crate::{Error, Result, publishing::access::Partner};
+use crate::{Claim, Error, Result, engines::Output, publishing::access::Partner};
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
-pub async fn subscribe(app: &Tasks, partner: &Partner, id: &str) -> Result<Follower, TaskError> {
+pub async fn subscribe(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Result<Follower, TaskError> {
     read::admit(app, partner)?;
     let conversation = ConversationKey::of(partner);
-    let record = read::stored(app, &conversation, id).await?;
+    let record = read::stored(app, claim, &conversation, id).await?;
     if record.state.has_ended() {
         return Err(TaskError::WrongState("The task has already ended. Read it with GetTask (tasks/get in 0.3)."));
     }
     let permit = app.subscribers.permit(record.id)?;
-    Ok(Follower::from_now(live(app, &conversation, record).await?, Some(permit)))
+    Ok(Follower::from_now(live(app, claim, &conversation, record).await?, Some(permit)))
 }
 
 /// Follows a stored task from its start: what it holds is replayed, and the rest comes as it is written.
 pub(crate) async fn follow(
     app: &Tasks,
+    claim: &Claim,
     conversation: &ConversationKey,
     stored: TaskRecord,
 ) -> Result<Follower, TaskError> {
     let permit = (stored.state == TaskState::Working).then(|| app.subscribers.permit(stored.id)).transpose()?;
     // A turn that answers a reply, or was adopted, can replay only its own part of the answer.
     let is_resumed = stored.history.len() > 1 && stored.state == TaskState::Working;
-    let live = live(app, conversation, stored).await?;
+    let live = live(app, claim, conversation, stored).await?;
     let is_resumed = is_resumed || live.progress().has_earlier_artifacts;
     Ok(if is_resumed { Follower::from_now(live, permit) } else { Follower::from_start(live, permit) })
 }
 
-async fn live(app: &Tasks, conversation: &ConversationKey, stored: TaskRecord) -> Result<Arc<LiveTask>> {
+async fn live(app: &Tasks, claim: &Claim, conversation: &ConversationKey, stored: TaskRecord) -> Result<Arc<LiveTask>> {
     if let Some(live) = read::running_here(app, &stored) {
+        // For the copy of the answer so far with which a stream opens.
+        let answer = live.progress().answer_text_bytes();
+        claim.add(answer).await?;
         return Ok(live);
     }
     let (wanted, is_working) = (Wanted::Id(stored.conversation, stored.id), stored.state == TaskState::Working);
-    let live = Arc::new(LiveTask::replaying(read::with_files(app, conversation, stored).await?));
+    let live = Arc::new(LiveTask::replaying(read::with_files(app, claim, conversation, stored).await?, claim.clone()));
     if is_working {
         tokio::spawn(poll_checkpoints(app.clone(), conversation.agent, wanted, Arc::downgrade(&live)));
     }
@@ -59,9 +64,8 @@ async fn poll_checkpoints(app: Tasks, agent: AgentId, task: Wanted, live: Weak<L
     loop {
         tokio::time::sleep(POLL_EVERY).await;
         let Some(live) = live.upgrade() else { return };
-        match checkpoint(&app, agent, task.clone(), &live).await {
-            Ok(stored) => live.catch_up(stored),
-            Err(error) => live.update(|progress| progress.error = Some(error)),
+        if let Err(error) = live.claim().run_turn(pin!(catch_up(&app, agent, task.clone(), &live))).await {
+            live.update(|progress| progress.error = Some(error));
         }
         if live.progress().is_over() {
             return;
@@ -69,9 +73,14 @@ async fn poll_checkpoints(app: Tasks, agent: AgentId, task: Wanted, live: Weak<L
     }
 }
 
-async fn checkpoint(app: &Tasks, agent: AgentId, task: Wanted, live: &LiveTask) -> Result<TaskRecord> {
-    let mut stored = app.loader.ask(task).await?.ok_or_else(|| Error::not_found("task"))?.try_into()?;
+async fn catch_up(app: &Tasks, agent: AgentId, task: Wanted, live: &LiveTask) -> Result<()> {
+    let make_room = async |bytes| {
+        live.memory().reading.resize(bytes).await;
+        Ok(())
+    };
+    let mut stored = app.loader.row(task, make_room).await?.ok_or_else(|| Error::not_found("task"))?.try_into()?;
     let known = live.progress().record.files.clone();
-    file_rows::load(app, agent, &mut stored, &known).await?;
-    Ok(stored)
+    file_rows::load(app, live.claim(), agent, &mut stored, &known).await?;
+    live.catch_up(stored);
+    Ok(())
 }

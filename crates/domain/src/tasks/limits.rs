@@ -52,6 +52,7 @@ struct State {
     running_elsewhere: i64,
     month_tokens: MonthCount,
     month_tasks: MonthCount,
+    stored_bytes: i64,
     /// New tasks that are admitted, and whose write has yet to be answered.
     unstored_tasks: i64,
     read_at: Option<Instant>,
@@ -93,11 +94,16 @@ impl Meters {
     }
 
     /// The meter, fit to decide on a turn. A `costly` turn is decided on the very latest figures.
-    pub async fn current(&self, partner: PartnerId, costly: bool) -> Result<Arc<Meter>> {
-        let meter = self.of(partner);
-        let read_at = meter.state.lock().read_at;
-        if read_at.is_none_or(|at| self.shared && (costly || at.elapsed() > SLACK)) {
-            let reading = self.readings.ask(partner).await?;
+    pub async fn current(&self, partner: &partner::Model, costly: bool) -> Result<Arc<Meter>> {
+        let meter = self.of(partner.id);
+        let is_in_doubt = {
+            let state = meter.state.lock();
+            // An erasure lowers the stored bytes without a commit of ours.
+            state.is_storage_full(partner)
+                || state.read_at.is_none_or(|at| self.shared && (costly || at.elapsed() > SLACK))
+        };
+        if is_in_doubt {
+            let reading = self.readings.ask(partner.id).await?;
             reading.stored.iter().for_each(|stored| meter.learn(stored));
             let mut state = meter.state.lock();
             state.running_elsewhere = reading.running_elsewhere;
@@ -129,7 +135,8 @@ async fn read(db: DatabaseConnection, me: Option<ReplicaId>, partners: Vec<Partn
 impl Meter {
     pub fn learn(&self, stored: &meter::Model) {
         let mut state = self.state.lock();
-        state.messages.full_at = state.messages.full_at.max(stored.rate_debt_until);
+        state.messages.join(Bucket { full_at: stored.rate_debt_until, drawn_at: stored.drawn_at }, now_nanos());
+        state.stored_bytes = stored.stored_bytes;
         state.month_tokens.learn(stored.month, stored.month_tokens);
         state.month_tasks.learn(stored.month, stored.month_tasks);
     }
@@ -192,8 +199,9 @@ impl Meter {
 }
 
 impl MonthCount {
+    /// A month that is still to come was reached by a clock that was ahead.
     fn learn(&mut self, month: Timestamp, count: i64) {
-        self.0 = self.0.max(Some((month, count)));
+        self.0 = self.0.filter(|(held, _)| *held <= month || *held <= Timestamp::now()).max(Some((month, count)));
     }
 
     fn at(&self, now: Timestamp) -> i64 {
@@ -218,6 +226,10 @@ pub(super) fn too_few_tokens(left: i64, limit: i64, needed: i64) -> String {
 }
 
 impl State {
+    fn is_storage_full(&self, limits: &partner::Model) -> bool {
+        self.stored_bytes >> 20 >= limits.storage_mib
+    }
+
     /// Whether the unstored tasks decide if there is room for one more. They cannot simply be added: one may turn out
     /// to be a retry, and one that has just been committed is in the stored count too.
     fn is_cap_in_doubt(&self, limits: &partner::Model) -> bool {
@@ -244,6 +256,9 @@ impl State {
         self.month_tokens.require_below(limits.monthly_tokens, "tokens", now)?;
         if let Some(cap) = limits.monthly_tasks.filter(|_| opens_task) {
             self.month_tasks.require_below(cap, "tasks", now)?;
+        }
+        if self.is_storage_full(limits) {
+            return Err(TaskError::storage_full(limits.storage_mib));
         }
         if self.running_here + self.running_elsewhere >= limits.concurrent_tasks {
             let limit = format!("This key may run {} tasks at once", limits.concurrent_tasks);

@@ -4,7 +4,7 @@ use types::{TaskId, Timestamp, tasks::TaskState};
 
 use super::{ConversationKey, TaskError, files::TaskFiles, read, record::protocol_state, storage::file_rows};
 use crate::{
-    Error, Result,
+    Claim, Error, Result,
     base::paging,
     publishing::access::Partner,
     store::{
@@ -21,15 +21,16 @@ pub struct TaskList {
 }
 
 /// The partner's tasks at this agent, the latest status first. A page of very large tasks is cut short.
-pub async fn list(app: &Tasks, partner: &Partner, params: &ListParams) -> Result<TaskList, TaskError> {
+pub async fn list(app: &Tasks, partner: &Partner, claim: &Claim, params: &ListParams) -> Result<TaskList, TaskError> {
     read::admit(app, partner)?;
     let not_ours = TaskError::Invalid("params.pageToken is not one that ListTasks gave out.");
     let after = params.page_token.as_deref().map(|token| paging::parse_cursor(token).ok_or(not_ours)).transpose()?;
-    Ok(find_page(app, ConversationKey::of(partner), params, after).await?)
+    Ok(find_page(app, claim, ConversationKey::of(partner), params, after).await?)
 }
 
 async fn find_page(
     app: &Tasks,
+    claim: &Claim,
     ConversationKey { id: conversation, agent, .. }: ConversationKey,
     params: &ListParams,
     after: Option<(Timestamp, TaskId)>,
@@ -65,7 +66,7 @@ async fn find_page(
     let tasks = paging::latest_first(tasks, (time, Column::Id), after);
     let (heads, has_more) = scan::heads(db, tasks, None, params.page_size as usize).await?;
     let next_page_token = heads.last().filter(|_| has_more).map(|last| paging::cursor_at(last.updated_at, last.id));
-    let records = scan::records(db, &Vec::from_iter(heads.iter().map(|head| head.id))).await?;
+    let records = scan::records_with_room(app, &heads, async |bytes| claim.add(bytes).await).await?;
     let mut tasks = Vec::with_capacity(records.len());
     for mut record in records {
         if !params.include_artifacts {
@@ -73,7 +74,7 @@ async fn find_page(
         }
         let kept = params.history_length.map_or(usize::MAX, |length| length as usize);
         record.history.drain(..record.history.len().saturating_sub(kept));
-        file_rows::load(app, agent, &mut record, &TaskFiles::default()).await?;
+        file_rows::load(app, claim, agent, &mut record, &TaskFiles::default()).await?;
         tasks.push(record.task());
     }
     Ok(TaskList { tasks, next_page_token, total_size })

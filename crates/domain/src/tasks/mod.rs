@@ -45,7 +45,7 @@ use parking_lot::Mutex;
 pub(crate) use read::current;
 pub use read::get;
 pub use record::TaskRecord;
-pub(crate) use storage::scan;
+pub(crate) use storage::{scan, uploads};
 use tokio_util::task::TaskTracker;
 use types::{ReplicaId, TaskId};
 
@@ -55,7 +55,7 @@ use self::{
     storage::{loader, writer},
 };
 pub use crate::engines::RequestExtras;
-use crate::{Error, ErrorKind, Result, engines::Engines};
+use crate::{Error, ErrorKind, Result, engines::Engines, store::Store};
 
 /// The state of this floor, and through `Deref` of those below. Clones share it.
 #[derive(Clone)]
@@ -81,7 +81,7 @@ impl Tasks {
         let meters = Arc::new(Meters::new(db, replica));
         Self(Arc::new(TasksState {
             writer: writer::Writer::start(db.clone(), meters.clone()),
-            loader: loader::start(db),
+            loader: loader::Loader::start(db),
             running: Mutex::default(),
             subscribers: SubscriberCounts::default(),
             heartbeats: recovery::Heartbeats::default(),
@@ -103,6 +103,12 @@ impl Tasks {
         self.jobs.every("heartbeat", recovery::HEARTBEAT, self, recovery::heartbeat);
         self.jobs.every("recover orphans", recovery::HEARTBEAT, self, recovery::recover_orphans);
         self.jobs.once_every("drop abandoned reservations", budget::ABANDONED_AFTER, self, budget::drop_abandoned);
+        self.jobs.once_every(
+            "discard uploads",
+            Duration::from_secs(60),
+            &Store::clone(self),
+            uploads::discard_abandoned,
+        );
         self.jobs.once_every("forget replicas", Duration::from_secs(3_600), self, recovery::forget_replicas);
     }
 

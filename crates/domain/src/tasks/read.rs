@@ -11,16 +11,19 @@ use super::{
     live::LiveTask,
     storage::{file_rows, loader::Wanted},
 };
-use crate::{Result, publishing::access::Partner};
+use crate::{Claim, Result, publishing::access::Partner};
 
-pub async fn get(app: &Tasks, partner: &Partner, id: &str) -> Result<Task, TaskError> {
+pub async fn get(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Result<Task, TaskError> {
     admit(app, partner)?;
     let conversation = ConversationKey::of(partner);
-    let record = stored(app, &conversation, id).await?;
-    Ok(match running_here(app, &record) {
-        Some(live) => live.progress().record.task(),
-        None => with_files(app, &conversation, record).await?.task(),
-    })
+    let record = stored(app, claim, &conversation, id).await?;
+    let Some(live) = running_here(app, &record) else {
+        return Ok(with_files(app, claim, &conversation, record).await?.task());
+    };
+    // The reply can outlast the turn, and keeps its files in memory.
+    let held = live.progress().held_bytes();
+    claim.add(held).await?;
+    Ok(live.progress().record.task())
 }
 
 /// Draws on the partner's allowance of reads.
@@ -28,17 +31,27 @@ pub(super) fn admit(app: &Tasks, partner: &Partner) -> Result<(), TaskError> {
     app.meters.of(partner.id()).admit_read(&partner.known.row)
 }
 
-pub(super) async fn stored(app: &Tasks, conversation: &ConversationKey, id: &str) -> Result<TaskRecord, TaskError> {
-    let wanted = Wanted::Id(conversation.id, id.parse().map_err(|_| TaskError::NotFound)?);
-    Ok(app.loader.ask(wanted).await?.ok_or(TaskError::NotFound)?.try_into()?)
+pub(super) async fn stored(
+    app: &Tasks,
+    claim: &Claim,
+    conversation: &ConversationKey,
+    id: &str,
+) -> Result<TaskRecord, TaskError> {
+    let row = app.loader.row(wanted(conversation, id)?, async |bytes| claim.add(bytes).await).await?;
+    Ok(row.ok_or(TaskError::NotFound)?.try_into()?)
+}
+
+pub(super) fn wanted(conversation: &ConversationKey, id: &str) -> Result<Wanted, TaskError> {
+    Ok(Wanted::Id(conversation.id, id.parse().map_err(|_| TaskError::NotFound)?))
 }
 
 pub(super) async fn with_files(
     app: &Tasks,
+    claim: &Claim,
     conversation: &ConversationKey,
     mut stored: TaskRecord,
 ) -> Result<TaskRecord> {
-    file_rows::load(app, conversation.agent, &mut stored, &TaskFiles::default()).await?;
+    file_rows::load(app, claim, conversation.agent, &mut stored, &TaskFiles::default()).await?;
     Ok(stored)
 }
 

@@ -1,12 +1,11 @@
 //! A task as Doorplate holds it, between its row and its shape in the protocol.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use a2a::{
-    Artifact, Message, Part, Role, Status, Task,
+    Artifact, Json, Message, Part, Role, Status, Task, merge_metadata,
     plain::{PlainAnswer, parts_to_text},
 };
-use serde_json::{Value, json};
 use types::{
     ConversationId, ReplicaId, TaskId, Timestamp,
     tasks::{ArtifactView, ModelDetails, Remark, TaskState, TaskView},
@@ -43,10 +42,11 @@ pub struct TaskRecord {
     pub(crate) engine_state: Option<String>,
     pub history: Vec<Message>,
     pub(super) artifacts: Vec<Artifact>,
-    pub metadata: Option<Value>,
+    pub metadata: Option<Json>,
     pub(super) files: TaskFiles,
     pub remarks: Vec<Remark>,
     pub(super) model_details: Option<Box<ModelDetails>>,
+    pub(super) stored_bytes: i64,
 }
 
 impl TaskRecord {
@@ -74,6 +74,7 @@ impl TaskRecord {
             files,
             remarks: Vec::new(),
             model_details: None,
+            stored_bytes: 0,
         }
     }
 
@@ -100,6 +101,7 @@ impl TaskRecord {
             file_bytes: i64::try_from(self.files.total_bytes).map_err(Error::internal)?,
             remarks: (!self.remarks.is_empty()).then(|| JsonText::new(&self.remarks)).transpose()?,
             is_indexed: false,
+            stored_bytes: self.stored_bytes,
             model_details: self.model_details.as_deref().map(JsonText::new).transpose()?,
         })
     }
@@ -148,7 +150,7 @@ impl TaskRecord {
             files_from_caller: files_from(Role::User),
             files_from_agent: files_from(Role::Agent),
             artifacts: self.artifacts.into_iter().map(artifact_view).collect(),
-            notice: self.status_message.map(|message| parts_to_text(&message.parts, Value::to_string).into_owned()),
+            notice: self.status_message.map(|message| parts_to_text(&message.parts).into_owned()),
             thread: self.context_id,
             state: self.state,
             created_at: self.created_at,
@@ -184,16 +186,15 @@ impl TaskRecord {
         )
     }
 
-    fn task_with(&self, status: Status, metadata: Option<Value>) -> Task {
-        let mut metadata = metadata.unwrap_or_default();
-        metadata["conversationId"] = json!(self.conversation);
+    fn task_with(&self, status: Status, mut metadata: Option<Json>) -> Task {
+        merge_metadata(&mut metadata, Some(Json::of(&BTreeMap::from([("conversationId", self.conversation)]))));
         Task {
             id: self.id.to_string(),
             context_id: self.context_id.clone(),
             status,
             artifacts: Vec::new(),
             history: self.history.iter().map(|message| self.addressed(message)).collect(),
-            metadata: Some(metadata),
+            metadata,
         }
     }
 
@@ -212,7 +213,7 @@ impl TaskRecord {
     /// What the caller said in this task, as text, with JSON parts spelled out.
     pub(crate) fn asked(&self) -> String {
         let said = self.history.iter().filter(|message| message.role == Role::User);
-        said.map(|message| parts_to_text(&message.parts, Value::to_string)).collect::<Vec<_>>().join("\n")
+        said.map(|message| parts_to_text(&message.parts)).collect::<Vec<_>>().join("\n")
     }
 
     /// The caller's files are only named.
@@ -249,6 +250,7 @@ impl TryFrom<task::Model> for TaskRecord {
             usage: Usage { input_tokens, output_tokens, cost: row.cost, estimated: row.estimated },
             status_message: row.status_message.as_ref().map(JsonText::parse).transpose()?,
             cause: row.cause,
+            stored_bytes: row.stored_bytes,
             engine_state: row.engine_state,
             history: row.history.parse()?,
             artifacts: row.artifacts.parse()?,

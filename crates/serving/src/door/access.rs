@@ -1,19 +1,23 @@
 use domain::{
-    App,
+    App, Claim,
     publishing::access::{DoorRefusal, Partner},
 };
 use futures::future::BoxFuture;
 
-/// A partner's permission, kept up to date for as long as its reply is open.
+use crate::connections::Keyed;
+
+/// A partner's permission, kept up to date for as long as its reply is open, with what that request holds.
 pub struct WatchedAccess {
-    app: App,
+    pub app: App,
     pub partner: Partner,
+    pub claim: Claim,
+    _connection: Option<Keyed>,
     recheck: Option<BoxFuture<'static, Result<Partner, DoorRefusal>>>,
 }
 
 impl WatchedAccess {
-    pub fn new(app: App, partner: Partner) -> Self {
-        Self { app, partner, recheck: None }
+    pub fn new(app: App, partner: Partner, claim: Claim, connection: Option<Keyed>) -> Self {
+        Self { app, partner, claim, _connection: connection, recheck: None }
     }
 
     /// Waits until the key or the door no longer lets the partner in. Dropping it loses no progress.

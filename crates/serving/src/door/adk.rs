@@ -4,7 +4,7 @@
 //! keeps the task's last artifact at every update that is not an append, and of a blocking reply only the last artifact.
 //! What suits it would double the text for clients that just concatenate, so it is done for ADK alone.
 
-use a2a::{Message, Task};
+use a2a::{Message, Task, merge_metadata, retain_metadata};
 use serde_json::json;
 
 /// ADK's own server sets this in a task's metadata, and its client then reads all of the task's artifacts.
@@ -15,18 +15,17 @@ const QUOTE_MARKER: &str = "<<<BEGIN_QUOTED_AGENT_CONTENT>>>";
 /// ADK marks its user's parts. Its reply to a question has no sign, so all of a task's messages count.
 pub fn is_caller_in(history: &[Message]) -> bool {
     history.iter().flat_map(|message| &message.parts).any(|part| {
-        part.metadata.as_ref().is_some_and(|metadata| metadata.get("is_user_input").is_some())
+        part.metadata.as_ref().is_some_and(|metadata| metadata.view().get("is_user_input").is_some())
             || part.as_text().is_some_and(|text| text.contains(QUOTE_MARKER))
     })
 }
 
 /// With that metadata ADK 1 drops the status message of a task that has no artifacts, so it is set only with some.
 pub fn fit_blocking_reply(task: &mut Task) {
-    let Some(metadata) = task.metadata.as_mut().and_then(|metadata| metadata.as_object_mut()) else { return };
     if task.artifacts.is_empty() {
-        metadata.remove(READS_ALL_ARTIFACTS);
+        retain_metadata(&mut task.metadata, |name, _| name != READS_ALL_ARTIFACTS);
     } else if task.artifacts.len() > 1 || task.status.message.is_some() {
-        metadata.insert(READS_ALL_ARTIFACTS.into(), json!({"adk_agent_executor_v2": true}));
+        merge_metadata(&mut task.metadata, Some(json!({READS_ALL_ARTIFACTS: {"adk_agent_executor_v2": true}}).into()));
     }
 }
 

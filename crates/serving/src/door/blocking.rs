@@ -9,6 +9,7 @@ use super::{
     access::WatchedAccess,
     adk,
     reply::{self, ErrorReply, JSON, KEEP_ALIVE},
+    written::Written,
 };
 
 struct Wait {
@@ -25,20 +26,26 @@ pub async fn reply(
 ) -> Result<Response, ErrorReply> {
     let mut wait = Wait { access, follower, history_length };
     if let Some(task) = wait.a_while().await? {
-        return Ok(reply::json(|out| to.sent(out, &task)));
+        return Ok(written(to, task).into_reply(&wait.access.claim));
     }
     // A slow answer: commit to HTTP 200, and keep the line alive with spaces, which JSON allows ahead of a value.
-    let rest = stream::unfold(Some((wait, to.clone())), async |waiting| {
+    let space = || Written { json: vec![b' '], ..Written::with_capacity(0) };
+    let first = space().into_pieces(&wait.access.claim);
+    let rest = stream::unfold(Some((wait, to.clone())), move |waiting| async move {
         let (mut wait, to) = waiting?;
-        let mut out = Vec::new();
-        match wait.a_while().await {
-            Ok(None) => return Some((vec![b' '], Some((wait, to)))),
-            Ok(Some(task)) => to.sent(&mut out, &task),
-            Err(error) => to.error(&mut out, &error.error),
-        }
-        Some((out, None))
+        let claim = wait.access.claim.clone();
+        let last = match wait.a_while().await {
+            Ok(None) => return Some((space().into_pieces(&claim), Some((wait, to)))),
+            Ok(Some(task)) => claim.work_on(claim.bytes(), || written(&to, task)).await,
+            Err(error) => Written::of(&mut [], |out, _| to.error(out, &error.error)),
+        };
+        Some((last.into_pieces(&claim), None))
     });
-    Ok(reply::unbuffered(JSON, stream::iter([vec![b' ']]).chain(rest)))
+    Ok(reply::unbuffered(JSON, stream::iter([first]).chain(rest).flat_map(stream::iter)))
+}
+
+pub fn written(to: &ReplyTo, task: Task) -> Written {
+    Written::of(&mut [task], |out, task| to.sent(out, &task[0]))
 }
 
 impl Wait {

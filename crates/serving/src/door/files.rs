@@ -18,7 +18,7 @@ pub async fn download(
 ) -> Response {
     let found = async {
         let partner = Partner::check(&app, presented_key(&headers), agent.parse().ok()).await?;
-        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &task, &file).await?)
+        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &partner.claim(&app)?, &task, &file).await?)
     };
     let mut response = match found.await {
         Ok(file) => download_file(file),

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use a2a::{
-    Artifact, ArtifactUpdate, Message, Part, Role, Status, Task, TaskState,
+    Artifact, ArtifactUpdate, Json, Message, Part, Role, Status, Task, TaskState,
     artifacts::ANSWER,
     wire::{EventWriter, ReplyTo},
 };
 use domain::tasks::{TaskRecord, Update};
 use types::{Timestamp, agents::EngineKind, tasks::Remark};
 
-use super::adk;
+use super::{adk, written::Written};
 
 pub struct Frames {
     events: EventWriter,
@@ -31,7 +31,7 @@ enum Style {
 
 impl Frames {
     pub fn open(
-        out: &mut Vec<u8>,
+        out: &mut Written,
         to: &ReplyTo,
         mut task: Task,
         history_length: Option<u32>,
@@ -52,14 +52,15 @@ impl Frames {
         };
         task.keep_history(history_length);
         let events = EventWriter::new(to, &task.id, &task.context_id);
-        events.task(out, &task);
+        out.files.take_from(task.parts_mut());
+        events.task(&mut out.json, &task);
         if task.status.state == TaskState::Submitted {
-            events.status(out, &Status { state: TaskState::Working, ..task.status }, false, None);
+            events.status(&mut out.json, &Status { state: TaskState::Working, ..task.status }, false, None);
         }
         Self { events, task_id: task.id, context_id: task.context_id, style }
     }
 
-    pub fn write(&mut self, out: &mut Vec<u8>, update: Update) {
+    pub fn write(&mut self, out: &mut Written, update: Update) {
         match update {
             Update::Artifact(update) => self.artifact(out, update),
             Update::Remark(remark) => self.remark(out, &remark),
@@ -67,7 +68,7 @@ impl Frames {
         }
     }
 
-    fn artifact(&mut self, out: &mut Vec<u8>, mut update: ArtifactUpdate) {
+    fn artifact(&mut self, out: &mut Written, mut update: ArtifactUpdate) {
         match &mut self.style {
             Style::Any { awaits_last_chunk } if update.artifact.artifact_id == ANSWER => {
                 *awaits_last_chunk = !update.last_chunk && is_plain_answer(&update.artifact);
@@ -76,7 +77,7 @@ impl Frames {
             Style::AdkWithPieces { has_opened } => {
                 if !std::mem::replace(has_opened, true) {
                     let artifact = update.artifact.with_parts(vec![Part::text("")]);
-                    self.events.artifact(out, &ArtifactUpdate { artifact, append: false, last_chunk: false });
+                    self.events.artifact(&mut out.json, &ArtifactUpdate { artifact, append: false, last_chunk: false });
                 }
                 (update.append, update.last_chunk) = (true, false);
             }
@@ -85,12 +86,17 @@ impl Frames {
                 return;
             }
         }
-        self.events.artifact(out, &update);
+        self.update(out, update);
+    }
+
+    fn update(&self, out: &mut Written, mut update: ArtifactUpdate) {
+        out.files.take_from(&mut update.artifact.parts);
+        self.events.artifact(&mut out.json, &update);
     }
 
     /// A data part of a working status is the one place that no stock client folds into the answer.
-    fn remark(&self, out: &mut Vec<u8>, remark: &Remark) {
-        let parts = vec![Part::data(serde_json::json!(remark))];
+    fn remark(&self, out: &mut Written, remark: &Remark) {
+        let parts = vec![Part::data(Json::of(remark))];
         let message = Message {
             task_id: Some(self.task_id.clone()),
             context_id: Some(self.context_id.clone()),
@@ -98,15 +104,15 @@ impl Frames {
         };
         let status =
             Status { state: TaskState::Working, message: Some(message), timestamp_ms: Some(Timestamp::now().0) };
-        self.events.status(out, &status, false, None);
+        self.events.status(&mut out.json, &status, false, None);
     }
 
-    fn ending(&mut self, out: &mut Vec<u8>, record: &TaskRecord) {
-        let status = record.status();
+    fn ending(&mut self, out: &mut Written, record: &TaskRecord) {
+        let mut status = record.status();
+        out.files.take_from(status.message.iter_mut().flat_map(|message| &mut message.parts));
         // An answer that was cut short gets no last chunk, which would pass it off as whole.
         let is_whole = matches!(status.state, TaskState::Completed | TaskState::InputRequired);
-        let mut write =
-            |artifact, append| self.events.artifact(out, &ArtifactUpdate { artifact, append, last_chunk: is_whole });
+        let mut write = |artifact, append| self.update(out, ArtifactUpdate { artifact, append, last_chunk: is_whole });
         match &self.style {
             Style::Any { awaits_last_chunk: true } if status.state == TaskState::Completed => {
                 write(Artifact::new(ANSWER, vec![Part::text("")]), true);
@@ -122,7 +128,7 @@ impl Frames {
             }
             Style::Any { .. } | Style::AdkWithPieces { .. } => {}
         }
-        self.events.status(out, &status, true, record.metadata.as_ref());
+        self.events.status(&mut out.json, &status, true, record.metadata.as_ref());
     }
 }
 

@@ -7,9 +7,11 @@ mod files;
 mod frames;
 mod reply;
 mod stream;
+mod written;
 
 use std::{
     borrow::Cow,
+    pin::pin,
     time::{Duration, Instant},
 };
 
@@ -29,8 +31,12 @@ use domain::{App, publishing::access::Partner, tasks, tasks::RequestExtras};
 pub use reply::CHALLENGE;
 use reply::ErrorReply;
 use types::agents::EngineKind;
+use written::Written;
 
-use crate::http::{BodyError, bearer_token, read_body};
+use crate::{
+    connections::Presence,
+    http::{BodyError, bearer_token, read_body},
+};
 
 pub const PATH: &str = "/a2a/v1/agents/";
 /// Without the bytes of files.
@@ -61,26 +67,31 @@ pub fn presented_key(headers: &HeaderMap) -> Option<&str> {
 }
 
 async fn call(State(app): State<App>, request: Request) -> Response {
-    let (head, body) = request.into_parts();
+    let (mut head, body) = request.into_parts();
+    let presence = head.extensions.remove::<Presence>();
     let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let version = asked_version(&head);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
     let check = || Partner::check(&app, presented_key(&head.headers), agent);
-    let mut partner = match check().await {
-        Ok(partner) => partner,
+    let admitted = async {
+        let partner = check().await?;
+        Ok::<_, ErrorReply>((partner.claim(&app)?, partner))
+    };
+    let (claim, mut partner) = match admitted.await {
+        Ok(admitted) => admitted,
         Err(refusal) => {
-            let body = read_body(body, MAX_REFUSED_BODY).await.unwrap_or_default();
+            let body = read_body(body, MAX_REFUSED_BODY, None).await.unwrap_or_default();
             let to = wire::Request::parse(&body, None).map_or_else(|bad| bad.reply, |request| request.reply);
-            return ErrorReply::from(refusal).reply(&to);
+            return refusal.reply(&to);
         }
     };
-    let checked = Instant::now();
+    let (checked, connection) = (Instant::now(), presence.map(Presence::keyed));
     let limit = MAX_BODY + if partner.may_send_files() { encoded(MAX_FILE_BYTES) } else { 0 };
-    let body = match read_body(body, limit).await {
+    let body = match read_body(body, limit, Some(&claim)).await {
         Ok(body) => body,
         Err(error) => return ErrorReply::from(error).reply(&ReplyTo::default()),
     };
-    let request = match wire::Request::parse(&body, version.as_deref()) {
+    let request = match claim.work_on(body.len(), || wire::Request::parse(&body, version.as_deref())).await {
         Ok(request) => request,
         Err(bad) => return ErrorReply::from(bad.error).reply(&bad.reply),
     };
@@ -98,7 +109,8 @@ async fn call(State(app): State<App>, request: Request) -> Response {
     let headers =
         if partner.engine() == EngineKind::Upstream { passed_headers(&head.headers) } else { HeaderMap::new() };
     drop(head);
-    match answer(app, partner, &request.reply, request.call, headers).await {
+    let access = WatchedAccess::new(app, partner, claim.clone(), connection);
+    match claim.run(pin!(answer(access, &request.reply, request.call, headers))).await {
         Ok(_) if request.reply.is_notification => reply::none(),
         Ok(response) => response,
         Err(error) => error.reply(&request.reply),
@@ -145,49 +157,42 @@ fn passed_headers(given: &HeaderMap) -> HeaderMap {
     passed
 }
 
-async fn answer(
-    app: App,
-    partner: Partner,
-    to: &ReplyTo,
-    call: Call,
-    headers: HeaderMap,
-) -> Result<Response, ErrorReply> {
+async fn answer(access: WatchedAccess, to: &ReplyTo, call: Call, headers: HeaderMap) -> Result<Response, ErrorReply> {
+    let WatchedAccess { app, partner, claim, .. } = &access;
+    let one_task = |task| Written::of(&mut [task], |out, task| to.task(out, &task[0])).into_reply(claim);
     match call {
         Call::Send(SendParams { message, metadata, accepted_output_modes, blocking, history_length }) => {
-            let mut follower =
-                tasks::send(&app, &partner, message, RequestExtras { metadata, accepted_output_modes, headers })
-                    .await?;
+            let extras = RequestExtras { metadata, accepted_output_modes, headers };
+            let mut follower = tasks::send(app, partner, claim, message, extras).await?;
             if blocking {
-                return blocking::reply(WatchedAccess::new(app, partner), follower, to, history_length).await;
+                return blocking::reply(access, follower, to, history_length).await;
             }
             let mut task = follower.opening();
             task.keep_history(history_length);
-            Ok(reply::json(|out| to.sent(out, &task)))
+            Ok(blocking::written(to, task).into_reply(claim))
         }
         Call::Stream(SendParams { message, metadata, accepted_output_modes, history_length, .. }) => {
-            let follower =
-                tasks::send(&app, &partner, message, RequestExtras { metadata, accepted_output_modes, headers })
-                    .await?;
-            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, history_length))
+            let extras = RequestExtras { metadata, accepted_output_modes, headers };
+            let follower = tasks::send(app, partner, claim, message, extras).await?;
+            Ok(stream::reply(access, follower, to, history_length))
         }
         Call::Subscribe { id } => {
-            let follower = tasks::subscribe(&app, &partner, &id).await?;
-            Ok(stream::reply(WatchedAccess::new(app, partner), follower, to, None))
+            let follower = Box::pin(tasks::subscribe(app, partner, claim, &id)).await?;
+            Ok(stream::reply(access, follower, to, None))
         }
         Call::Get { id, history_length } => {
-            let mut task = tasks::get(&app, &partner, &id).await?;
+            let mut task = tasks::get(app, partner, claim, &id).await?;
             task.keep_history(history_length);
-            Ok(reply::json(|out| to.task(out, &task)))
+            Ok(one_task(task))
         }
-        Call::Cancel { id } => {
-            let task = Box::pin(tasks::cancel(&app, &partner, &id)).await?;
-            Ok(reply::json(|out| to.task(out, &task)))
-        }
+        Call::Cancel { id } => Ok(one_task(Box::pin(tasks::cancel(app, partner, claim, &id)).await?)),
         Call::List(params) => {
-            let list = Box::pin(tasks::list(&app, &partner, &params)).await?;
-            let (next_page_token, page_size) = (list.next_page_token.as_deref(), params.page_size);
-            let page = TaskPage { tasks: &list.tasks, next_page_token, page_size, total_size: list.total_size };
-            Ok(reply::json(|out| to.list(out, &page)))
+            let mut list = Box::pin(tasks::list(app, partner, claim, &params)).await?;
+            let (next_page_token, page_size, total_size) =
+                (list.next_page_token.as_deref(), params.page_size, list.total_size);
+            let write =
+                |out: &mut _, tasks: &_| to.list(out, &TaskPage { tasks, next_page_token, page_size, total_size });
+            Ok(Written::of(&mut list.tasks, write).into_reply(claim))
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{convert::Infallible, time::Duration};
 
 use a2a::wire::{ReplyTo, RpcError};
 use axum::{
-    body::Body,
+    body::{Body, Bytes},
     http::{HeaderName, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -23,7 +23,7 @@ pub const KEEP_ALIVE: Duration = Duration::from_secs(2);
 /// The specification has no code for HTTP 404; this one is free.
 const NO_AGENT: i32 = -32044;
 
-pub fn json(write: impl FnOnce(&mut Vec<u8>)) -> Response {
+fn json(write: impl FnOnce(&mut Vec<u8>)) -> Response {
     let mut out = Vec::with_capacity(1024);
     write(&mut out);
     with_type(out.into(), JSON)
@@ -35,7 +35,7 @@ pub fn none() -> Response {
 }
 
 /// A reply that proxies must pass on as it comes.
-pub fn unbuffered(content_type: HeaderValue, chunks: impl Stream<Item = Vec<u8>> + Send + 'static) -> Response {
+pub fn unbuffered(content_type: HeaderValue, chunks: impl Stream<Item = Bytes> + Send + 'static) -> Response {
     let mut response = with_type(Body::from_stream(chunks.map(Ok::<_, Infallible>)), content_type);
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("no-store, no-transform") });
@@ -43,7 +43,7 @@ pub fn unbuffered(content_type: HeaderValue, chunks: impl Stream<Item = Vec<u8>>
     response
 }
 
-fn with_type(body: Body, content_type: HeaderValue) -> Response {
+pub fn with_type(body: Body, content_type: HeaderValue) -> Response {
     let mut response = Response::new(body);
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_TYPE, content_type);
@@ -116,6 +116,9 @@ impl From<RpcError> for ErrorReply {
 
 impl From<BodyError> for ErrorReply {
     fn from(error: BodyError) -> Self {
+        if let BodyError::NoRoom(error) = error {
+            return error.into();
+        }
         Self::new(error.status(), RpcError::invalid_request(format!("HTTP {}: {error}", error.status().as_u16())))
     }
 }
@@ -128,6 +131,10 @@ impl From<Error> for ErrorReply {
                 status: StatusCode::SERVICE_UNAVAILABLE,
                 error: RpcError::new(RpcError::UNAVAILABLE, format!("HTTP 503: {error}")),
                 retry_after: Some(Duration::from_secs(5)),
+            },
+            ErrorKind::Throttled => Self {
+                retry_after: Some(Duration::from_secs(1)),
+                ..RpcError::rate_limited(format!("HTTP 429: {error}")).into()
             },
             _ => RpcError::internal().into(),
         }

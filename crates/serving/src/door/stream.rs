@@ -1,30 +1,33 @@
 //! A task as Server-Sent Events. Whatever is ready together leaves in one write.
 
-use a2a::wire::{EventWriter, ReplyTo};
+use a2a::wire::{EventWriter, ReplyTo, Spliced};
 use axum::response::Response;
-use domain::tasks::Follower;
+use domain::{Claim, Portion, tasks::Follower};
 use futures::{FutureExt, stream};
 
 use super::{
     access::WatchedAccess,
     frames::Frames,
     reply::{self, EVENTS, ErrorReply, KEEP_ALIVE},
+    written::{SMALL_BYTES, Written},
 };
 
 pub fn reply(access: WatchedAccess, mut follower: Follower, to: &ReplyTo, history_length: Option<u32>) -> Response {
-    let mut first = Vec::with_capacity(8192);
+    let mut first = Written::with_capacity(8192);
     let frames = Frames::open(&mut first, to, follower.opening(), history_length, access.partner.engine());
     let mut relay = Relay { access, follower, frames, to: to.clone(), is_over: false };
     relay.write_ready(&mut first);
-    let chunks = stream::unfold((relay, Some(first)), async |(mut relay, first)| {
-        let chunk = match first {
-            Some(first) => first,
-            None if relay.is_over => return None,
-            None => relay.next_chunk().await,
-        };
-        Some((chunk, (relay, None)))
+    let first = first.into_pieces(&relay.access.claim);
+    let pieces = stream::unfold((relay, first), async |(mut relay, mut chunk)| {
+        loop {
+            match chunk.next() {
+                Some(piece) => return Some((piece, (relay, chunk))),
+                None if relay.is_over => return None,
+                None => chunk = relay.next_chunk().await,
+            }
+        }
     });
-    reply::unbuffered(EVENTS, chunks)
+    reply::unbuffered(EVENTS, pieces)
 }
 
 struct Relay {
@@ -36,29 +39,42 @@ struct Relay {
 }
 
 impl Relay {
-    async fn next_chunk(&mut self) -> Vec<u8> {
-        let mut out = Vec::new();
+    async fn next_chunk(&mut self) -> Spliced {
+        let (mut out, claim) = (Written::with_capacity(0), self.access.claim.clone());
         let mut keep_alive = std::pin::pin!(tokio::time::sleep(KEEP_ALIVE).fuse());
-        while out.is_empty() {
+        while out.json.is_empty() {
             tokio::select! {
                 biased;
                 refusal = self.access.ended() => self.fail(&mut out, refusal.into()),
-                () = &mut keep_alive => out.extend_from_slice(EventWriter::KEEP_ALIVE),
-                () = self.follower.changed() => self.write_ready(&mut out),
+                () = &mut keep_alive => out.json.extend_from_slice(EventWriter::KEEP_ALIVE),
+                (bytes, room) = room_for_updates(&self.follower, &claim) => {
+                    claim.work_on(bytes, || self.write_ready(&mut out)).await;
+                    if out.json.len() > SMALL_BYTES {
+                        return out.files.put_into(room.kept_by(out.json));
+                    }
+                }
             }
         }
-        out
+        out.into_pieces(&claim)
     }
 
-    fn write_ready(&mut self, out: &mut Vec<u8>) {
+    fn write_ready(&mut self, out: &mut Written) {
         match self.follower.read(self.access.partner.sees_remarks(), |update| self.frames.write(out, update)) {
             Ok(has_ended) => self.is_over = has_ended,
             Err(error) => self.fail(out, error.into()),
         }
     }
 
-    fn fail(&mut self, out: &mut Vec<u8>, error: ErrorReply) {
-        self.to.error_event(out, &error.error);
+    fn fail(&mut self, out: &mut Written, error: ErrorReply) {
+        self.to.error_event(&mut out.json, &error.error);
         self.is_over = true;
     }
+}
+
+/// Each reader makes a copy of its own, and a slow one holds it for long.
+async fn room_for_updates(follower: &Follower, claim: &Claim) -> (usize, Portion) {
+    follower.changed().await;
+    let (bytes, room) = (follower.due_bytes(), claim.portion());
+    room.resize(bytes).await;
+    (bytes, room)
 }

@@ -10,10 +10,11 @@ use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
-use tokio::time::Sleep;
+use tokio::time::{Instant, Sleep};
 
 const ALLOWANCE: Duration = Duration::from_secs(15);
-/// Each of these that arrives earns another second, so a large upload on a slow line gets through.
+/// Each of these that arrives earns another second, so a large upload on a slow line gets through. No more than the
+/// allowance can be saved up, so one that stops is soon given up.
 const BYTES_PER_SECOND: f64 = 16_384.0;
 const LINGER: Duration = Duration::from_secs(3);
 
@@ -45,7 +46,7 @@ impl Body for MinRateBody {
             && let Some(data) = frame.data_ref().filter(|_| !deadline.is_elapsed())
         {
             let later = deadline.deadline() + Duration::from_secs_f64(data.len() as f64 / BYTES_PER_SECOND);
-            deadline.as_mut().reset(later);
+            deadline.as_mut().reset(later.min(Instant::now() + ALLOWANCE));
         }
         if !matches!(frame, Some(Ok(_))) {
             self.body = None;

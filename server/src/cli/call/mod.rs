@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, Once},
 };
 
-use a2a::{Message, Part, Revision, Role, TaskState, plain::PlainAnswer};
+use a2a::{Json, Message, Part, Revision, Role, TaskState, plain::PlainAnswer};
 use a2a_client::{
     call::{Answer, CallError, Client, Earlier, Outgoing, Route, RunningCall, fresh_id},
     discovery::{CardCache, CardResponse},
@@ -19,7 +19,7 @@ use a2a_client::{
 };
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
 use self::{files::Saved, shown::Shown};
@@ -41,8 +41,8 @@ pub struct CallArgs {
     #[arg(long, env = "DOORPLATE_KEY", hide_env_values = true)]
     key: Option<String>,
     /// JSON to send as a data part
-    #[arg(long, value_name = "JSON", env = "DOORPLATE_DATA", value_parser = |json: &str| json.parse::<Value>())]
-    data: Option<Value>,
+    #[arg(long, value_name = "JSON", env = "DOORPLATE_DATA", value_parser = |json: &str| serde_json::from_str::<Json>(json))]
+    data: Option<Json>,
     /// A file to send; can be given several times
     #[arg(long, value_name = "PATH", env = "DOORPLATE_FILE")]
     file: Vec<PathBuf>,
@@ -131,7 +131,7 @@ async fn as_result_if_awaited(client: &Client, mut outgoing: Outgoing) -> Outgoi
     if let Some(task_id) = &outgoing.message.task_id
         && let Some(part) = outgoing.message.parts.iter_mut().find(|part| part.as_data().is_some())
         && let Ok(Some(question)) = client.get(task_id).await.map(|task| task.status.message)
-        && let Some(result) = question.parts.iter().find_map(|call| marks::result_of(call, part.as_data()?))
+        && let Some(result) = question.parts.iter().find_map(|call| marks::result_of(call, part.as_data()?.view()))
     {
         *part = result;
     }

@@ -38,7 +38,7 @@ impl Shown {
         }
         for data in data {
             self.end_line()?;
-            terminal::print(&terminal::json(data))?;
+            terminal::print(&terminal::json(&serde_json::to_value(data)?))?;
         }
         Ok(())
     }

@@ -118,19 +118,13 @@ async fn a_task_has_a_bounded_audience() {
 }
 
 #[tokio::test]
-async fn connections_and_headers_past_their_limits_are_refused() {
-    let app = crate::harness::TestApp::without_accounts(&["--max-connections=1"]).await;
-    let connect = async || TcpStream::connect(app.origin.strip_prefix("http://").unwrap()).await.unwrap();
-    let status = async |mut stream: TcpStream| {
-        let mut line = [0; 12];
-        stream.read_exact(&mut line).await.unwrap();
-        String::from_utf8_lossy(&line).into_owned()
-    };
-    let mut first = connect().await;
-
-    assert_eq!(status(connect().await).await, "HTTP/1.1 503");
-
+async fn headers_past_their_limit_are_refused() {
+    let app = crate::harness::TestApp::without_accounts(&[]).await;
+    let mut connection = TcpStream::connect(app.origin.strip_prefix("http://").unwrap()).await.unwrap();
     let endless = "GET /healthz HTTP/1.1\r\nx: ".bytes().chain(std::iter::repeat(b'a')).take(64 << 10);
-    first.write_all(&endless.collect::<Vec<u8>>()).await.unwrap();
-    assert_eq!(status(first).await, "HTTP/1.1 431");
+    connection.write_all(&endless.collect::<Vec<u8>>()).await.unwrap();
+
+    let mut line = [0; 12];
+    connection.read_exact(&mut line).await.unwrap();
+    assert_eq!(&line, b"HTTP/1.1 431");
 }

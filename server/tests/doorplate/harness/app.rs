@@ -91,6 +91,12 @@ impl TestApp {
         self.restart().await;
     }
 
+    /// [`TestApp::restart`], with `--keep-free-mib`.
+    pub async fn restart_keeping_free(&mut self, mib: u32) {
+        self.args.keep_free_mib = Some(mib);
+        self.restart().await;
+    }
+
     /// A second server on the same database, master key and public URL. SQLite allows only one server, so there this
     /// is another way to the first, and a story about replicas still has to hold.
     pub async fn replica(&self) -> Self {

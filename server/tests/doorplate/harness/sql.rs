@@ -32,9 +32,20 @@ impl Sql {
     /// Gives any task a file, and returns the file's id.
     pub async fn add_file(&self, task: &str, content: &str) -> String {
         let (task, id) = (task.parse::<uuid::Uuid>().unwrap(), uuid::Uuid::now_v7());
-        let values = vec![task.into(), id.into(), content.as_bytes().into()];
-        self.run_with("INSERT INTO task_files (task_id, id, bytes) VALUES ($1, $2, $3)", values).await;
+        let file = "INSERT INTO task_files (upload, task_id, id, created_at) VALUES ($1, $2, $1, 1)";
+        self.run_with(file, vec![id.into(), task.into()]).await;
+        let piece = "INSERT INTO task_file_pieces (upload, place, bytes) VALUES ($1, 0, $2)";
+        self.run_with(piece, vec![id.into(), content.as_bytes().into()]).await;
         id.to_string()
+    }
+
+    /// No task is stored until the transaction is dropped.
+    pub async fn hold_writes(&self) -> sea_orm::DatabaseTransaction {
+        let transaction = sea_orm::TransactionTrait::begin(&self.0).await.unwrap();
+        let is_postgres = self.0.get_database_backend() == sea_orm::DbBackend::Postgres;
+        let lock = if is_postgres { "LOCK tasks IN SHARE MODE" } else { "UPDATE installation SET id = id" };
+        transaction.execute_unprepared(lock).await.unwrap();
+        transaction
     }
 
     pub async fn count(&self, table: &str) -> i64 {

@@ -1,3 +1,4 @@
+use base64::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
@@ -125,4 +126,26 @@ async fn the_command_line_sends_a_file_and_saves_what_comes_back_beside_what_is_
     );
     let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(["order.pdf", "2-order.pdf", "report.pdf"].map(read), ["%PDF", "ABC", REPORT]);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn files_of_many_pieces_come_back_whole_on_every_path_and_leave_nothing_behind() {
+    let stage = Stage::new().await;
+    let base64 = |step: usize| BASE64_STANDARD.encode(Vec::from_iter((0..2_500_001).map(|at| (at * step % 251) as u8)));
+    let (sent, answered) = (base64(3), base64(7));
+    let files = json!([{"file": {"bytes": answered}}, {"file": {"bytes": ""}}, {"file": {"bytes": sent}}]);
+    stage.puppet.will(Play::Stream(vec![artifact("report", files), done()]));
+    let (params, whole) = (sending(pdf(&sent)), json!([{"raw": answered}, {"raw": ""}, {"raw": sent}]));
+
+    let events = stage.caller.stream(params.clone()).await.rest().await;
+    let (retried, read) = (stage.caller.send(params).await, stage.caller.get(&events[0]["task"]).await);
+
+    assert!(stage.puppet.last_message()["parts"][0]["file"]["bytes"] == sent);
+    assert!(events.iter().any(|event| event["artifactUpdate"]["artifact"]["parts"] == whole));
+    for task in [&retried, &read] {
+        assert!(task["artifacts"][0]["parts"] == whole && task["history"][0]["parts"][0]["raw"] == sent);
+    }
+    assert_eq!(stage.app.sql.count("task_file_pieces").await, 7);
+    stage.owner.delete(&format!("/conversations/{}", read["metadata"]["conversationId"].as_str().unwrap())).await.ok();
+    assert_eq!([stage.app.sql.count("task_files").await, stage.app.sql.count("task_file_pieces").await], [0, 0]);
 }

@@ -40,7 +40,7 @@ pub(crate) async fn store(app: &Catalog, connection: &connection::Model, model: 
         let row = model_quirks::Model { connection_id: connection.id, model: model.into(), quirks, learned_at };
         row.into_active_model().insert(&db).await?;
     }
-    Ok(db.commit().await?)
+    change::commit_within_team(db, connection.team_id).await
 }
 
 pub(super) async fn forget(db: &impl ConnectionTrait, connection: ConnectionId) -> Result<()> {

@@ -1,19 +1,20 @@
 //! Calling a counterparty, by the card as it is now.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
-use a2a::Content;
+use a2a::{Content, Part};
 use a2a_client::{
-    call::{CallError, Client, Earlier, Outgoing, RunningCall},
+    call::{CallError, Client, Earlier, Outgoing, Room, RunningCall},
     discovery::{CardResponse, FetchError},
-    select::{Unfit, adapt, bind},
+    select::{Unfit, adapt, bind, needs_schema_check},
 };
 use http::HeaderMap;
 use types::{CounterpartyId, TeamId};
 
 use super::{access, tracker::CardTracker};
 use crate::{
-    Error, ErrorKind,
+    Claim, Error, ErrorKind,
+    base::off_the_runtime,
     catalog::Catalog,
     store::{rows::counterparty, scoped},
 };
@@ -58,28 +59,43 @@ pub(crate) enum Fit<'a> {
     Adapted,
 }
 
+pub(crate) struct Request<'a> {
+    pub outgoing: Outgoing,
+    pub headers: HeaderMap,
+    pub fit: Fit<'a>,
+    pub earlier: Earlier,
+    pub claim: Claim,
+    /// Counts the replies.
+    pub room: Arc<dyn Room>,
+}
+
 pub(crate) async fn ask(
     app: &Catalog,
     team: TeamId,
     id: CounterpartyId,
-    outgoing: &Outgoing,
-    headers: &HeaderMap,
-    fit: Fit<'_>,
-    earlier: Earlier,
+    request: Request<'_>,
 ) -> Result<RunningCall, NotCalled> {
+    let Request { outgoing, headers, fit, earlier, claim, room } = &request;
     let tracker = CardTracker::of(app, &scoped::find(&app.db.read, team, id).await?)?;
-    let attempt = async |response: Arc<CardResponse>| {
-        let client = client(&tracker, &tracker.record(app, &response).await?)?;
-        let (card, mut outgoing) = (&response.fetched.card, outgoing.clone());
+    let send = async |client: Client, response: Arc<CardResponse>| {
+        let mut outgoing = outgoing.clone();
         let parts = &mut outgoing.message.parts;
         if parts.iter().any(|part| matches!(&part.content, Content::Url(url) if client.own_address(url).is_some())) {
             return Err(NotCalled::OwnAddress);
         }
-        match fit {
-            Fit::Exactly(skill) => bind(card, skill, parts)?,
-            Fit::Adapted => adapt(card, parts)?,
-        }
-        Ok(client.with_headers(headers.clone()).ask(&outgoing, earlier).await?)
+        let skill = match *fit {
+            Fit::Exactly(skill) => skill,
+            Fit::Adapted => {
+                adapt(&response.fetched.card, parts);
+                None
+            }
+        };
+        check_fit(app, team, response, skill, parts).await?;
+        Ok(client.with_headers(headers.clone()).with_room(room.clone()).ask(&outgoing, *earlier).await?)
+    };
+    let attempt = async |response: Arc<CardResponse>| {
+        let client = client(&tracker, &tracker.record(app, &response).await?)?;
+        claim.run_turn(pin!(send(client, response))).await
     };
     let blames_card = |error: &NotCalled| matches!(error, NotCalled::Call(error) if error.blames_card());
     let asked = tracker.cache.with_card(&attempt, blames_card).await;
@@ -87,6 +103,26 @@ pub(crate) async fn ask(
         tracker.record_failure(app, error).await?;
     }
     asked
+}
+
+/// A team's schemas are checked one at a time, so that costly ones take one core at most.
+async fn check_fit(
+    app: &Catalog,
+    team: TeamId,
+    response: Arc<CardResponse>,
+    skill: Option<&str>,
+    parts: &[Part],
+) -> Result<(), NotCalled> {
+    if !needs_schema_check(&response.fetched.card, parts) {
+        return Ok(bind(&response.fetched.card, skill, parts)?);
+    }
+    let turn = app.directories.schema_checks.lock().entry(team).or_default().clone();
+    let (turn, skill, parts) = (turn.lock_owned().await, skill.map(str::to_owned), parts.to_vec());
+    let check = move || {
+        let _turn = turn;
+        Ok(bind(&response.fetched.card, skill.as_deref(), &parts))
+    };
+    Ok(off_the_runtime(check).await??)
 }
 
 /// For a task that has begun, so the card is not read again.

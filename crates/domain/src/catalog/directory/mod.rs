@@ -17,11 +17,15 @@ pub(crate) mod tracker;
 mod trial;
 mod waiting;
 
+use std::{collections::HashMap, sync::Arc};
+
 pub(crate) use by_address::Callable;
 pub use edit::{approve, check, create, delete, update};
+use parking_lot::Mutex;
 pub use read::{get, history, list};
 pub use search::search;
 pub use trial::try_it;
+use types::TeamId;
 pub use waiting::waiting;
 
 /// What a replica keeps in memory of all teams' directories.
@@ -29,4 +33,5 @@ pub use waiting::waiting;
 pub(crate) struct DirectoryCaches {
     trackers: tracker::CardTrackers,
     indexes: search::DirectoryIndexes,
+    schema_checks: Arc<Mutex<HashMap<TeamId, Arc<tokio::sync::Mutex<()>>>>>,
 }

@@ -21,6 +21,7 @@ use crate::{
     catalog::Catalog,
     people::Member,
     store::{
+        generations::{Moment, StaleAfter},
         json_text::JsonText,
         rows::{counterparty, counterparty_card},
         scoped::Scoped,
@@ -38,9 +39,9 @@ impl Default for DirectoryIndexes {
     }
 }
 
-/// A team's cards, indexed, as they were in one generation of the settings.
+/// A team's cards, indexed, as they were after `loaded_at`.
 struct DirectoryIndex {
-    generation: i64,
+    loaded_at: Moment,
     entries: Vec<(counterparty::Model, Card)>,
     ranking: Ranking,
 }
@@ -74,8 +75,10 @@ fn needs(query: &IntentQuery) -> Result<Needs> {
 
 impl DirectoryIndex {
     async fn of(app: &Catalog, team: TeamId) -> Result<Arc<Self>> {
-        let (indexes, generation) = (&app.directories.indexes.0, app.generations.current().await?);
-        if let Some(index) = indexes.get(&team).filter(|index| index.generation == generation) {
+        app.generations.current().await?;
+        let (indexes, loaded_at) = (&app.directories.indexes.0, app.generations.moment());
+        let is_fresh = |index: &Arc<Self>| app.generations.is_fresh(index.loaded_at, StaleAfter::Team(team));
+        if let Some(index) = indexes.get(&team).filter(is_fresh) {
             return Ok(index);
         }
 
@@ -94,7 +97,7 @@ impl DirectoryIndex {
             let entries = stored.map(|(fetched, row)| Ok((row, fetched.parse()?.card)));
             let entries: Vec<_> = entries.collect::<Result<_>>()?;
             let ranking = Ranking::new(entries.iter().map(|(_, card)| card));
-            Ok(Arc::new(Self { generation, entries, ranking }))
+            Ok(Arc::new(Self { loaded_at, entries, ranking }))
         });
         let index = index.await?;
         indexes.insert(team, index.clone());

@@ -1,6 +1,6 @@
 //! A member's own message to a counterparty.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use a2a::{Content, Message, Part, Revision, Role, plain::PlainAnswer, wire::limits::MAX_ID_BYTES};
 use a2a_client::call::{Answer, Earlier, RunningCall, fresh_id};
@@ -39,8 +39,9 @@ pub async fn try_it(app: &Catalog, member: &Member, id: CounterpartyId, trial: T
 
     let fit = Fit::Exactly(trial.skill.as_deref().filter(|skill| !skill.is_empty()));
     let mut answer = Answer::default();
-    let (outgoing, headers) = (message.into(), HeaderMap::new());
-    let asked = call::ask(app, member.team(), id, &outgoing, &headers, fit, Earlier::Skipped);
+    let (outgoing, headers, claim) = (message.into(), HeaderMap::new(), member.claim(app));
+    let (earlier, room) = (Earlier::Skipped, Arc::new(claim.portion()));
+    let asked = call::ask(app, member.team(), id, call::Request { outgoing, headers, fit, earlier, claim, room });
     let running = async { gather(asked.await?, &mut answer).await };
     if let Ok(gathered) = tokio::time::timeout(PATIENCE, running).await {
         return gathered.map(|()| view(answer));

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use a2a::{Message, Part, modes, plain::parts_to_text};
 use models::{Content, File};
-use serde_json::Value;
 use types::agents::FileKind;
 
 /// Why a model that takes `kinds` cannot be given this file.
@@ -39,7 +38,7 @@ pub(super) fn content(message: &Message) -> Vec<Content> {
             }
         }
     }
-    text.push_str(&parts_to_text(&message.parts, Value::to_string));
+    text.push_str(&parts_to_text(&message.parts));
     // Providers refuse an empty text.
     match text.trim().is_empty() {
         true if content.is_empty() => content.push(Content::Text("(The message is empty.)".into())),

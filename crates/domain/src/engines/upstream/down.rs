@@ -2,20 +2,22 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use a2a::{ArtifactUpdate, Content, Message, Part, Revision, plain::parts_to_text};
+use a2a::{ArtifactUpdate, Content, Json, Message, Part, Revision, plain::parts_to_text, retain_metadata};
 use a2a_client::{
     call::{CallError, Client, FinalStatus, Seen},
     marks,
 };
 use bytes::Bytes;
-use serde_json::Value;
 use types::tasks::TaskState;
 use url::Url;
 
-use super::{Upstream, up::retain};
+use super::Upstream;
 use crate::engines::{Ending, FILE_SCHEME, Failure, Output};
 
 const LONGEST_CAUSE: usize = 1_000;
+/// Of the files that are fetched for one task.
+const MOST_ADDRESSES: usize = 1_000;
+const LONGEST_ADDRESS: usize = 8_192;
 /// In seconds, before each further try at a file.
 const PAUSES: [u64; 5] = [1, 2, 4, 8, 15];
 
@@ -44,9 +46,13 @@ impl<'a> AnswerRelay<'a> {
         Ok(())
     }
 
-    pub fn task_metadata(&self, metadata: Value) {
+    pub async fn settle(&self) {
+        self.output.memory().settle(self.output.gained_bytes()).await;
+    }
+
+    pub fn task_metadata(&self, metadata: Json) {
         let mut metadata = Some(metadata);
-        retain(&mut metadata, |key, _| self.passes(key));
+        retain_metadata(&mut metadata, |key, _| self.passes(key));
         metadata.into_iter().for_each(|metadata| self.output.metadata(metadata));
     }
 
@@ -62,7 +68,7 @@ impl<'a> AnswerRelay<'a> {
     }
 
     async fn failure(&mut self, state: a2a::TaskState, message: Option<Message>) -> Result<Failure, Failure> {
-        let said = message.as_ref().map(|message| parts_to_text(&message.parts, Value::to_string)).unwrap_or_default();
+        let said = message.as_ref().map(|message| parts_to_text(&message.parts)).unwrap_or_default();
         let said: String = said.chars().take(LONGEST_CAUSE).collect();
         let cause = format!("The counterparty's task ended as {}. {said}", state.name(Revision::V03));
         // A demand for authentication is the team's to meet, and may name the counterparty's addresses.
@@ -79,19 +85,22 @@ impl<'a> AnswerRelay<'a> {
     async fn sift(
         &mut self,
         parts: &mut [Part],
-        metadata: &mut Option<Value>,
+        metadata: &mut Option<Json>,
         extensions: &mut Vec<String>,
         seen: Seen,
     ) -> Result<(), Failure> {
-        retain(metadata, |key, _| self.passes(key));
+        retain_metadata(metadata, |key, _| self.passes(key));
         extensions.retain(|uri| self.passes(uri));
         for part in parts {
             let is_question = marks::is_call_to_caller(part);
-            retain(&mut part.metadata, |key, value| self.passes(key) || (is_question && marks::is_mark(key, value)));
+            retain_metadata(&mut part.metadata, |key, value| {
+                self.passes(key) || (is_question && marks::is_mark(key, value))
+            });
             if let Content::Url(address) = &part.content
                 && let Some(served) = Box::pin(self.serve(address, seen)).await?
             {
                 part.content = Content::Url(served);
+                self.settle().await;
             }
         }
         Ok(())
@@ -109,6 +118,12 @@ impl<'a> AnswerRelay<'a> {
             return Err(Failure::lasting(format!("A file in the counterparty's answer has a {FILE_SCHEME} address.")));
         }
         let Some(url) = self.client.own_address(address) else { return Ok(None) };
+        if address.len() > LONGEST_ADDRESS
+            || (self.served.len() >= MOST_ADDRESSES && !self.served.contains_key(address))
+        {
+            let limit = format!("more than {MOST_ADDRESSES} addresses, or at one of over {LONGEST_ADDRESS} bytes");
+            return Err(Failure::lasting(format!("The counterparty's answer has files at {limit}.")));
+        }
         let known = self.served.get(address).filter(|_| seen != Seen::InUpdate).cloned();
         if known.is_some() && seen == Seen::InWorkingTask {
             return Ok(known);

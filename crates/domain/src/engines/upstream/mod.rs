@@ -14,10 +14,10 @@ use tokio::sync::oneshot;
 use types::{CounterpartyId, TeamId, Timestamp, agents::UpstreamOptions, tasks::TaskState};
 
 use self::down::AnswerRelay;
-use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput};
+use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput, TurnMemory};
 use crate::{
     Error, ErrorKind, Result,
-    catalog::directory::call::{self, Fit, NotCalled},
+    catalog::directory::call::{self, Fit, NotCalled, Request},
     publishing::AgentSnapshot,
 };
 
@@ -91,8 +91,8 @@ impl Upstream {
         let mut task = self.task_for(&turn);
         let open_calls = up::open_calls(&turn.setting.start);
         let begun = match turn.setting.start {
-            Start::Adopted => Ok(self.take_up(&turn, &task).await?),
-            Start::NewTask | Start::Reply(_) => self.begin(turn, &mut task).await,
+            Start::Adopted => Ok(self.take_up(&turn, &task, output.memory()).await?),
+            Start::NewTask | Start::Reply(_) => self.begin(turn, &mut task, output.memory()).await,
         };
         let mut running = match begun {
             // The partner can put these right, and a failure would not tell it how.
@@ -124,11 +124,17 @@ impl Upstream {
                     return ending;
                 }
             }
+            answer.settle().await;
         }
         Err(Failure::passing("The counterparty's answer had no end."))
     }
 
-    async fn begin(&self, turn: TurnInput, task: &mut UpstreamTask) -> Result<RunningCall, NotCalled> {
+    async fn begin(
+        &self,
+        turn: TurnInput,
+        task: &mut UpstreamTask,
+        memory: &TurnMemory,
+    ) -> Result<RunningCall, NotCalled> {
         let earlier = Earlier::Held { has_artifacts: turn.setting.has_artifacts };
         let references = turn.setting.referenced_states.iter().filter_map(|state| self.ours(state)?.task_id).collect();
         let headers = up::headers(&task.caller, turn.setting.extras.headers.clone());
@@ -136,23 +142,31 @@ impl Upstream {
         (outgoing.message.task_id, outgoing.message.context_id) = (task.task_id.clone(), task.context_id.clone());
         let may_have_expired = task.context_id.clone().filter(|_| task.task_id.is_none());
         let afresh = may_have_expired.map(|context| (context, outgoing.clone(), headers.clone()));
-        match (self.ask(outgoing, headers, earlier).await, afresh) {
+        match (self.ask(outgoing, headers, earlier, memory).await, afresh) {
             (Err(NotCalled::Call(error)), Some((context, mut outgoing, headers)))
                 if error.may_refuse_context(&context) =>
             {
                 (outgoing.message.context_id, task.context_id) = (None, None);
-                self.ask(outgoing, headers, earlier).await
+                self.ask(outgoing, headers, earlier, memory).await
             }
             (asked, _) => asked,
         }
     }
 
     /// Runs apart from the turn: if that is cancelled before the counterparty has named its task, this cancels it.
-    async fn ask(&self, outgoing: Outgoing, headers: HeaderMap, earlier: Earlier) -> Result<RunningCall, NotCalled> {
+    async fn ask(
+        &self,
+        outgoing: Outgoing,
+        headers: HeaderMap,
+        earlier: Earlier,
+        memory: &TurnMemory,
+    ) -> Result<RunningCall, NotCalled> {
         let (app, team, id) = (self.app.clone(), self.team, self.counterparty);
+        let (claim, room) = (memory.claim.clone(), memory.reading.clone());
+        let request = Request { outgoing, headers, fit: Fit::Adapted, earlier, claim, room };
         let (tell, told) = oneshot::channel();
         tokio::spawn(async move {
-            let asked = call::ask(&app, team, id, &outgoing, &headers, Fit::Adapted, earlier).await;
+            let asked = call::ask(&app, team, id, request).await;
             if let Err(Ok(mut unwanted)) = tell.send(asked)
                 && !app.handing_over.is_cancelled()
                 && let Ok(Some(CallEvent::Began { task_id: Some(task_id), .. })) = unwanted.next().await
@@ -164,8 +178,13 @@ impl Upstream {
     }
 
     /// The message is never sent again, because the counterparty may have acted on it.
-    async fn take_up(&self, turn: &TurnInput, task: &UpstreamTask) -> Result<RunningCall, Failure> {
-        let client = self.client_for(task).await?;
+    async fn take_up(
+        &self,
+        turn: &TurnInput,
+        task: &UpstreamTask,
+        memory: &TurnMemory,
+    ) -> Result<RunningCall, Failure> {
+        let client = self.client_for(task).await?.with_room(memory.reading.clone());
         let task_id = match &task.task_id {
             Some(task_id) => task_id.clone(),
             None => {
@@ -197,6 +216,10 @@ impl Engine for Upstream {
         // An adopted task gets a look even if its time ran out while no server was up.
         let left = if let Start::Adopted = turn.setting.start { left.max(Duration::from_secs(10)) } else { left };
         tokio::time::timeout(left, self.relay(turn, output)).await.map_err(too_long)?
+    }
+
+    fn history_bytes(&self) -> usize {
+        0
     }
 
     fn outlives_us(&self) -> bool {

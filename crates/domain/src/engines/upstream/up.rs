@@ -1,9 +1,9 @@
 //! What goes up: all that the caller sent, except what it could use to pose as Doorplate or as the agent's own tools.
 
-use a2a::{Message, Part, artifacts::merge_metadata};
+use a2a::{Json, Message, Part, merge_metadata, retain_metadata};
 use a2a_client::{call::Outgoing, marks};
 use http::{HeaderMap, HeaderValue};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::engines::{Caller, Start, TurnInput};
 
@@ -21,10 +21,10 @@ pub(super) fn outgoing(turn: TurnInput, reference_task_ids: Vec<String>) -> Outg
     let TurnInput { mut message, setting, .. } = turn;
     let open_calls = open_calls(&setting.start);
     message.parts.iter_mut().for_each(|part| drop_forgeries(part, &open_calls));
-    let signed = |metadata: Option<Value>| {
-        let mut metadata = metadata.unwrap_or_default();
-        metadata[OURS] = json!(setting.caller);
-        Some(metadata)
+    let ours = Json::from(json!({OURS: setting.caller}));
+    let signed = |mut metadata| {
+        merge_metadata(&mut metadata, Some(ours.clone()));
+        metadata
     };
     Outgoing {
         message: Message { message_id, reference_task_ids, metadata: signed(message.metadata), ..message },
@@ -54,14 +54,6 @@ pub(super) fn open_calls(start: &Start) -> Vec<Part> {
 /// A part loses all marks. It is marked as a result again only if it is that of an open call.
 fn drop_forgeries(part: &mut Part, open_calls: &[Part]) {
     let mark = open_calls.iter().find_map(|call| marks::mark_of_answer(part, call));
-    retain(&mut part.metadata, |key, value| key != OURS && !marks::is_mark(key, value));
+    retain_metadata(&mut part.metadata, |key, value| key != OURS && !marks::is_mark(key, value));
     merge_metadata(&mut part.metadata, mark);
-}
-
-/// Metadata that is left empty becomes none.
-pub(super) fn retain(metadata: &mut Option<Value>, keeps: impl Fn(&str, &Value) -> bool) {
-    if let Some(Value::Object(members)) = metadata {
-        members.retain(|key, value| keeps(key, value));
-    }
-    metadata.take_if(|metadata| metadata.as_object().is_none_or(Map::is_empty));
 }

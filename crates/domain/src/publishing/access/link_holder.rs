@@ -6,7 +6,7 @@ use crate::{
     Result,
     publishing::{
         AgentSnapshot, Publishing,
-        cache::{CacheLoader, Cached},
+        cache::{CacheLoader, Cached, KnownLink},
         links,
     },
     store::{last_used::Used, rows::link, secrets::Credential},
@@ -17,7 +17,7 @@ pub struct LinkHolder {
     pub(crate) snapshot: Arc<AgentSnapshot>,
 }
 
-type Found = Option<(Arc<link::Model>, Option<Arc<AgentSnapshot>>)>;
+type Found = Option<(Arc<KnownLink>, Option<Arc<AgentSnapshot>>)>;
 
 impl LinkHolder {
     /// None for every kind of refusal: only the log tells them apart.
@@ -26,6 +26,7 @@ impl LinkHolder {
         let Some((link, snapshot)) = find(app, credential.public_half).await? else {
             return Ok(refuse("never issued", None));
         };
+        let link = &link.row;
         let cause = match snapshot {
             _ if !credential.secret_hash.matches(&link.secret_hash) => "wrong secret",
             _ if link.revoked_at.is_some() => "revoked",
@@ -39,7 +40,7 @@ impl LinkHolder {
                 }
             },
         };
-        Ok(refuse(cause, Some(&link)))
+        Ok(refuse(cause, Some(link)))
     }
 }
 
@@ -49,9 +50,9 @@ fn refuse(cause: &'static str, link: Option<&link::Model>) -> Option<LinkHolder>
 }
 
 async fn find(app: &Publishing, public_half: &str) -> Result<Found> {
-    let (_, cached) = Cached::current(app).await?;
-    if let Some(link) = cached.links.get(public_half)
-        && let Some(snapshot) = cached.agents.get(&link.agent_id)
+    let cached = Cached::current(app).await?;
+    if let Some(link) = cached.link(public_half)
+        && let Some(snapshot) = cached.agent(link.row.agent_id)
     {
         return Ok(Some((link, Some(snapshot))));
     }
@@ -65,6 +66,6 @@ async fn find(app: &Publishing, public_half: &str) -> Result<Found> {
 async fn load(app: &Publishing, public_half: &str) -> Result<Found> {
     let loader = CacheLoader::begin(app).await?;
     let Some(link) = loader.link(public_half).await? else { return Ok(None) };
-    let snapshot = loader.agent(link.agent_id).await?;
+    let snapshot = loader.agent(link.row.agent_id).await?;
     Ok(Some((link, snapshot)))
 }

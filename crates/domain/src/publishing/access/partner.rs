@@ -15,11 +15,16 @@ use crate::{
         partners::KEY_PREFIX,
     },
     store::{
+        generations::Moment,
+        in_flight::Claim,
         last_used::Used,
         rows::partner,
         secrets::{Credential, SecretHash},
     },
 };
+
+/// Each of its tasks at once adds two: its turn, and a stream that has joined it.
+const OPEN_BESIDES_TASKS: usize = 1_000;
 
 /// Someone who presented a good key for an agent that is named on it.
 #[derive(Clone)]
@@ -27,7 +32,7 @@ pub struct Partner {
     pub(crate) known: Arc<KnownPartner>,
     pub(crate) snapshot: Arc<AgentSnapshot>,
     secret: SecretHash,
-    generation: i64,
+    moment: Moment,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +54,7 @@ impl From<Error> for DoorRefusal {
 struct Found {
     known: Option<Arc<KnownPartner>>,
     snapshot: Option<Arc<AgentSnapshot>>,
-    generation: i64,
+    moment: Moment,
 }
 
 impl Partner {
@@ -75,6 +80,13 @@ impl Partner {
         self.known.row.id
     }
 
+    /// For one request. A partner has only so many open at once.
+    pub fn claim(&self, app: &Publishing) -> Result<Claim> {
+        let row = &self.known.row;
+        let for_tasks = usize::try_from(row.concurrent_tasks).unwrap_or(usize::MAX).saturating_mul(2);
+        app.in_flight.open_within(row.id.0, row.team_id, for_tasks.saturating_add(OPEN_BESIDES_TASKS))
+    }
+
     pub fn engine(&self) -> EngineKind {
         self.snapshot.agent.engine
     }
@@ -87,7 +99,7 @@ impl Partner {
         self.snapshot.agent.visibility
     }
 
-    /// Waits until settings change or a deadline of the key passes, and then checks everything again.
+    /// Waits until the team's settings change or a deadline of the key passes, and then checks everything again.
     /// It can be dropped at any point.
     pub async fn recheck(&self, app: &Publishing) -> Result<Self, DoorRefusal> {
         self.reload(app).await?.admit(self.secret)
@@ -103,7 +115,7 @@ impl Partner {
         let now = Timestamp::now();
         let overlap = row.old_secret_until.filter(|until| *until > now);
         let deadline = [row.expires_at, overlap].into_iter().flatten().min();
-        let change = app.generations.changed_since(self.generation);
+        let change = app.generations.team_changed_since(row.team_id, self.moment);
         match deadline {
             Some(deadline) => drop(tokio::time::timeout(deadline.since(now), change).await),
             None => change.await,
@@ -131,7 +143,7 @@ impl Found {
             _ if row.expires_at.is_some_and(|at| at <= Timestamp::now()) => (DoorRefusal::Key, "key expired"),
             None => (DoorRefusal::Agent, "agent unknown or not granted"),
             Some(snapshot) if snapshot.door != DoorState::Open => (DoorRefusal::Agent, "door not open"),
-            Some(snapshot) => return Ok(Partner { known, snapshot, secret, generation: self.generation }),
+            Some(snapshot) => return Ok(Partner { known, snapshot, secret, moment: self.moment }),
         };
         Err(refuse(refusal, cause, Some(row.id)))
     }
@@ -143,23 +155,23 @@ fn refuse(refusal: DoorRefusal, cause: &'static str, partner: Option<PartnerId>)
 }
 
 async fn find(app: &Publishing, public_half: &str, agent: AgentId) -> Result<Found> {
-    let (generation, cached) = Cached::current(app).await?;
-    match cached.partners.get(public_half) {
-        Some(known) if !known.agents.contains(&agent) => Ok(Found { known: Some(known), snapshot: None, generation }),
-        Some(known) if let Some(snapshot) = cached.agents.get(&agent) => {
-            Ok(Found { known: Some(known), snapshot: Some(snapshot), generation })
+    let (cached, moment) = (Cached::current(app).await?, app.generations.moment());
+    match cached.partner(public_half) {
+        Some(known) if !known.agents.contains(&agent) => Ok(Found { known: Some(known), snapshot: None, moment }),
+        Some(known) if let Some(snapshot) = cached.agent(agent) => {
+            Ok(Found { known: Some(known), snapshot: Some(snapshot), moment })
         }
-        None if cached.rules_out(public_half) => Ok(Found { known: None, snapshot: None, generation }),
+        None if cached.rules_out(public_half) => Ok(Found { known: None, snapshot: None, moment }),
         // Boxed, so that the cached path does not carry this future's size.
-        _ => Box::pin(load(app, public_half, agent, generation)).await,
+        _ => Box::pin(load(app, public_half, agent, moment)).await,
     }
 }
 
-/// The rows may be newer than `generation`, which costs at worst one needless recheck.
-async fn load(app: &Publishing, public_half: &str, agent: AgentId, generation: i64) -> Result<Found> {
+/// The rows may be newer than `moment`, which costs at worst one needless recheck.
+async fn load(app: &Publishing, public_half: &str, agent: AgentId, moment: Moment) -> Result<Found> {
     let loader = CacheLoader::begin(app).await?;
     let known = loader.partner(public_half).await?;
     let is_granted = known.as_ref().is_some_and(|known| known.agents.contains(&agent));
     let snapshot = if is_granted { loader.agent(agent).await? } else { None };
-    Ok(Found { known, snapshot, generation })
+    Ok(Found { known, snapshot, moment })
 }

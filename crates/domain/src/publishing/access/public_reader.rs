@@ -35,10 +35,10 @@ impl PublicAddress {
 impl PublicReader {
     /// None wherever no public card is, whatever else may be there.
     pub async fn check(app: &Publishing, address: PublicAddress) -> Result<Option<Self>> {
-        let (_, cached) = Cached::current(app).await?;
-        match cached.public_agents.get().map(|public| address.agent_among(public)) {
+        let cached = Cached::current(app).await?;
+        match cached.public_agents().map(|public| address.agent_among(&public)) {
             Some(None) => Ok(None),
-            Some(Some(agent)) if let Some(snapshot) = cached.agents.get(&agent) => Ok(Some(Self { snapshot })),
+            Some(Some(agent)) if let Some(snapshot) = cached.agent(agent) => Ok(Some(Self { snapshot })),
             // Boxed, so that the cached path does not carry this future's size.
             _ => Box::pin(Self::load(app, address)).await,
         }
@@ -46,7 +46,7 @@ impl PublicReader {
 
     async fn load(app: &Publishing, address: PublicAddress) -> Result<Option<Self>> {
         let loader = CacheLoader::begin(app).await?;
-        let Some(agent) = address.agent_among(loader.public_agents().await?) else { return Ok(None) };
+        let Some(agent) = address.agent_among(&*loader.public_agents().await?) else { return Ok(None) };
         Ok(loader.agent(agent).await?.map(|snapshot| Self { snapshot }))
     }
 

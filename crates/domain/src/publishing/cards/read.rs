@@ -46,8 +46,8 @@ fn fetch<'a>(
 
 /// The public keys that verify this server's cards, as a JSON Web Key Set.
 pub async fn jwks(app: &Publishing) -> Result<Value> {
-    let keyring = match Cached::current(app).await?.1.keyring.get() {
-        Some(keyring) => keyring.clone(),
+    let keyring = match Cached::current(app).await?.keyring() {
+        Some(keyring) => keyring,
         None => CacheLoader::begin(app).await?.keyring().await?,
     };
     let keys: Vec<Value> = keyring.signing_at(Timestamp::now()).map(|held| held.key.public_jwk()).collect();

@@ -11,8 +11,8 @@ use sea_orm::{
 use types::{
     PartnerId, Timestamp,
     partners::{
-        DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, IssuedKey, NewPartner, Partner,
-        PartnerPatch, Rotation,
+        DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, DEFAULT_STORAGE_MIB, IssuedKey,
+        NewPartner, Partner, PartnerPatch, Rotation,
     },
 };
 pub(crate) use view::having;
@@ -55,6 +55,7 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
         concurrent_tasks: limit("concurrent_tasks", new.concurrent_tasks)?.unwrap_or(DEFAULT_CONCURRENT_TASKS),
         monthly_tokens: limit("monthly_tokens", new.monthly_tokens)?.unwrap_or(DEFAULT_MONTHLY_TOKENS),
         monthly_tasks: limit("monthly_tasks", new.monthly_tasks)?,
+        storage_mib: limit("storage_mib", new.storage_mib)?.unwrap_or(DEFAULT_STORAGE_MIB),
         paused: false,
         expires_at: expiry(new.expires_at)?,
         created_at: Timestamp::now(),
@@ -85,6 +86,7 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     ] {
         edits.show(&field.replace('_', " "), stored, limit(field, wanted)?);
     }
+    edits.show("storage in MiB", &mut row.storage_mib, limit("storage_mib", patch.storage_mib)?);
     let monthly_tasks = patch.monthly_tasks.map(|wanted| limit("monthly_tasks", wanted)).transpose()?;
     edits.show_optional("monthly tasks", &mut row.monthly_tasks, monthly_tasks, i64::to_string);
     edits.set(if row.paused { "resumed" } else { "paused" }, &mut row.paused, patch.paused);

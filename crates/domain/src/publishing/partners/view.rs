@@ -85,6 +85,7 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
             concurrent_tasks: row.concurrent_tasks,
             monthly_tokens: row.monthly_tokens,
             monthly_tasks: row.monthly_tasks,
+            storage_mib: row.storage_mib,
             paused: row.paused,
             key_mark: hex::encode(&row.secret_hash[..4]),
             expires_at: row.expires_at,

@@ -16,7 +16,9 @@ const TELLING: [&str; 6] = ["when", "where", "why", "who", "no", "not"];
 
 /// A member's chat is left out, because other members may not read it.
 pub(super) fn row(conversation: &conversation::Model, task: &TaskRecord) -> Option<unanswered::Model> {
-    if conversation.kind != ConversationKind::Partner || task.metadata.as_ref()?["answered"] != false {
+    if conversation.kind != ConversationKind::Partner
+        || task.metadata.as_ref()?.view().get("answered")? != a2a::View::FALSE
+    {
         return None;
     }
     let asked = task.asked();

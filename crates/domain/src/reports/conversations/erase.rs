@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use sea_orm::{
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select,
+    ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Select,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
 use types::{ConversationId, TaskId, Timestamp, conversations::Erasure, tasks::TaskState};
@@ -14,11 +15,11 @@ use crate::{
     people::Member,
     store::{
         change::AuditEntry,
-        rows::{conversation, erasure, task, task::Column},
+        rows::{conversation, erasure, meter, task, task::Column, task_file},
         scoped::Scoped,
     },
     tasks,
-    tasks::{ConversationKey, TaskError, Tasks, scan},
+    tasks::{ConversationKey, TaskError, Tasks, scan, uploads},
 };
 
 /// Tasks in one transaction. Few, because incoming messages wait for the same writer.
@@ -96,15 +97,32 @@ pub(in crate::reports) async fn delete(
     while !app.jobs.stopping.is_cancelled() {
         let (heads, has_more) = scan::heads(&app.db.read, oldest_first.clone(), None, DELETED_AT_ONCE).await?;
         let db = app.db.begin_write().await?;
-        let these = Column::Id.is_in(heads.iter().map(|head| head.id));
-        let deleted = task::Entity::delete_many().filter(these).exec(&db).await?.rows_affected;
+        let ids = || heads.iter().map(|head| head.id);
+        let files = uploads::detach(&db, task_file::Column::TaskId.is_in(ids())).await?;
+        let mut deletion = task::Entity::delete_many().filter(Column::Id.is_in(ids())).into_query();
+        let sizes = db.query_all(deletion.returning_col(Column::StoredBytes)).await?;
+        let sizes = sizes.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<i64>, _>>()?;
+        let deleted = sizes.len() as u64;
         let count = conversation::Column::Tasks;
         let lower = conversation::Entity::update_many().col_expr(count, Expr::col(count).sub(deleted.cast_signed()));
         lower.filter(conversation::Column::Id.eq(conversation)).exec(&db).await?;
+        release_storage(&db, conversation, sizes.iter().sum()).await?;
         db.commit().await?;
+        app.keep_journal_short().await?;
+        if let Some(files) = files {
+            uploads::discard(app, files).await?;
+        }
         if !has_more {
             return Ok(());
         }
     }
     Err(Error::new(ErrorKind::Unavailable, "This server is shutting down. The deletion goes on after its restart."))
+}
+
+async fn release_storage(db: &impl ConnectionTrait, conversation: ConversationId, bytes: i64) -> Result<()> {
+    let caller = conversation::Entity::find_by_id(conversation).select_only().column(conversation::Column::CallerId);
+    let stored = meter::Column::StoredBytes;
+    let lower = meter::Entity::update_many().col_expr(stored, Expr::col(stored).sub(bytes));
+    lower.filter(meter::Column::PartnerId.in_subquery(caller.into_query())).exec(db).await?;
+    Ok(())
 }

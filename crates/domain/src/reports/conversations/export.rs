@@ -12,7 +12,7 @@ use types::{ConversationId, FileId, TaskId, conversations::Task};
 
 use super::view;
 use crate::{
-    Error, ErrorKind, Result,
+    Claim, Error, ErrorKind, Result,
     people::Member,
     store::{
         rows::{task, task::Column},
@@ -32,8 +32,8 @@ pub async fn export(
 ) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
     let conversation = serde_json::to_string(&super::read(app, member, id).await?).map_err(Error::internal)?;
     let opening = format!("{{\"conversation\":{conversation},\"tasks\":[");
-    let app = app.clone();
-    let tasks = stream::try_unfold(Place::Start, move |place| next_tasks(app.clone(), id, place));
+    let (app, member) = (app.clone(), member.clone());
+    let tasks = stream::try_unfold(Place::Start, move |place| next_tasks(app.clone(), member.claim(&app), id, place));
     Ok(stream::iter([Ok(opening.into())]).chain(tasks))
 }
 
@@ -46,10 +46,10 @@ struct Exported {
     files: BTreeMap<FileId, String>,
 }
 
-async fn with_files(app: &Tasks, record: TaskRecord) -> Result<Exported> {
+async fn with_files(app: &Tasks, claim: &Claim, record: TaskRecord) -> Result<Exported> {
     let (task, mut files) = (view::whole(record.clone()), BTreeMap::new());
     for id in BTreeSet::from_iter(task.view.files().filter_map(|file| file.id)) {
-        match tasks::download_from(app, &record, id).await {
+        match tasks::download_from(app, claim, &record, id).await {
             // Erased meanwhile.
             Err(error) if error.kind == ErrorKind::NotFound => {}
             file => drop(files.insert(id, BASE64_STANDARD.encode(file?.bytes))),
@@ -65,7 +65,12 @@ enum Place {
     End,
 }
 
-async fn next_tasks(app: Tasks, conversation: ConversationId, mut place: Place) -> Result<Option<(Bytes, Place)>> {
+async fn next_tasks(
+    app: Tasks,
+    claim: Claim,
+    conversation: ConversationId,
+    mut place: Place,
+) -> Result<Option<(Bytes, Place)>> {
     let mut tasks = task::Entity::owned_by(conversation).order_by_asc(Column::ContextId).order_by_asc(Column::Id);
     match &place {
         Place::Start => {}
@@ -76,11 +81,10 @@ async fn next_tasks(app: Tasks, conversation: ConversationId, mut place: Place) 
         Place::End => return Ok(None),
     }
     let (heads, has_more) = scan::heads(&app.db.read, tasks, None, TASKS_AT_ONCE).await?;
-    let ids: Vec<TaskId> = heads.iter().map(|head| head.id).collect();
     let mut json = Vec::new();
-    for record in scan::records(&app.db.read, &ids).await? {
+    for record in scan::records_with_room(&app, &heads, async |bytes| claim.add(bytes).await).await? {
         json.extend_from_slice(if let Place::Start = place { b"\n" } else { b",\n" });
-        let exported = with_files(&app, tasks::current(&app, record)).await?;
+        let exported = with_files(&app, &claim, tasks::current(&app, record)).await?;
         serde_json::to_writer(&mut json, &exported).map_err(Error::internal)?;
         place = Place::After(exported.task.view.thread, exported.task.id);
     }
@@ -88,5 +92,5 @@ async fn next_tasks(app: Tasks, conversation: ConversationId, mut place: Place) 
         json.extend_from_slice(b"\n]}\n");
         place = Place::End;
     }
-    Ok(Some((json.into(), place)))
+    Ok(Some((claim.kept_by(json), place)))
 }

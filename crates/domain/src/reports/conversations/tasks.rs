@@ -125,13 +125,13 @@ pub async fn read(app: &Tasks, member: &Member, id: TaskId) -> Result<Task> {
 
 pub async fn download(app: &Tasks, member: &Member, id: TaskId, file: FileId) -> Result<Download> {
     let (_, record) = find(app, member, id).await?;
-    tasks::download_from(app, &tasks::current(app, record), file).await
+    tasks::download_from(app, &member.claim(app), &tasks::current(app, record), file).await
 }
 
 /// The task as it is, and again as it grows, until its turn has ended.
 pub async fn watch(app: &Tasks, member: &Member, id: TaskId) -> Result<impl Stream<Item = Result<Task>> + use<>> {
     let (conversation, record) = find(app, member, id).await?;
-    let follower = tasks::follow(app, &(&conversation).into(), record).await?;
+    let follower = tasks::follow(app, &member.claim(app), &(&conversation).into(), record).await?;
     Ok(futures::stream::try_unfold(Some((follower, true)), async |following| {
         let Some((mut follower, is_first)) = following else { return Ok(None) };
         if !is_first {

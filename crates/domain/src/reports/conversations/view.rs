@@ -1,7 +1,8 @@
 //! A task as its team sees it.
 
-use a2a::{Role, plain::parts_to_text};
-use serde_json::Value;
+use std::borrow::Cow;
+
+use a2a::{Json, Role, plain::parts_to_text};
 use types::{
     conversations::{FollowUp, Task},
     tasks::Remark,
@@ -16,7 +17,7 @@ const LISTED_ITEMS: usize = 10;
 pub(super) fn whole(record: TaskRecord) -> Task {
     let mut messages = record.history.iter().map(|message| FollowUp {
         from_agent: message.role == Role::Agent,
-        text: parts_to_text(&message.parts, Value::to_string).into_owned(),
+        text: parts_to_text(&message.parts).into_owned(),
     });
     Task {
         id: record.id,
@@ -55,29 +56,20 @@ fn clip_list<T>(items: &mut Vec<T>) -> bool {
     items.drain(items.len().min(LISTED_ITEMS)..).count() > 0
 }
 
-fn clip_data(data: &mut Vec<Value>) -> bool {
-    clip_list(data) | (data.extract_if(.., |part| part.to_string().len() > LISTED_BYTES).count() > 0)
+fn clip_data(data: &mut Vec<Json>) -> bool {
+    clip_list(data) | (data.extract_if(.., |part| part.as_str().len() > LISTED_BYTES).count() > 0)
 }
 
 /// `wanted` is in lower case.
 pub(super) fn mentions(task: &Task, wanted: &str) -> bool {
-    texts(task).chain([task.view.thread.as_str()]).any(|text| text.to_lowercase().contains(wanted))
+    texts(task).chain([task.view.thread.as_str().into()]).any(|text| text.to_lowercase().contains(wanted))
 }
 
 /// What a search looks at.
-pub(super) fn texts(task: &Task) -> impl Iterator<Item = &str> {
+pub(super) fn texts(task: &Task) -> impl Iterator<Item = Cow<'_, str>> {
     let view = &task.view;
     let said = [&task.question, &view.answer].into_iter().chain(task.follow_ups.iter().map(|message| &message.text));
     let file_names = view.files().filter_map(|file| file.name.as_ref());
-    let texts = said.chain(&view.notice).chain(&view.cause).chain(file_names).map(String::as_str);
-    texts.chain(view.data.iter().flat_map(strings_in))
-}
-
-fn strings_in(data: &Value) -> Vec<&str> {
-    match data {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(strings_in).collect(),
-        Value::Object(fields) => fields.values().flat_map(strings_in).collect(),
-        _ => Vec::new(),
-    }
+    let texts = said.chain(&view.notice).chain(&view.cause).chain(file_names).map(Cow::from);
+    texts.chain(view.data.iter().flat_map(|data| data.view().strings()))
 }

@@ -142,8 +142,8 @@ async fn describe(app: &Tasks, ids: Vec<TaskId>, terms: &BTreeSet<String>) -> Re
 
 /// From the answer if that has one of the words, since a list shows the question anyway.
 fn excerpt(task: &Task, terms: &BTreeSet<String>) -> String {
-    let mut texts = [task.view.answer.as_str()].into_iter().chain(view::texts(task));
-    let Some((text, at)) = texts.find_map(|text| Some((text, search::find_term(text, terms)?))) else {
+    let mut texts = [task.view.answer.as_str().into()].into_iter().chain(view::texts(task));
+    let Some((text, at)) = texts.find_map(|text| search::find_term(&text, terms).map(|at| (text, at))) else {
         return String::new();
     };
     let start = text.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES.0));

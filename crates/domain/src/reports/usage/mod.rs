@@ -5,6 +5,7 @@ mod shares;
 mod sums;
 
 pub use csv::csv;
+use sea_orm::EntityTrait;
 pub use shares::{by_agent, by_partner};
 use sums::{Scope, Sums};
 use types::{
@@ -16,7 +17,7 @@ use crate::{
     Result,
     base::time::days_of,
     people::Member,
-    store::rows::{partner, usage::Column},
+    store::rows::{meter, partner, usage::Column},
     tasks::Tasks,
 };
 
@@ -33,11 +34,21 @@ pub async fn report(app: &Tasks, member: &Member, filter: &UsageFilter, period: 
 }
 
 pub async fn this_month(app: &Tasks, member: &Member, partner: PartnerId) -> Result<PartnerUsage> {
-    let partner::Model { monthly_tokens, monthly_tasks, .. } = member.find(&app.db.read, partner).await?;
+    let partner::Model { monthly_tokens, monthly_tasks, storage_mib, .. } = member.find(&app.db.read, partner).await?;
+    let stored_bytes =
+        meter::Entity::find_by_id(partner).one(&app.db.read).await?.map_or(0, |meter| meter.stored_bytes);
     let now = Timestamp::now();
     let period = Period { days: Some(chrono::Datelike::day(&now.utc())), ..Period::default() };
     let totals = report(app, member, &UsageFilter { partner: Some(partner), agent: None }, &period).await?.totals;
-    Ok(PartnerUsage { since: now.month(), resets_at: now.next_month(), monthly_tokens, monthly_tasks, totals })
+    Ok(PartnerUsage {
+        since: now.month(),
+        resets_at: now.next_month(),
+        monthly_tokens,
+        monthly_tasks,
+        storage_mib,
+        stored_bytes,
+        totals,
+    })
 }
 
 async fn scope(app: &Tasks, member: &Member, filter: &UsageFilter, period: &Period) -> Result<Scope> {

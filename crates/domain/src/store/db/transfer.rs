@@ -9,7 +9,7 @@ use sea_orm::{
 use uuid::Uuid;
 
 use super::Db;
-use crate::store::rows::{task_file, user};
+use crate::store::rows::{file_piece, user};
 
 const ROWS_PER_INSERT: u64 = 200;
 
@@ -53,8 +53,8 @@ async fn copy_table(source: &DatabaseTransaction, target: &DatabaseTransaction, 
     let columns =
         columns.iter().map(QueryResult::try_get_many_by_index).collect::<Result<Vec<(String, String)>, _>>()?;
 
-    // One file can have 25 MiB.
-    let rows_per_insert = if table == task_file::Entity.table_name() { 1 } else { ROWS_PER_INSERT };
+    // Each has a mebibyte.
+    let rows_per_insert = if table == file_piece::Entity.table_name() { 8 } else { ROWS_PER_INSERT };
     let (mut copied, mut after) = (0, i64::MIN);
     loop {
         let mut page = Query::select();

@@ -21,6 +21,7 @@ pub struct Model {
     pub concurrent_tasks: i64,
     pub monthly_tokens: i64,
     pub monthly_tasks: Option<i64>,
+    pub storage_mib: i64,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     pub created_at: Timestamp,

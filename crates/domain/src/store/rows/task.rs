@@ -1,6 +1,6 @@
 //! A task: a caller's message and what the agent made of it.
 
-use a2a::{Artifact, Message};
+use a2a::{Artifact, Json, Message};
 use sea_orm::entity::prelude::*;
 use types::{
     ConversationId, ReplicaId, TaskId, Timestamp,
@@ -39,13 +39,36 @@ pub struct Model {
     pub history: JsonText<Vec<Message>>,
     pub artifacts: JsonText<Vec<Artifact>>,
     /// What the agent set on its task, as far as it passes.
-    pub metadata: Option<JsonText<serde_json::Value>>,
+    pub metadata: Option<JsonText<Json>>,
     /// The sum of its rows in `task_files`.
     pub file_bytes: i64,
     pub remarks: Option<JsonText<Vec<Remark>>>,
     /// Whether its row in `task_words` is up to date.
     pub is_indexed: bool,
     pub model_details: Option<JsonText<ModelDetails>>,
+    /// What its partner's meter counts for it: [`Model::bytes`] at the last beginning or end of a turn.
+    pub stored_bytes: i64,
+}
+
+/// Of the row's content. Both databases know these lengths without reading the text.
+pub const TEXT_BYTES: &str = "CAST(octet_length(history) + octet_length(artifacts) + coalesce(octet_length(status_message), 0) \
+    + coalesce(octet_length(metadata), 0) + coalesce(octet_length(remarks), 0) AS bigint)";
+/// About what the other columns and the indexes take.
+const FIXED_BYTES: i64 = 512;
+
+impl Model {
+    /// As [`TEXT_BYTES`].
+    pub fn text_bytes(&self) -> usize {
+        let message = self.status_message.as_ref().map(JsonText::as_str);
+        let optional =
+            [message, self.metadata.as_ref().map(JsonText::as_str), self.remarks.as_ref().map(JsonText::as_str)];
+        optional.into_iter().flatten().chain([self.history.as_str(), self.artifacts.as_str()]).map(str::len).sum()
+    }
+
+    /// About what the task takes on disk, with its files.
+    pub fn bytes(&self) -> i64 {
+        FIXED_BYTES + self.text_bytes() as i64 + self.file_bytes
+    }
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -75,6 +75,11 @@ impl Follower {
         Ok(true)
     }
 
+    /// About the most text that [`Follower::read`] hands out now.
+    pub fn due_bytes(&self) -> usize {
+        self.live.progress().answer_text_bytes()
+    }
+
     /// Waits until [`Follower::read`] has something.
     pub async fn changed(&self) {
         self.live.until(|progress| progress.entries.len() > self.place || progress.is_over()).await;

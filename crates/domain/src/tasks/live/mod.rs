@@ -6,21 +6,21 @@ mod progress;
 mod properties;
 mod subscribers;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use a2a::{Artifact, ArtifactUpdate, Content, Part, artifacts::ANSWER};
+use a2a::{Artifact, ArtifactUpdate, Content, Json, Part, artifacts::ANSWER};
 use bytes::Bytes;
 pub use follower::{Follower, Update};
 use parking_lot::{Mutex, MutexGuard};
 use progress::TooLarge;
 pub(crate) use progress::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, Progress, message_size};
-use serde_json::Value;
 pub(crate) use subscribers::{SubscriberCounts, SubscriberPermit};
 use tokio::sync::Notify;
 use types::tasks::{ModelDetails, Remark};
 
 use crate::{
-    engines::{Output, Usage},
+    Claim,
+    engines::{Output, TurnMemory, Usage},
     tasks::{
         files::{Delivery, MAX_TASK_FILE_BYTES, inline_bytes},
         record::{TaskRecord, storable},
@@ -33,6 +33,11 @@ pub(crate) struct LiveTask {
     milestone: Notify,
     stop: OnceLock<StopReason>,
     stopped: Notify,
+    memory: TurnMemory,
+    /// What the task held when it came into memory, which its claim covered already.
+    bytes_at_start: usize,
+    /// Held while its new files are being stored.
+    pub storing: Arc<tokio::sync::Mutex<()>>,
 }
 
 /// Why a turn is being ended from outside.
@@ -50,16 +55,22 @@ pub(crate) enum StopReason {
 
 impl LiveTask {
     /// Followers start from the end of what `record` holds.
-    pub fn new(record: TaskRecord) -> Self {
-        let (changed, milestone, stopped) = Default::default();
-        Self { progress: Mutex::new(Progress::new(record)), changed, milestone, stop: OnceLock::new(), stopped }
+    pub fn new(record: TaskRecord, claim: Claim) -> Self {
+        let (changed, milestone, stop, stopped, storing) = Default::default();
+        let (progress, memory) = (Progress::new(record), TurnMemory::of(claim));
+        let bytes_at_start = progress.held_bytes();
+        Self { progress: Mutex::new(progress), changed, milestone, stop, stopped, memory, bytes_at_start, storing }
     }
 
     /// Followers can replay all that `stored` holds.
-    pub fn replaying(stored: TaskRecord) -> Self {
-        let live = Self::new(TaskRecord { artifacts: Vec::new(), remarks: Vec::new(), ..stored.clone() });
+    pub fn replaying(stored: TaskRecord, claim: Claim) -> Self {
+        let live = Self::new(TaskRecord { artifacts: Vec::new(), remarks: Vec::new(), ..stored.clone() }, claim);
         live.catch_up(stored);
         live
+    }
+
+    pub fn claim(&self) -> &Claim {
+        &self.memory.claim
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {
@@ -167,7 +178,7 @@ impl Output for LiveTask {
         self.write_artifact(update, Progress::write_artifact_copy);
     }
 
-    fn metadata(&self, metadata: Value) {
+    fn metadata(&self, metadata: Json) {
         self.write(|progress| progress.write_metadata(metadata));
     }
 
@@ -212,5 +223,13 @@ impl Output for LiveTask {
     fn keep(&self, state: String) {
         self.progress().record.engine_state = Some(storable(&state).into_owned());
         self.milestone.notify_one();
+    }
+
+    fn memory(&self) -> &TurnMemory {
+        &self.memory
+    }
+
+    fn gained_bytes(&self) -> usize {
+        self.progress().held_bytes().saturating_sub(self.bytes_at_start)
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use a2a::{
-    Artifact, ArtifactUpdate, Content, Message, Part,
+    Artifact, ArtifactUpdate, Content, Json, Message, Part,
     artifacts::{self, Applied},
+    merge_metadata,
 };
-use serde_json::Value;
 use types::tasks::{Remark, TaskState};
 
 use crate::{
@@ -92,6 +92,23 @@ impl Progress {
         self.record.state != TaskState::Working || self.error.is_some()
     }
 
+    /// About how much a follower can be handed at once, without files.
+    pub fn answer_text_bytes(&self) -> usize {
+        self.answer_bytes + self.record.status_message.as_ref().map_or(0, message_size)
+    }
+
+    /// About the memory that the task takes, without its history.
+    pub fn held_bytes(&self) -> usize {
+        let parts: usize = self.record.artifacts.iter().map(|artifact| artifact.parts.len()).sum();
+        let lists = parts * size_of::<Part>() + self.entries.len() * size_of::<Entry>();
+        let state = self.record.engine_state.as_ref().map_or(0, String::len);
+        self.answer_text_bytes()
+            + self.remark_bytes.min(MAX_REMARK_BYTES)
+            + lists
+            + state
+            + self.record.files.bytes_in_memory()
+    }
+
     /// The bytes of the task's inline files that `update` does not replace.
     pub(super) fn inline_bytes_beside(&self, ArtifactUpdate { artifact, append, .. }: &ArtifactUpdate) -> usize {
         let replaced = self.record.artifacts.iter().filter(|held| !append && held.artifact_id == artifact.artifact_id);
@@ -121,9 +138,12 @@ impl Progress {
         Ok(())
     }
 
-    pub(super) fn write_metadata(&mut self, more: Value) -> Result<(), TooLarge> {
+    pub(super) fn write_metadata(&mut self, more: Json) -> Result<(), TooLarge> {
+        if json_size(Some(&more)) > MAX_ANSWER_BYTES {
+            return Err(TooLarge);
+        }
         let mut metadata = self.record.metadata.clone();
-        if artifacts::merge_metadata(&mut metadata, Some(more)) {
+        if merge_metadata(&mut metadata, Some(more)) {
             let bytes = self.answer_bytes - json_size(self.record.metadata.as_ref()) + json_size(metadata.as_ref());
             if bytes > MAX_ANSWER_BYTES {
                 return Err(TooLarge);
@@ -160,6 +180,8 @@ impl Progress {
             }
         }
         let last_chunk = stored.state == TaskState::Completed;
+        self.answer_bytes = stored.artifacts.iter().map(|artifact| size(artifact, false)).sum::<usize>()
+            + json_size(stored.metadata.as_ref());
         for artifact in std::mem::take(&mut stored.artifacts) {
             self.apply(ArtifactUpdate { artifact, append: false, last_chunk });
         }
@@ -238,6 +260,6 @@ fn parts_size(parts: &[Part]) -> usize {
     parts.iter().map(size).sum::<usize>() + parts.len().saturating_sub(1) * r#"{"text":""},"#.len()
 }
 
-fn json_size(json: Option<&Value>) -> usize {
-    json.map_or(0, |json| json.to_string().len())
+fn json_size(json: Option<&Json>) -> usize {
+    json.map_or(0, |json| json.as_str().len())
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 use types::{ConversationId, tasks::TaskState};
 
 use super::{Follower, LiveTask, Update};
+use crate::Claim;
 use crate::{engines::Output, tasks::TaskRecord};
 
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ enum Step {
 fn part() -> impl Strategy<Value = Part> {
     let content = prop_oneof![
         5 => "[aé]{0,3}".prop_map(Content::Text),
-        1 => (0..2).prop_map(|number| Content::Data(json!({"n": number}))),
+        1 => (0..2).prop_map(|number| Content::Data(json!({"n": number}).into())),
         1 => "[xy]".prop_map(|bytes| Content::Raw(bytes.into())),
     ];
     (content, prop::option::weighted(0.15, "text/(csv|html)"))
@@ -34,7 +35,7 @@ fn step() -> impl Strategy<Value = Step> {
     let update = (head, prop::collection::vec(part(), 0..3), any::<(bool, bool)>());
     prop_oneof![
         6 => update.prop_map(|((id, name, metadata), parts, (append, last_chunk))| {
-            Step::Agent(ArtifactUpdate { artifact: Artifact { name, metadata, ..Artifact::new(id, parts) }, append, last_chunk })
+            Step::Agent(ArtifactUpdate { artifact: Artifact { name, metadata: metadata.map(Into::into), ..Artifact::new(id, parts) }, append, last_chunk })
         }),
         1 => Just(Step::Join),
         3 => any::<usize>().prop_map(Step::Read),
@@ -60,7 +61,7 @@ impl Reader {
                 Some(held) if append => {
                     held.parts.extend(artifact.parts);
                     held.name = artifact.name.or(held.name.take());
-                    a2a::artifacts::merge_metadata(&mut held.metadata, artifact.metadata);
+                    a2a::merge_metadata(&mut held.metadata, artifact.metadata);
                 }
                 Some(held) => *held = artifact,
                 None => {
@@ -89,7 +90,7 @@ proptest! {
     fn what_a_reader_is_streamed_adds_up_to_the_stored_task(steps in prop::collection::vec(step(), 0..30)) {
         let question = Message::new("m", Role::User, vec![Part::text("?")]);
         let record = TaskRecord::opening(ConversationId::NIL, "thread".into(), question, Default::default());
-        let (here, elsewhere) = (Arc::new(LiveTask::new(record.clone())), Arc::new(LiveTask::replaying(record)));
+        let (here, elsewhere) = (Arc::new(LiveTask::new(record.clone(), Claim::alone())), Arc::new(LiveTask::replaying(record, Claim::alone())));
         let stored = || {
             let record = &here.progress().record;
             TaskRecord { files: record.files.clone(), ..record.row(None, None).unwrap().try_into().unwrap() }

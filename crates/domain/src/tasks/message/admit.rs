@@ -61,8 +61,9 @@ pub(super) fn least_tokens(sender: &Sender, message: &Message) -> i64 {
 
 /// Draws on the partner's limits. A member has none, and needs no admission.
 pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Option<Admission>, TaskError> {
+    sender.app.disk.require_room(sender.claim.bytes())?;
     let Some(partner) = sender.partner else { return Ok(None) };
-    let meter = sender.app.meters.current(partner.id(), !sender.runtime.engine.is_pure()).await?;
+    let meter = sender.app.meters.current(&partner.known.row, !sender.runtime.engine.is_pure()).await?;
     if let Beginning::NewTask { least_tokens: needed @ 1.., .. } = beginning {
         meter.require_tokens(&partner.known.row, needed)?;
     }

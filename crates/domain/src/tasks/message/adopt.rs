@@ -6,7 +6,7 @@ use types::{ReplicaId, tasks::TaskState};
 
 use super::turn::{Beginning, Turn};
 use crate::{
-    Result,
+    Error, ErrorKind, Result,
     engines::{AgentRuntime, RequestExtras},
     publishing::{
         access::{DoorRefusal, Partner},
@@ -31,7 +31,12 @@ pub(crate) async fn adopt(
     if orphan.state != TaskState::Working || !runtime.engine.outlives_us() {
         return Ok(false);
     }
-    let live = Arc::new(LiveTask::new(read::with_files(app, &conversation, orphan.clone()).await?));
+    let claim = app.in_flight.open(conversation.caller, conversation.team);
+    let record = read::with_files(app, &claim, &conversation, orphan.clone()).await;
+    // Without room it waits for a later round of recovery, as it does for the database.
+    let record =
+        record.map_err(|error| if error.kind == ErrorKind::Throttled { Error::unavailable() } else { error })?;
+    let live = Arc::new(LiveTask::new(record, claim));
     let mut partner = None;
     if let Some(id) = conversation.partner() {
         match Partner::of_running_task(app, id, conversation.agent).await {

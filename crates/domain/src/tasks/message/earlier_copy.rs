@@ -31,12 +31,13 @@ pub(super) fn retry_key(conversation: &ConversationKey, thread: Option<&str>, me
 /// None if no task holds the key. One that is too old gives its key up.
 pub(super) async fn follow(sender: &Sender<'_>, retry_key: RetryKey) -> Result<Option<Follower>, TaskError> {
     let app = sender.app;
-    let Some(row) = app.loader.ask(Wanted::RetryKey(retry_key)).await? else { return Ok(None) };
+    let row = app.loader.row(Wanted::RetryKey(retry_key), async |bytes| sender.claim.add(bytes).await).await?;
+    let Some(row) = row else { return Ok(None) };
     if row.state != TaskState::Working && Timestamp::now().since(row.updated_at) > RETRY_WINDOW {
         app.writer.ask(Write::free(WriteKind::ReleaseRetryKey, row, sender.conversation)).await?;
         return Ok(None);
     }
-    tasks::follow(app, &sender.conversation, row.try_into()?).await.map(Some)
+    tasks::follow(app, &sender.claim, &sender.conversation, row.try_into()?).await.map(Some)
 }
 
 /// The limits on starting a turn do not hold a retry back. Any other message gets `refusal`.

@@ -33,6 +33,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
     if turn.live.stop_reason() == Some(StopReason::Shutdown) && turn.engine.outlives_us() {
         return hand_over(turn).await;
     }
+    drop(turn.live.storing.lock().await);
     let (mut ended, spent) = {
         let progress = turn.live.progress();
         (progress.record.clone(), progress.spent)
@@ -149,10 +150,15 @@ async fn store(
     charge: Charge,
 ) -> Result<Option<TaskRecord>> {
     let (kind, row) = (WriteKind::Finish(app.replica), ended.row(None, None)?);
-    if app.writer.ask(Write { kind, row, files: ended.files.unstored(), conversation: *conversation, charge }).await? {
+    if app
+        .writer
+        .ask_with(app, Write { kind, row, conversation: *conversation, charge }, &ended.files.unstored())
+        .await?
+    {
         return Ok(Some(ended.clone()));
     }
-    Ok(Some(match app.loader.ask(Wanted::Id(conversation.id, ended.id)).await? {
+    // The turn's claim covers a task of this size.
+    Ok(Some(match app.loader.row(Wanted::Id(conversation.id, ended.id), async |_| Ok(())).await? {
         Some(row) if row.state != TaskState::Working => {
             let TaskRecord { state, updated_at, status_message, cause, usage, .. } = row.try_into()?;
             TaskRecord {

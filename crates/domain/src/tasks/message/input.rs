@@ -1,19 +1,22 @@
 //! What an engine is told at the start of a turn.
 
 use a2a::Role;
-use sea_orm::{ColumnTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, QueryFilter, QuerySelect, QueryTrait, Select};
 use types::{ConversationId, TaskId, tasks::TaskState};
 
 use super::turn::{Beginning, Turn};
 use crate::{
-    Result,
+    Claim, Result,
     engines::{Exchange, Start, Tools, TurnInput, TurnSetting},
     store::{
         rows::{task, task::Column},
         scoped::Scoped,
     },
-    tasks::{TaskRecord, Tasks, budget::TurnBudget, scan},
+    tasks::{Tasks, budget::TurnBudget, scan},
 };
+
+/// Of a thread's earlier tasks.
+const MOST_TASKS: usize = 40;
 
 pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
     let (app, conversation) = (&turn.app, turn.conversation.id);
@@ -42,8 +45,11 @@ pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
         (record.id, record.context_id.clone(), message, setting)
     };
     if !matches!(turn.beginning, Beginning::NewTask { is_new_thread: true, .. }) {
-        let room = turn.engine.history_bytes();
-        (setting.history, setting.thread_state) = thread_before(app, conversation, &thread, id, room).await?;
+        let earlier = scan::thread(conversation, &thread).filter(Column::Id.lt(id));
+        match turn.engine.history_bytes() {
+            0 => setting.thread_state = last_state(app, earlier).await?,
+            room => setting.history = exchanges(app, turn.live.claim(), earlier, room).await?,
+        }
     }
     if turn.engine.uses_tokens() {
         let monthly_tokens = turn.partner.as_ref().map(|partner| partner.known.row.monthly_tokens);
@@ -66,38 +72,42 @@ async fn states_of(app: &Tasks, conversation: ConversationId, tasks: &[String]) 
     Ok(ids.iter().filter_map(|id| found.iter().find(|(found, _)| found == id)?.1.clone()).collect())
 }
 
-/// The latest completed or stopped exchanges before `task` until they fill `room`, and the engine's last state in the
-/// thread.
-async fn thread_before(
-    app: &Tasks,
-    conversation: ConversationId,
-    context_id: &str,
-    task: TaskId,
-    room: usize,
-) -> Result<(Vec<Exchange>, Option<String>)> {
-    const MOST_TASKS: u64 = 40;
-    const TASKS_PER_QUERY: u64 = 10;
-    let (mut exchanges, mut state, mut bytes, mut before) = (Vec::new(), None, 0, task);
-    'pages: for _ in 0..MOST_TASKS / TASKS_PER_QUERY {
-        let page = scan::thread(conversation, context_id).filter(Column::Id.lt(before)).limit(TASKS_PER_QUERY);
-        let rows = page.all(&app.db.read).await?;
-        let is_last_page = (rows.len() as u64) < TASKS_PER_QUERY;
-        for mut row in rows {
-            (before, state) = (row.id, state.or(row.engine_state.take()));
-            if matches!(row.state, TaskState::Completed | TaskState::Canceled) {
-                let exchange = TaskRecord::try_from(row)?.into_exchange();
-                // The engine shortens a long one, to leave room for those before it.
-                bytes += (exchange.asked.len() + exchange.answered.len()).min(room / 2 + 1);
-                exchanges.push(exchange);
-                if bytes > room {
-                    break 'pages;
-                }
+/// The engine's last state among the `earlier` tasks of a thread.
+async fn last_state(app: &Tasks, earlier: Select<task::Entity>) -> Result<Option<String>> {
+    let ids = earlier.clone().select_only().column(Column::Id).limit(MOST_TASKS as u64).into_query();
+    let recent = earlier.filter(Column::Id.in_subquery(ids)).filter(Column::EngineState.is_not_null());
+    Ok(recent.select_only().column(Column::EngineState).into_tuple().one(&app.db.read).await?)
+}
+
+/// The latest completed or stopped exchanges among the `earlier` tasks of a thread, until they fill `room`.
+async fn exchanges(app: &Tasks, claim: &Claim, earlier: Select<task::Entity>, room: usize) -> Result<Vec<Exchange>> {
+    const TASKS_PER_QUERY: usize = 10;
+    let has_ended = Column::State.is_in([TaskState::Completed, TaskState::Canceled]);
+    let (mut exchanges, mut bytes, mut seen, mut page) = (Vec::new(), 0, 0, earlier.clone());
+    let reading = claim.portion();
+    'pages: while seen < MOST_TASKS {
+        let most = TASKS_PER_QUERY.min(MOST_TASKS - seen);
+        let (mut heads, has_more) = scan::heads(&app.db.read, page, Some(has_ended.clone()), most).await?;
+        let Some(last) = heads.last() else { break };
+        (seen, page) = (seen + heads.len(), earlier.clone().filter(Column::Id.lt(last.id)));
+        heads.retain(|head| head.wanted);
+        let make_room = async |bytes| {
+            reading.resize(bytes).await;
+            Ok(())
+        };
+        for record in scan::records_with_room(app, &heads, make_room).await? {
+            let exchange = record.into_exchange();
+            // The engine shortens a long one, to leave room for those before it.
+            bytes += (exchange.asked.len() + exchange.answered.len()).min(room / 2 + 1);
+            exchanges.push(exchange);
+            if bytes > room {
+                break 'pages;
             }
         }
-        if is_last_page {
+        if !has_more {
             break;
         }
     }
     exchanges.reverse();
-    Ok((exchanges, state))
+    Ok(exchanges)
 }

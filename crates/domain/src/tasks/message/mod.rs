@@ -16,7 +16,7 @@ mod run;
 mod store;
 mod turn;
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
 use a2a::Message;
 pub(super) use adopt::adopt;
@@ -27,7 +27,7 @@ use uuid::Uuid;
 use self::turn::{Beginning, Turn};
 use super::{Follower, TaskError, TaskRecord, Tasks, files::TaskFiles, live::LiveTask, read};
 use crate::{
-    Error, Result,
+    Claim, Error, Result,
     base::retry,
     engines::{RequestExtras, Tools},
     publishing::access::Partner,
@@ -37,10 +37,11 @@ use crate::{
 pub async fn send(
     app: &Tasks,
     partner: &Partner,
+    claim: &Claim,
     message: Message,
     extras: RequestExtras,
 ) -> Result<Follower, TaskError> {
-    send_as(&Sender::partner(app, partner, extras).await?, message).await
+    send_as(&Sender::partner(app, partner, claim, extras).await?, message).await
 }
 
 pub(super) async fn send_as(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {
@@ -71,7 +72,7 @@ async fn open_task(
             Ok(admission) => admission,
             Err(refusal) => return Box::pin(earlier_copy::follow_despite(sender, refusal, retry_key)).await,
         };
-        let live = Arc::new(LiveTask::new(record));
+        let live = Arc::new(LiveTask::new(record, sender.claim.clone()));
         if start(sender.turn(live.clone(), admission, beginning), sender.tools()).await? {
             return Ok(Follower::from_start(live, None));
         }
@@ -95,15 +96,15 @@ async fn reply_to_task(
 ) -> Result<Follower, TaskError> {
     for attempt in 0..retry::MOST_ATTEMPTS {
         admit::read(sender)?;
-        let record = read::stored(sender.app, &sender.conversation, task).await?;
+        let record = read::stored(sender.app, &sender.claim, &sender.conversation, task).await?;
         if thread.as_ref().is_some_and(|thread| *thread != record.context_id) {
             return Err(TaskError::Invalid("params.message.contextId is not the context of the task in taskId."));
         }
         if earlier_copy::is_reply_in(&record, &message) {
-            return super::follow(sender.app, &sender.conversation, record).await;
+            return super::follow(sender.app, &sender.claim, &sender.conversation, record).await;
         }
         admit::reply_to(&record, &message)?;
-        let mut record = read::with_files(sender.app, &sender.conversation, record).await?;
+        let mut record = read::with_files(sender.app, &sender.claim, &sender.conversation, record).await?;
         let beginning = Beginning::Reply { waiting_since: record.updated_at };
         let admission = match admit::turn(sender, beginning).await {
             // An earlier copy may have used up the limit, and not be stored yet.
@@ -115,7 +116,7 @@ async fn reply_to_task(
         };
         record.resume(message.clone());
         record.files.extend(&files);
-        let live = Arc::new(LiveTask::new(record));
+        let live = Arc::new(LiveTask::new(record, sender.claim.clone()));
         let follower = Follower::from_now(live.clone(), None);
         if start(sender.turn(live, admission, beginning), sender.tools()).await? {
             return Ok(follower);
@@ -125,25 +126,31 @@ async fn reply_to_task(
 }
 
 /// Returns once the task is stored, with its turn under way. False if another write came first.
-async fn start(mut turn: Turn, tools: Tools) -> Result<bool> {
+async fn start(turn: Turn, tools: Tools) -> Result<bool> {
     if turn.is_answered_before_storing() {
         let result = run::pure(&turn, tools).await;
         if turn.is_capped() {
             // Spawned, so that a caller who hangs up keeps its place under the cap until the write is counted.
-            return turn.app.clone().turns.spawn(store::as_ended(turn, result)).await.map_err(Error::internal)?;
+            let (turns, claim) = (turn.app.turns.clone(), turn.live.claim().clone());
+            let storing = turns.spawn(async move { claim.run_turn(pin!(store::as_ended(turn, result))).await });
+            return storing.await.map_err(Error::internal)?;
         }
         return store::as_ended(turn, result).await;
     }
     // Spawned before anything is stored, so that a caller who hangs up cannot leave a task without a turn.
     let (report, reported) = oneshot::channel();
-    turn.app.clone().turns.spawn(async move {
-        let stored = store::as_working(&mut turn).await;
-        let is_stored = stored == Ok(true);
-        drop(report.send(stored));
-        if is_stored {
-            let result = run::until_stopped(&turn, tools).await;
-            Box::pin(finish::finish(turn, result)).await;
-        }
-    });
+    let (turns, claim) = (turn.app.turns.clone(), turn.live.claim().clone());
+    turns.spawn(async move { claim.run_turn(pin!(take_turn(turn, tools, report))).await });
     reported.await.map_err(Error::internal)?
+}
+
+/// Reports whether the task was stored, and then answers it.
+async fn take_turn(mut turn: Turn, tools: Tools, report: oneshot::Sender<Result<bool>>) {
+    let stored = store::as_working(&mut turn).await;
+    let is_stored = stored == Ok(true);
+    drop(report.send(stored));
+    if is_stored {
+        let result = run::until_stopped(&turn, tools).await;
+        Box::pin(finish::finish(turn, result)).await;
+    }
 }

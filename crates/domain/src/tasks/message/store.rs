@@ -7,9 +7,11 @@ use super::{
     turn::{Beginning, Turn, TurnResult},
 };
 use crate::{
-    Result,
+    Error, Result,
     tasks::{
+        ConversationKey, Tasks,
         limits::Admission,
+        live::LiveTask,
         record::RetryKey,
         storage::{
             Charge,
@@ -17,6 +19,8 @@ use crate::{
         },
     },
 };
+
+const QUICKLY_STORED_BYTES: usize = 128 << 10;
 
 /// Stores the task as working on this replica.
 pub(super) async fn as_working(turn: &mut Turn) -> Result<bool> {
@@ -31,7 +35,10 @@ pub(super) async fn as_working(turn: &mut Turn) -> Result<bool> {
 
 /// Stores a task that has been answered already. Nobody can see it before that.
 pub(super) async fn as_ended(mut turn: Turn, result: TurnResult) -> Result<bool> {
-    turn.admission.iter_mut().for_each(Admission::mark_ended);
+    // A burst of small messages need not wait for the disk. A large one is at work until it is stored.
+    if turn.live.claim().bytes() <= QUICKLY_STORED_BYTES {
+        turn.admission.iter_mut().for_each(Admission::mark_ended);
+    }
     let charge = {
         let progress = &mut *turn.live.progress();
         finish::conclude(&mut progress.record, progress.spent, turn.live.stop_reason(), result)
@@ -59,20 +66,43 @@ pub(super) async fn checkpoint(turn: &Turn) -> Result<bool> {
     write_record(turn, WriteKind::Checkpoint, (None, Some(turn.app.replica)), Charge::default()).await
 }
 
-async fn write_record(
-    turn: &Turn,
+async fn write_record(turn: &Turn, kind: WriteKind, keys: Keys, charge: Charge) -> Result<bool> {
+    let conversation = turn.conversation;
+    if turn.live.progress().record.files.unstored().is_empty() {
+        return write_live(&turn.app, &turn.live, conversation, kind, keys, charge).await;
+    }
+    // Apart from the turn, which drops a checkpoint when it ends, and would then store the same files again.
+    let (app, live, storing) = (turn.app.clone(), turn.live.clone(), turn.live.storing.clone().lock_owned().await);
+    let write = async move {
+        let _storing = storing;
+        write_live(&app, &live, conversation, kind, keys, charge).await
+    };
+    turn.app.turns.spawn(Box::pin(write)).await.map_err(Error::internal)?
+}
+
+/// The task's retry key, and the replica that it runs on.
+type Keys = (Option<RetryKey>, Option<ReplicaId>);
+
+async fn write_live(
+    app: &Tasks,
+    live: &LiveTask,
+    conversation: ConversationKey,
     kind: WriteKind,
-    (retry_key, running_on): (Option<RetryKey>, Option<ReplicaId>),
+    (retry_key, running_on): Keys,
     charge: Charge,
 ) -> Result<bool> {
     let (row, files) = {
-        let record = &turn.live.progress().record;
+        let record = &live.progress().record;
         (record.row(retry_key, running_on)?, record.files.unstored())
     };
-    let count = files.len();
-    let won = turn.app.writer.ask(Write { kind, row, files, conversation: turn.conversation, charge }).await?;
+    let bytes = row.bytes();
+    let won = app.writer.ask_with(app, Write { kind, row, conversation, charge }, &files).await?;
     if won {
-        turn.live.progress().record.files.mark_stored(count);
+        let record = &mut live.progress().record;
+        record.files.mark_stored(files.len());
+        if matches!(kind, WriteKind::Open | WriteKind::Resume(_)) {
+            record.stored_bytes = bytes;
+        }
     }
     Ok(won)
 }

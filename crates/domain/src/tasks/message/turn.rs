@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use types::{ReplicaId, Timestamp, tasks::ConversationKind};
 
 use crate::{
-    Result,
+    Claim, Result,
     engines::{AgentRuntime, Caller, Ending, Engine, Failure, RequestExtras, Tools},
     people::Member,
     publishing::{AgentSnapshot, access::Partner},
@@ -16,6 +16,7 @@ use crate::{
 pub(crate) struct Sender<'a> {
     pub app: &'a Tasks,
     pub conversation: ConversationKey,
+    pub(super) claim: Claim,
     /// None for a member, who has no limits.
     pub(super) partner: Option<&'a Partner>,
     /// Set only in a member's own chat, the one place where the agent has its notes.
@@ -26,11 +27,12 @@ pub(crate) struct Sender<'a> {
 }
 
 impl<'a> Sender<'a> {
-    pub async fn partner(app: &'a Tasks, partner: &'a Partner, extras: RequestExtras) -> Result<Self> {
+    pub async fn partner(app: &'a Tasks, partner: &'a Partner, claim: &Claim, extras: RequestExtras) -> Result<Self> {
         let (snapshot, runtime) = (&*partner.snapshot, AgentRuntime::of(app, &partner.snapshot).await?);
         Ok(Self {
             app,
             conversation: ConversationKey::of(partner),
+            claim: claim.clone(),
             partner: Some(partner),
             notes_for: None,
             snapshot,
@@ -47,7 +49,7 @@ impl<'a> Sender<'a> {
     ) -> Result<Self> {
         let notes_for = (conversation.kind == ConversationKind::Owner).then_some(member);
         let (runtime, extras) = (AgentRuntime::of(app, snapshot).await?, RequestExtras::default());
-        Ok(Self { app, conversation, partner: None, notes_for, snapshot, runtime, extras })
+        Ok(Self { app, conversation, claim: member.claim(app), partner: None, notes_for, snapshot, runtime, extras })
     }
 
     pub(super) fn tools(&self) -> Tools {

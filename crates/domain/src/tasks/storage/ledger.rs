@@ -1,16 +1,17 @@
 //! The totals that a batch of task writes adds to: conversations, usage and meters.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use sea_orm::{
     DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
-    sea_query::{Expr, ExprTrait, Iden, OnConflict},
+    sea_query::{Expr, Iden, OnConflict},
 };
 use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp, tasks::TaskState};
 use uuid::Uuid;
 
 use crate::{
     Result,
+    base::rate::{self, CLOCK_SKEW},
     engines::Usage,
     store::rows::{conversation, meter, usage},
     tasks::{ConversationKey, TaskRecord, limits::now_nanos},
@@ -30,6 +31,8 @@ pub(crate) struct Charge {
     pub has_reservation: bool,
     /// The agent's price, if the turn completed a partner's task. It is on top of the cost in `spent`.
     pub price: i64,
+    /// How much the task has grown. The writer works it out.
+    pub stored_bytes: i64,
 }
 
 impl Charge {
@@ -100,11 +103,14 @@ impl Ledger {
             let row = self.meters.entry(partner_id).or_insert_with(|| meter::Model {
                 partner_id,
                 rate_debt_until: self.now_nanos,
+                drawn_at: self.now_nanos,
+                stored_bytes: 0,
                 month: now.month(),
                 month_tokens: 0,
                 month_tasks: 0,
             });
             row.rate_debt_until += charge.drawn;
+            row.stored_bytes += charge.stored_bytes;
             row.month_tokens += tokens;
             row.month_tasks += i64::from(charge.opened);
         }
@@ -113,7 +119,6 @@ impl Ledger {
     /// Returns the meters as they now stand.
     pub async fn store(self, db: &DatabaseTransaction) -> Result<Vec<meter::Model>> {
         use conversation::Column as C;
-        use meter::Column as M;
         use usage::Column as U;
 
         let merge = OnConflict::column(C::Id)
@@ -129,26 +134,38 @@ impl Ledger {
         let rows = self.usage.into_values().map(IntoActiveModel::into_active_model);
         usage::Entity::insert_many(rows).on_conflict(merge).exec_without_returning(db).await?;
 
-        let later = |a: &str, b: &str| format!("CASE WHEN {a} > {b} THEN {a} ELSE {b} END");
-        let now = || Expr::val(self.now_nanos);
-        let old_debt =
-            Expr::case(Expr::cust("meters.rate_debt_until").gt(now()), Expr::cust("meters.rate_debt_until").sub(now()));
-        let merge = OnConflict::column(M::PartnerId)
-            .value(M::RateDebtUntil, Expr::cust("excluded.rate_debt_until").add(old_debt.finally(0_i64)))
-            .value(M::Month, Expr::cust(later("meters.month", "excluded.month")))
-            .values([M::MonthTokens, M::MonthTasks].map(sum_within_month))
-            .to_owned();
         let rows = self.meters.into_values().map(IntoActiveModel::into_active_model);
-        Ok(meter::Entity::insert_many(rows).on_conflict(merge).exec_with_returning(db).await?)
+        Ok(meter::Entity::insert_many(rows).on_conflict(METER_MERGE.clone()).exec_with_returning(db).await?)
     }
 }
 
-/// A new month starts from nothing.
-fn sum_within_month(column: meter::Column) -> (meter::Column, Expr) {
-    let name = column.unquoted();
-    let total = format!("excluded.{name} + CASE WHEN meters.month >= excluded.month THEN meters.{name} ELSE 0 END");
-    (column, Expr::cust(total))
-}
+/// A meter that was last drawn on by a clock that was ahead starts afresh, and its month is counted again from the usage.
+static METER_MERGE: LazyLock<OnConflict> = LazyLock::new(|| {
+    use meter::Column as M;
+    let was_ahead = format!("meters.drawn_at > excluded.drawn_at + {}", rate::nanos(CLOCK_SKEW));
+    let debt = format!(
+        "excluded.rate_debt_until + CASE WHEN {was_ahead} OR meters.rate_debt_until < excluded.drawn_at THEN 0 \
+         ELSE meters.rate_debt_until - excluded.drawn_at END"
+    );
+    let month =
+        format!("CASE WHEN meters.month < excluded.month OR {was_ahead} THEN excluded.month ELSE meters.month END");
+    let within_month = |column: M, used: &str| {
+        let name = column.unquoted();
+        let total = format!(
+            "CASE WHEN meters.month < excluded.month THEN excluded.{name} \
+             WHEN meters.month > excluded.month AND {was_ahead} THEN (SELECT coalesce(sum({used}), 0) FROM partners \
+             JOIN usage ON usage.team_id = partners.team_id AND usage.caller_id = partners.id \
+             WHERE partners.id = meters.partner_id AND usage.day >= excluded.month) \
+             ELSE meters.{name} + excluded.{name} END"
+        );
+        (column, Expr::cust(total))
+    };
+    OnConflict::column(M::PartnerId)
+        .update_column(M::DrawnAt)
+        .values([(M::RateDebtUntil, Expr::cust(debt)), (M::Month, Expr::cust(month)), sum("meters", M::StoredBytes)])
+        .values([within_month(M::MonthTokens, "input_tokens + output_tokens"), within_month(M::MonthTasks, "tasks")])
+        .to_owned()
+});
 
 fn sum<Column: Iden>(table: &str, column: Column) -> (Column, Expr) {
     let total = Expr::cust(format!("{table}.{0} + excluded.{0}", column.unquoted()));

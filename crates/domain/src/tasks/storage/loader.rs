@@ -1,19 +1,36 @@
-//! Reads of single tasks, answered together by one query.
+//! Reads of single tasks. Small ones are answered together by one query, and a large one is read apart.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use sea_orm::{ColumnTrait, Condition, DatabaseConnection, EntityTrait, QueryFilter};
+use sea_orm::{
+    ColumnTrait, Condition, DatabaseConnection, EntityTrait, QueryFilter, QuerySelect,
+    sea_query::{Expr, ExprTrait},
+};
+use tokio::sync::Semaphore;
 use types::{ConversationId, TaskId};
 
 use crate::{
-    Result,
-    store::{batch::Batcher, db::Db, rows::task},
+    Error, Result,
+    store::{
+        batch::Batcher,
+        db::Db,
+        rows::{task, task::Column},
+    },
     tasks::record::RetryKey,
 };
 
 const MOST_AT_ONCE: usize = 64;
+const SMALL_BYTES: usize = 64 << 10;
 
-pub(crate) type Loader = Batcher<Wanted, Option<task::Model>>;
+pub(crate) struct Loader {
+    small: Batcher<Wanted, Option<Found>>,
+    db: DatabaseConnection,
+    /// Large reads take one connection, however many callers want them.
+    large_reads: Arc<Semaphore>,
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Wanted {
@@ -22,27 +39,108 @@ pub(crate) enum Wanted {
     RetryKey(RetryKey),
 }
 
-pub(crate) fn start(db: &Db) -> Loader {
-    let db = db.door.clone();
-    Batcher::start(MOST_AT_ONCE, move |wanted| load(db.clone(), wanted))
+pub(crate) enum Found {
+    Row(Box<task::Model>),
+    /// It has not been read, so that its reader can make room first.
+    Large {
+        id: TaskId,
+        bytes: usize,
+    },
 }
 
-async fn load(db: DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<task::Model>>>> {
+impl Found {
+    /// Without its files.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Row(row) => row.text_bytes(),
+            Self::Large { bytes, .. } => *bytes,
+        }
+    }
+}
+
+impl Loader {
+    pub fn start(db: &Db) -> Self {
+        let door = db.door.clone();
+        let small = Batcher::start(MOST_AT_ONCE, move |wanted| find(door.clone(), wanted));
+        Self { small, db: db.read.clone(), large_reads: Arc::new(Semaphore::new(1)) }
+    }
+
+    /// `make_room` is given the task's size before a large one is read.
+    pub async fn row(
+        &self,
+        wanted: Wanted,
+        make_room: impl AsyncFnOnce(usize) -> Result<()>,
+    ) -> Result<Option<task::Model>> {
+        let Some(found) = self.small.ask(wanted).await? else { return Ok(None) };
+        make_room(found.bytes()).await?;
+        match found {
+            Found::Row(row) => Ok(Some(*row)),
+            Found::Large { id, bytes } => Ok(Box::pin(self.rows(vec![id], bytes)).await?.pop()),
+        }
+    }
+
+    /// In no order. `bytes` is their size together.
+    pub async fn rows(&self, ids: Vec<TaskId>, bytes: usize) -> Result<Vec<task::Model>> {
+        self.read(bytes, |db| async move { Ok(task::Entity::find().filter(Column::Id.is_in(ids)).all(&db).await?) })
+            .await
+    }
+
+    /// A large read runs as a task of its own, so its connection never waits for the reader's turn on a core.
+    pub async fn read<T: Send + 'static, Reading: Future<Output = Result<T>> + Send + 'static>(
+        &self,
+        bytes: usize,
+        read: impl FnOnce(DatabaseConnection) -> Reading,
+    ) -> Result<T> {
+        let (reading, large_reads) = (read(self.db.clone()), self.large_reads.clone());
+        if bytes <= SMALL_BYTES {
+            return reading.await;
+        }
+        let in_turn = async move {
+            let _turn = large_reads.acquire().await;
+            reading.await
+        };
+        // A reader that leaves has given its room back, so the read must end with it.
+        tokio_util::task::AbortOnDropHandle::new(tokio::spawn(in_turn)).await.map_err(Error::internal)?
+    }
+}
+
+async fn find(db: DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>>> {
+    let is_small = Expr::cust(task::TEXT_BYTES).lte(SMALL_BYTES as i64);
+    let rows = task::Entity::find().filter(any_of(&wanted)).filter(is_small).all(&db).await?;
+    let by_id: HashMap<_, _> = rows.iter().map(|row| (row.id, row)).collect();
+    let small = |wanted: &Wanted| match wanted {
+        Wanted::Id(conversation, id) => by_id.get(id).copied().filter(|row| row.conversation_id == *conversation),
+        Wanted::RetryKey(key) => rows.iter().find(|row| row.retry_key.as_deref() == Some(key)),
+    };
+
+    let missing = Vec::from_iter(wanted.iter().filter(|wanted| small(wanted).is_none()).cloned());
+    let mut heads: Vec<(TaskId, ConversationId, Option<Vec<u8>>, i64)> = Vec::new();
+    if !missing.is_empty() {
+        let query = task::Entity::find().filter(any_of(&missing)).select_only();
+        let query =
+            query.columns([Column::Id, Column::ConversationId, Column::RetryKey]).expr(Expr::cust(task::TEXT_BYTES));
+        heads = query.into_tuple().all(&db).await?;
+    }
+    let large = |wanted: &Wanted| {
+        let (id, .., bytes) = heads.iter().find(|(id, conversation, retry_key, _)| match wanted {
+            Wanted::Id(..) => *wanted == Wanted::Id(*conversation, *id),
+            Wanted::RetryKey(key) => retry_key.as_deref() == Some(key),
+        })?;
+        Some(Found::Large { id: *id, bytes: *bytes as usize })
+    };
+    let found = |wanted| small(wanted).map(|row| Found::Row(Box::new(row.clone()))).or_else(|| large(wanted));
+    Ok(wanted.iter().map(found).map(Ok).collect())
+}
+
+fn any_of(wanted: &[Wanted]) -> Condition {
     let (mut ids, mut keys) = (HashSet::new(), HashSet::new());
-    for wanted in &wanted {
+    for wanted in wanted {
         match wanted {
             Wanted::Id(_, id) => ids.insert(*id),
             Wanted::RetryKey(key) => keys.insert(key.to_vec()),
         };
     }
-    let any = Condition::any()
-        .add_option((!ids.is_empty()).then(|| task::Column::Id.is_in(ids)))
-        .add_option((!keys.is_empty()).then(|| task::Column::RetryKey.is_in(keys)));
-    let rows = task::Entity::find().filter(any).all(&db).await?;
-    let by_id: HashMap<_, _> = rows.iter().map(|row| (row.id, row)).collect();
-    let found = wanted.iter().map(|wanted| match wanted {
-        Wanted::Id(conversation, id) => by_id.get(id).copied().filter(|row| row.conversation_id == *conversation),
-        Wanted::RetryKey(key) => rows.iter().find(|row| row.retry_key.as_deref() == Some(key)),
-    });
-    Ok(found.map(|row| Ok(row.cloned())).collect())
+    Condition::any()
+        .add_option((!ids.is_empty()).then(|| Column::Id.is_in(ids)))
+        .add_option((!keys.is_empty()).then(|| Column::RetryKey.is_in(keys)))
 }

@@ -5,6 +5,7 @@ mod ledger;
 pub(crate) mod loader;
 pub(crate) mod reservations;
 pub(crate) mod scan;
+pub(crate) mod uploads;
 pub(crate) mod writer;
 
 pub(crate) use ledger::Charge;

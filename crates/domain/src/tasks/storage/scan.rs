@@ -17,7 +17,7 @@ use crate::{
         rows::{task, task::Column},
         scoped::Scoped,
     },
-    tasks::TaskRecord,
+    tasks::{TaskRecord, Tasks},
 };
 
 /// The content that one step reads or deletes, unless a single task is larger.
@@ -27,7 +27,8 @@ pub(crate) const STEP_BYTES: i64 = 4 << 20;
 pub(crate) struct Head {
     pub id: TaskId,
     pub updated_at: Timestamp,
-    pub bytes: i64,
+    pub text_bytes: i64,
+    file_bytes: i64,
     /// False for a task that the step passes over without reading it.
     pub wanted: bool,
 }
@@ -70,16 +71,14 @@ pub(crate) async fn heads(
     wanted: Option<Expr>,
     most: usize,
 ) -> Result<(Vec<Head>, bool)> {
-    // Both databases know these lengths without reading the text.
-    let bytes = "CAST(octet_length(history) + octet_length(artifacts) + coalesce(octet_length(status_message), 0) \
-                 + coalesce(octet_length(metadata), 0) + coalesce(octet_length(remarks), 0) + file_bytes AS bigint)";
-    let heads = tasks.select_only().columns([Column::Id, Column::UpdatedAt]).expr_as(Expr::cust(bytes), "bytes");
+    let heads = tasks.select_only().columns([Column::Id, Column::UpdatedAt, Column::FileBytes]);
+    let heads = heads.expr_as(Expr::cust(task::TEXT_BYTES), "text_bytes");
     let heads = heads.expr_as(wanted.unwrap_or_else(|| Expr::cust("TRUE")), "wanted").limit(most as u64 + 1);
     let mut heads: Vec<Head> = heads.into_model().all(db).await?;
     let mut spent = 0;
     let is_affordable = |head: &&Head| {
         let is_first = spent == 0;
-        spent += if head.wanted { head.bytes } else { 0 };
+        spent += if head.wanted { head.text_bytes + head.file_bytes } else { 0 };
         is_first || spent <= STEP_BYTES
     };
     let taken = heads.iter().take(most).take_while(is_affordable).count();
@@ -91,6 +90,21 @@ pub(crate) async fn heads(
 /// In the order of `ids`, without any that was deleted meanwhile.
 pub(crate) async fn records(db: &impl ConnectionTrait, ids: &[TaskId]) -> Result<Vec<TaskRecord>> {
     let rows = task::Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?;
+    in_order(ids.iter().copied(), rows)
+}
+
+/// As [`records`], for a caller, once `make_room` has made room for them.
+pub(crate) async fn records_with_room(
+    app: &Tasks,
+    heads: &[Head],
+    make_room: impl AsyncFnOnce(usize) -> Result<()>,
+) -> Result<Vec<TaskRecord>> {
+    let (ids, bytes) = (heads.iter().map(|head| head.id), heads.iter().map(|head| head.text_bytes as usize).sum());
+    make_room(bytes).await?;
+    in_order(ids.clone(), app.loader.rows(ids.collect(), bytes).await?)
+}
+
+fn in_order(ids: impl Iterator<Item = TaskId>, rows: Vec<task::Model>) -> Result<Vec<TaskRecord>> {
     let mut rows: HashMap<TaskId, task::Model> = rows.into_iter().map(|row| (row.id, row)).collect();
-    ids.iter().filter_map(|id| rows.remove(id)).map(TaskRecord::try_from).collect()
+    ids.filter_map(|id| rows.remove(&id)).map(TaskRecord::try_from).collect()
 }

@@ -3,25 +3,28 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use futures::TryFutureExt;
+use futures::{FutureExt, TryFutureExt};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
     UpdateMany,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use types::{FileId, ReplicaId, TaskId, Timestamp, tasks::TaskState};
 
 use super::{
     ledger::{Charge, Ledger},
     reservations::{Grant, Reservations, Wanted},
+    uploads::{self, Upload},
 };
 use crate::{
     Result,
     engines::Usage,
     store::{
+        Store,
         batch::Batcher,
         db::Db,
-        rows::{task, task::Column, task_file},
+        rows::{task, task::Column},
     },
     tasks::{ConversationKey, limits::Meters},
 };
@@ -29,8 +32,20 @@ use crate::{
 const MOST_AT_ONCE: usize = 256;
 /// Each row count is a prepared statement of its own, and the driver caches a hundred.
 const ROWS_PER_INSERT: usize = 32;
+/// A commit has one such row at most, so a small write never waits long.
+const LARGE_ROW_BYTES: usize = 128 << 10;
 
-pub(crate) struct Writer(Batcher<Write, Outcome>);
+pub(crate) struct Writer {
+    commits: Arc<Batcher<Queued, Outcome>>,
+    large_rows: Arc<Semaphore>,
+}
+
+struct Queued {
+    write: Write,
+    /// Attached to the task, if the write stores any of its content.
+    uploads: Vec<Upload>,
+    _turn_among_large_rows: Option<OwnedSemaphorePermit>,
+}
 
 #[derive(Clone, Copy)]
 struct Outcome {
@@ -40,10 +55,8 @@ struct Outcome {
 
 pub(crate) struct Write {
     pub kind: WriteKind,
-    /// The task as the writer would have it.
+    /// The task as the writer would have it. Only its `stored_bytes` is as before the write.
     pub row: task::Model,
-    /// Stored with the task, if the write stores any of its content.
-    pub files: Vec<(FileId, Bytes)>,
     pub conversation: ConversationKey,
     /// Made only if the write wins.
     pub charge: Charge,
@@ -52,7 +65,7 @@ pub(crate) struct Write {
 impl Write {
     /// A write that costs nobody anything.
     pub fn free(kind: WriteKind, row: task::Model, conversation: ConversationKey) -> Self {
-        Self { kind, row, files: Vec::new(), conversation, charge: Charge::default() }
+        Self { kind, row, conversation, charge: Charge::default() }
     }
 }
 
@@ -76,7 +89,7 @@ pub(crate) enum WriteKind {
 
 impl Writer {
     pub fn start(db: Db, meters: Arc<Meters>) -> Self {
-        Self(Batcher::start(MOST_AT_ONCE, move |writes| {
+        let commits = Batcher::start(MOST_AT_ONCE, move |writes| {
             let (db, meters) = (db.clone(), meters.clone());
             async move {
                 match commit(db.begin_write().await?, &meters, &writes).await {
@@ -85,27 +98,49 @@ impl Writer {
                     Err(_) => Ok(commit_each(&db, &meters, &writes).await),
                 }
             }
-        }))
+        });
+        Self { commits: Arc::new(commits), large_rows: Arc::new(Semaphore::new(1)) }
     }
 
-    /// Whether the write won: each is conditional on the state before it. It stays queued if the future is dropped.
+    /// Whether the write won: each is conditional on the state before it. Once it is queued, it stays so if the future is
+    /// dropped.
     pub fn ask(&self, write: Write) -> impl Future<Output = Result<bool>> + use<> {
-        self.0.ask(write).map_ok(|outcome| outcome.won)
+        self.queue(write, Vec::new()).map_ok(|outcome| outcome.won)
+    }
+
+    /// As [`Writer::ask`], with the files that are new to the task.
+    pub async fn ask_with(&self, app: &Store, write: Write, files: &[(FileId, Bytes)]) -> Result<bool> {
+        if files.is_empty() {
+            return self.ask(write).await;
+        }
+        Ok(Box::pin(uploads::storing(app, files, async |uploads| self.queue(write, uploads).await)).await?.won)
+    }
+
+    fn queue(&self, write: Write, uploads: Vec<Upload>) -> impl Future<Output = Result<Outcome>> + use<> {
+        if write.row.text_bytes() <= LARGE_ROW_BYTES {
+            return self.commits.ask(Queued { write, uploads, _turn_among_large_rows: None }).left_future();
+        }
+        let (commits, large_rows) = (self.commits.clone(), self.large_rows.clone());
+        let in_turn = async move {
+            let turn = large_rows.acquire_owned().await.ok();
+            commits.ask(Queued { write, uploads, _turn_among_large_rows: turn }).await
+        };
+        in_turn.boxed().right_future()
     }
 
     /// How many commits have begun.
     pub fn commits(&self) -> u64 {
-        self.0.rounds()
+        self.commits.rounds()
     }
 
     /// For a [`WriteKind::Reserve`]. None if the task is no longer this replica's.
     pub async fn reserve(&self, write: Write) -> Result<Option<Grant>> {
-        Ok(self.0.ask(write).await?.grant)
+        Ok(self.queue(write, Vec::new()).await?.grant)
     }
 }
 
 /// Finds the bad write of a batch that failed, and lets the others through.
-async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<Outcome>> {
+async fn commit_each(db: &Db, meters: &Meters, writes: &[Queued]) -> Vec<Result<Outcome>> {
     let mut outcomes = Vec::new();
     for write in writes.chunks(1) {
         match db.begin_write().await {
@@ -119,26 +154,31 @@ async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<O
     outcomes
 }
 
-async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Write]) -> Result<Outcome> {
+async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Queued]) -> Result<Outcome> {
     // A commit can go through and yet be reported as failed. Its task is then stored, and charged.
-    if write[0].kind == WriteKind::Open && task::Entity::find_by_id(write[0].row.id).one(&db).await?.is_some() {
+    if write[0].write.kind == WriteKind::Open
+        && task::Entity::find_by_id(write[0].write.row.id).one(&db).await?.is_some()
+    {
         return Ok(Outcome { won: true, grant: None });
     }
     Ok(commit(db, meters, write).await?[0])
 }
 
-async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> Result<Vec<Outcome>> {
-    let opening: Vec<_> = writes.iter().filter(|write| write.kind == WriteKind::Open).map(|write| &write.row).collect();
+async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Queued]) -> Result<Vec<Outcome>> {
+    let plain = || writes.iter().map(|queued| &queued.write);
+    let opening: Vec<_> = plain().filter(|write| write.kind == WriteKind::Open).map(|write| &write.row).collect();
     let mut duplicates = Vec::new();
     for rows in opening.chunks(ROWS_PER_INSERT) {
         duplicates.extend(insert(&db, rows).await?);
     }
-    let reserving = writes.iter().filter(|write| write.charge.has_reservation).map(|write| write.row.id);
+    let reserving = plain().filter(|write| write.charge.has_reservation).map(|write| write.row.id);
     let mut reservations = Reservations::of(&db, reserving.collect()).await?;
     let mut ledger = Ledger::new();
     let mut outcomes = Vec::with_capacity(writes.len());
-    for Write { kind, row, files, conversation, charge } in writes {
-        let mut charge = *charge;
+    for Queued { write: Write { kind, row, conversation, charge }, uploads, .. } in writes {
+        let is_counted = !matches!(kind, WriteKind::Reserve(_));
+        let mut charge =
+            Charge { stored_bytes: if is_counted { row.bytes() - row.stored_bytes } else { 0 }, ..*charge };
         if charge.has_reservation && matches!(kind, WriteKind::Finish(_)) {
             charge.spent = reservations.release(row.id, charge.spent);
         }
@@ -156,7 +196,7 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
                     Column::IsIndexed,
                 ];
                 let waiting = Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(waiting_since));
-                applies(&db, set(row, &columns).filter(waiting)).await?
+                applies(&db, counted(set(row, &columns), row).filter(waiting)).await?
             }
             WriteKind::Checkpoint => {
                 applies(&db, set(row, &OUTPUT).filter(Column::ReplicaId.eq(row.replica_id))).await?
@@ -184,7 +224,9 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
                 Finished::Won => true,
                 overtaken @ (Finished::Canceled | Finished::Erased) => {
                     if let Finished::Canceled = overtaken {
-                        insert_files(&db, row.id, files).await?;
+                        uploads::attach(&db, row.id, uploads).await?;
+                    } else {
+                        charge.stored_bytes = 0;
                     }
                     (charge.failed, charge.price) = (false, 0);
                     ledger.add(conversation, &charge);
@@ -194,7 +236,7 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
             },
         };
         if won {
-            insert_files(&db, row.id, files).await?;
+            uploads::attach(&db, row.id, uploads).await?;
         }
         if won && matches!(kind, WriteKind::Open | WriteKind::Resume(_) | WriteKind::Reserve(_) | WriteKind::Finish(_))
         {
@@ -214,7 +256,9 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
 
 /// Returns the tasks that lost to another with their retry key.
 async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
-    let statement = task::Entity::insert_many(rows.iter().map(|&row| row.clone().into_active_model()));
+    let statement = task::Entity::insert_many(
+        rows.iter().map(|&row| task::Model { stored_bytes: row.bytes(), ..row.clone() }.into_active_model()),
+    );
     let inserted = statement.on_conflict(OnConflict::new().do_nothing().to_owned()).exec_without_returning(db).await?;
     if inserted == rows.len() as u64 {
         return Ok(Vec::new());
@@ -223,17 +267,6 @@ async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<T
     let stored = task::Entity::find().select_only().column(Column::Id).filter(Column::Id.is_in(ids.clone()));
     let stored: Vec<TaskId> = stored.into_tuple().all(db).await?;
     Ok(ids.filter(|id| !stored.contains(id)).collect())
-}
-
-async fn insert_files(db: &DatabaseTransaction, task_id: TaskId, files: &[(FileId, Bytes)]) -> Result<()> {
-    for (id, bytes) in files {
-        let row = task_file::Model { task_id, id: *id, bytes: bytes.to_vec() }.into_active_model();
-        task_file::Entity::insert(row)
-            .on_conflict(OnConflict::new().do_nothing().to_owned())
-            .exec_without_returning(db)
-            .await?;
-    }
-    Ok(())
 }
 
 const OUTPUT: [Column; 6] = [
@@ -257,7 +290,7 @@ enum Finished {
 
 async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
     let release = |columns: &[Column]| {
-        set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
+        counted(set(row, columns), row).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
     let mut whole = release(&[&OUTPUT[..], &TOKENS, &[Column::Cost], &ENDING].concat())
         .filter(Column::State.eq(TaskState::Working));
@@ -282,6 +315,11 @@ fn set(row: &task::Model, columns: &[Column]) -> UpdateMany<task::Entity> {
     let mut values = <task::ActiveModel as ActiveModelTrait>::default();
     columns.iter().for_each(|&column| values.set(column, sea_orm::ModelTrait::get(row, column)));
     task::Entity::update_many().set(values).filter(Column::Id.eq(row.id))
+}
+
+/// Also brings the task's `stored_bytes` up to date, for a write that charges the difference.
+fn counted(update: UpdateMany<task::Entity>, row: &task::Model) -> UpdateMany<task::Entity> {
+    update.col_expr(Column::StoredBytes, Expr::val(row.bytes()))
 }
 
 async fn applies(db: &DatabaseTransaction, update: UpdateMany<task::Entity>) -> Result<bool> {
