@@ -18,8 +18,8 @@ def debian_help(package: str, source: str, scratch: Path, pages: Path) -> None:
     pages.mkdir(parents=True)
     for file in (scratch / "usr/share/help" / source).glob("*.page"):
         page = ElementTree.parse(file).getroot()
-        # A guide is a table of contents.
-        if page.get("type") != "guide":
+        # A guide is a table of contents, except in Shotwell's help, where nearly every page calls itself one.
+        if file.stem != "index" and (page.get("type") != "guide" or source == "C/shotwell"):
             (pages / f"{file.stem}.md").write_text(markdown(page))
 
 
@@ -35,6 +35,7 @@ SETS: dict[str, Callable[[Path, Path], None]] = {
     "desktop-russian": partial(debian_help, "gnome-user-docs", "ru/gnome-help"),
     "mail": partial(debian_help, "evolution-common", "C/evolution"),
     "npm": npm_manual,
+    "photos": partial(debian_help, "shotwell-common", "C/shotwell"),
 }
 
 for name, gather in SETS.items():
