@@ -8,6 +8,7 @@ mod layout;
 mod margins;
 mod matrix;
 mod page;
+mod paint;
 mod paragraph;
 
 use self::{
@@ -32,8 +33,10 @@ pub(crate) fn read(bytes: &[u8], deadline: Deadline) -> Result<Document, Unreada
     let mut pages = ids.into_iter().map(|id| reader.page(id)).collect::<Result<Vec<_>, _>>()?;
     let warnings = [
         unread_pages(&mut pages)?,
-        unread_part(&pages, "Sideways text is", |page| page.sideways.is_some()),
-        unread_part(&pages, "What is filled into form fields is", |page| page.has_filled_fields),
+        pages_where(&pages, "Sideways text is left out", |page| page.sideways.is_some()),
+        pages_where(&pages, "What is filled into form fields is left out", |page| page.has_filled_fields),
+        pages_where(&pages, "White text on white is left out", |page| page.has_white_text),
+        pages_where(&pages, "Right-to-left text may be out of order", has_right_to_left_text),
     ];
     let warning = warnings.into_iter().flatten().reduce(|all, next| format!("{all} {next}"));
 
@@ -64,11 +67,17 @@ fn unread_pages(pages: &mut [Page]) -> Result<Option<String>, Unreadable> {
     Ok(Some(format!("Pages that {why} are left out: {}.", listed(&unread))))
 }
 
-fn unread_part(pages: &[Page], subject: &str, has_it: fn(&Page) -> bool) -> Option<String> {
+fn pages_where(pages: &[Page], fault: &str, has_it: fn(&Page) -> bool) -> Option<String> {
     let numbers = pages.iter().zip(1_usize..).filter(|(page, _)| has_it(page)).map(|(_, number)| number.to_string());
     let numbers = Vec::from_iter(numbers);
     let noun = if numbers.len() == 1 { "page" } else { "pages" };
-    (!numbers.is_empty()).then(|| format!("{subject} left out on {noun} {}.", listed(&numbers)))
+    (!numbers.is_empty()).then(|| format!("{fault} on {noun} {}.", listed(&numbers)))
+}
+
+/// Hebrew, Arabic and the scripts between them, and their presentation forms.
+fn has_right_to_left_text(page: &Page) -> bool {
+    let mut letters = page.fragments.iter().flat_map(|fragment| &fragment.spans).flat_map(|(text, _)| text.chars());
+    letters.any(|letter| matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
 }
 
 fn listed(numbers: &[String]) -> String {

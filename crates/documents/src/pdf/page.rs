@@ -9,6 +9,7 @@ use super::{
     font::Font,
     fragment::{Fragment, Place},
     matrix::Matrix,
+    paint::{Paint, sets_white},
 };
 use crate::{
     Deadline, Unreadable,
@@ -29,6 +30,8 @@ pub(super) struct Page {
     pub fragments: Vec<Fragment>,
     pub has_pictures: bool,
     pub has_filled_fields: bool,
+    /// On no background, so that it was left out.
+    pub has_white_text: bool,
     /// If it has sideways text, the clockwise turn that would make that level.
     pub sideways: Option<f32>,
 }
@@ -41,6 +44,7 @@ pub(super) struct Reader<'a> {
     text: Room,
     spans: Room,
     page: Page,
+    paint: Paint,
     /// The part of the page that is shown.
     area: Option<[f32; 4]>,
     /// The area and the address of each link on the page.
@@ -61,13 +65,29 @@ struct State<'a> {
     stretch: f32,
     leading: f32,
     rise: f32,
+    is_white: bool,
+    /// Letters are only filled. An outline shows a white one, and a scan's text is not drawn at all.
+    fills_text: bool,
+    line_width: f32,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a Document, deadline: Deadline) -> Self {
         let (text, spans, page) = (Room(LONGEST_TEXT), Room(MOST_NODES), Page::default());
-        let (fonts, links) = (HashMap::new(), Vec::new());
-        Self { file, deadline, fonts, text, spans, page, area: None, links, follows_space: false, actual_text: None }
+        let (fonts, links, paint) = (HashMap::new(), Vec::new(), Paint::default());
+        Self {
+            file,
+            deadline,
+            fonts,
+            text,
+            spans,
+            page,
+            paint,
+            area: None,
+            links,
+            follows_space: false,
+            actual_text: None,
+        }
     }
 
     pub fn page(&mut self, id: ObjectId) -> Read<Page> {
@@ -103,8 +123,11 @@ impl<'a> Reader<'a> {
             stretch: 1.0,
             leading: 0.0,
             rise: 0.0,
+            is_white: false,
+            fills_text: true,
+            line_width: 1.0,
         };
-        self.actual_text = None;
+        (self.actual_text, self.paint) = (None, Paint::default());
         self.run(&content, resources, state, 0)?;
         Ok(std::mem::take(&mut self.page))
     }
@@ -128,14 +151,17 @@ impl<'a> Reader<'a> {
                 ("\"", &[word, letter]) => (state.word_spacing, state.letter_spacing) = (word, letter),
                 ("Tz", &[percent]) => state.stretch = percent / 100.0,
                 ("Ts", &[rise]) => state.rise = rise,
+                ("Tr", &[mode]) => state.fills_text = mode == 0.0,
+                ("w", &[width]) => state.line_width = width,
                 ("TL", &[leading]) => state.leading = leading,
                 ("TD", &[_, y]) => state.leading = -y,
                 ("Do", _) => self.draw(resource("XObject"), resources, state, depth)?,
                 ("BDC", _) => self.actual_text = operands.last().and_then(actual_text),
                 ("EMC", _) => self.actual_text = None,
-                ("BI", _) => self.page.has_pictures = true,
-                _ => {}
+                ("BI", _) => self.add_picture(state.to_page),
+                _ => self.paint.follow(operator, &numbers, state.to_page, state.is_white, state.line_width),
             }
+            state.is_white = sets_white(operator, &numbers).unwrap_or(state.is_white);
             let new_line = match (operator, numbers.as_slice()) {
                 ("BT", _) => Some(Matrix::IDENTITY),
                 ("Tm", _) => Some(Matrix::of(&numbers)),
@@ -160,13 +186,18 @@ impl<'a> Reader<'a> {
         let Some(Object::Stream(stream)) = object else { return Ok(()) };
         let form = Entries { file: self.file, dictionary: &stream.dict };
         if form.name("Subtype") != Some(b"Form") {
-            self.page.has_pictures = true;
+            self.add_picture(state.to_page);
         } else if depth < DEEPEST_FORM {
             let content = stream.get_plain_content_with_limit(LARGEST_STREAM).map_err(cause)?;
             let to_page = Matrix::of(&form.numbers("Matrix")).then(state.to_page);
             self.run(&content, form.entries("Resources").or(outer), State { to_page, ..state }, depth + 1)?;
         }
         Ok(())
+    }
+
+    fn add_picture(&mut self, to_page: Matrix) {
+        self.page.has_pictures = true;
+        self.paint.add_picture(to_page);
     }
 
     /// `parts` are strings, and numbers that move the pen between them.
@@ -193,11 +224,14 @@ impl<'a> Reader<'a> {
                 let is_on_page = self.area.is_none_or(|[west, south, east, north]| {
                     (west - size..=east).contains(&left) && (south - size..=north).contains(&y)
                 });
-                // Slanted text is a watermark.
-                if is_on_page && to_page.is_level() {
+                if state.is_white && state.fills_text && !self.paint.covers((left + right) / 2.0, y + size * 0.3) {
+                    self.follows_space = true;
+                    self.page.has_white_text |= is_on_page && !letters.trim().is_empty();
+                } else if is_on_page && to_page.is_level() {
                     let actual = self.actual_text.as_mut().map(std::mem::take);
                     self.add(actual.as_deref().unwrap_or(letters), Place { left, right, y, size }, &style)?;
                 } else if is_on_page && !letters.trim().is_empty() {
+                    // Slanted text is a watermark.
                     self.page.sideways = self.page.sideways.or(to_page.turn_to_level());
                 }
                 let spacing = state.letter_spacing + if code == b" " { state.word_spacing } else { 0.0 };

@@ -11,7 +11,7 @@ fn document(pages: &[&str]) -> Document {
     let font = |name: &str, encoding: Object| {
         dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => name, "Encoding" => encoding }
     };
-    let names = vec![65.into(), "f_i".into(), "uni0436".into(), "eacute".into()];
+    let names = vec![65.into(), "f_i".into(), "uni0436".into(), "eacute".into(), "uni05D0".into()];
     let fonts = dictionary! {
         "Plain" => font("Helvetica", "WinAnsiEncoding".into()),
         "Bold" => font("Helvetica-Bold", "WinAnsiEncoding".into()),
@@ -209,4 +209,32 @@ fn a_sideways_page_is_read_and_sideways_parts_and_filled_fields_are_named() {
         converted.warning.unwrap(),
         "Sideways text is left out on page 1. What is filled into form fields is left out on page 1."
     );
+}
+
+#[test]
+fn white_text_is_read_only_where_it_can_be_seen() {
+    let white = |before: &str| format!("{}q {before} {} Q", plain(50, 700, "Open."), plain(50, 500, "Closed."));
+
+    for before in ["1 g", "1 1 1 rg", "0 0 0 0 k", "1 g 0 0 600 800 re f", "0 0 600 100 re f 0 0 600 800 re W n 1 g"] {
+        let converted = convert("a.pdf", pdf(&[&white(before)])).unwrap();
+        assert_eq!(converted.text, "# a\n\nOpen.\n", "{before}");
+        assert_eq!(converted.warning.unwrap(), "White text on white is left out on page 1.");
+    }
+    for before in [
+        "40 490 200 30 re f 1 g",
+        "q 200 0 0 30 40 490 cm /Scan Do Q 1 g",
+        "30 w 40 505 m 240 505 l S 1 g",
+        "1 g 2 Tr",
+        "1 g /Spot cs 1 scn",
+        "q 1 g Q",
+    ] {
+        assert_eq!(text_of("a.pdf", pdf(&[&white(before)])), "# a\n\nOpen.\n\nClosed.\n", "{before}");
+    }
+}
+
+#[test]
+fn a_warning_names_the_pages_with_right_to_left_text() {
+    let converted = convert("a.pdf", pdf(&[&plain(50, 700, "Open."), &set("Named", 10, 50, 500, "D")])).unwrap();
+
+    assert_eq!(converted.warning.unwrap(), "Right-to-left text may be out of order on page 2.");
 }
