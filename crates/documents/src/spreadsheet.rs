@@ -54,19 +54,21 @@ const TAGS: [&str; 13] = [
 type Row = Vec<String>;
 
 pub(crate) fn read(bytes: &[u8], deadline: Deadline) -> Result<Document, Unreadable> {
-    let text = text::decode(bytes, encoding_rs::UTF_8)?;
+    let text = without_fence(text::decode(bytes, encoding_rs::UTF_8)?);
     let mut rows = match text.as_bytes() {
         // Excel's way of naming the delimiter.
         [b's', b'e', b'p', b'=', delimiter, b'\n', ..] => rows(&text[5..], *delimiter)?,
         _ => rows(&text, delimiter(&text))?,
     };
 
-    let mut notes = Vec::from_iter(rows.drain(..header_place(&rows)).map(|row| row.join(" ")));
-    let has_title = !rows.is_empty() && notes.first().is_some_and(|note| !note.starts_with('#'));
+    let (place, mut warning) = header_place(&rows);
+    let has_title = (1..rows.len()).contains(&place) && filled(&rows[0]) == 1 && !rows[0].concat().starts_with('#');
+    let mut notes = Vec::from_iter(rows.drain(..place).map(|row| row.join(" ")));
     let title = has_title.then(|| notes.remove(0));
     let mut blocks = Vec::from_iter(notes.iter().map(|note| Block::Paragraph(Line::of(note))));
 
     if lacks_header(&rows) {
+        warning = None;
         rows.insert(0, vec![String::new(); rows[0].len()]);
     }
     let mut cells = Cells { rooms: html::Rooms::default(), deadline };
@@ -84,7 +86,13 @@ pub(crate) fn read(bytes: &[u8], deadline: Deadline) -> Result<Document, Unreada
             blocks.extend(Block::table(lines.collect::<Result<_, _>>()?));
         }
     }
-    Ok(Document { title, blocks, warning: None })
+    Ok(Document { title, blocks, warning })
+}
+
+/// A table that was copied from a chat comes as a Markdown listing. Its lines keep their numbers.
+fn without_fence(text: String) -> String {
+    let listing = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    listing.and_then(|listing| Some(listing[listing.find('\n')?..].to_owned())).unwrap_or(text)
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -124,14 +132,26 @@ fn filled(row: &Row) -> usize {
 }
 
 /// Above the header there may be a title and notes, of one cell each, and a row that names groups of columns.
-fn header_place(rows: &[Row]) -> usize {
+/// Such a row looks like a header that lacks a name, so a warning says when that is a guess.
+fn header_place(rows: &[Row]) -> (usize, Option<String>) {
     let place = rows.iter().position(|row| filled(row) > 1).unwrap_or(rows.len());
     let has_digits = |row: &Row| row.iter().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
-    match &rows[place..] {
-        [groups, names, values, ..] if filled(groups) < filled(names) && !has_digits(names) && has_digits(values) => {
-            place + usize::from(!groups[0].is_empty())
-        }
-        _ => place,
+    let has_known_name = |row: &Row| {
+        let mut known = HEADING_COLUMNS.iter().chain(&ANSWER_COLUMNS).filter(|name| name.len() > 1);
+        known.any(|name| row.iter().any(|cell| cell.to_lowercase() == *name))
+    };
+    let [first, second, third, ..] = &rows[place..] else { return (place, None) };
+    // The corner of a table whose rows have names is empty too.
+    let has_gap = (1..second.len()).any(|at| !second[at].is_empty() && first.get(at).is_none_or(String::is_empty));
+    if !has_gap || filled(first) >= filled(second) || has_digits(second) {
+        (place, None)
+    } else if (has_digits(third) && !first[0].is_empty()) || (has_known_name(second) && !has_known_name(first)) {
+        (place + 1, None)
+    } else {
+        let names = Vec::from_iter(first.iter().map(String::as_str).filter(|name| !name.is_empty())).join(", ");
+        let names = &names[..names.floor_char_boundary(PROSE)];
+        let advice = "If the names are in the next row, delete this one.";
+        (place, Some(format!("The row “{names}” is read as the header, though it leaves a column unnamed. {advice}")))
     }
 }
 

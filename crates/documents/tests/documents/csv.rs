@@ -10,6 +10,7 @@ fn a_table_reads_the_same_however_a_spreadsheet_saved_it() {
         "Item,Price\n\"Pallet, large\",\"4,50\"\nBox,\"1,20\"",
         "\u{feff}Item;Price\r\nPallet, large;4,50\r\nBox;1,20\r\n",
         "sep=;\nItem;Price;;\n;;;\nPallet, large; 4,50 ;;\n\nBox;1,20;;\n",
+        "```csv\nItem;Price\nPallet, large;4,50\nBox;1,20\n```\n",
         "prices\t\n\t\nItem\tPrice\nPallet, large\t4,50\nBox\t1,20\n",
     ] {
         assert_eq!(text_of("prices.csv", file), PRICES, "{file}");
@@ -21,6 +22,19 @@ fn comments_and_the_names_of_groups_are_not_the_header() {
     let text = text_of("a.csv", "# Exported today\nGoods,Money,\nItem,Net,Gross\nBox,1,2\n");
 
     assert!(text.starts_with("# a\n\n\\# Exported today\n\nGoods Money\n\n| Item | Net | Gross |\n"), "{text}");
+}
+
+#[test]
+fn without_numbers_a_known_name_tells_the_header_and_otherwise_a_warning_names_the_guess() {
+    let read = |names: &str| convert("a.csv", format!("Person,,Work\n{names}\nAnna,Berlin,Driver\n")).unwrap();
+
+    let known = read("Name,Town,Role");
+    assert!(known.text.starts_with("# a\n\nPerson Work\n\n| Name | Town | Role |\n"), "{}", known.text);
+    assert_eq!(known.warning, None);
+    let guessed = read("Mia,Oslo,Clerk");
+    assert!(guessed.text.starts_with("# a\n\n| Person |  | Work |\n"), "{}", guessed.text);
+    assert!(guessed.warning.unwrap().starts_with("The row “Person, Work” is read as the header"));
+    assert_eq!(convert("a.csv", ",Small,Large\nBox,yes,no\nCrate,no,yes\n").unwrap().warning, None);
 }
 
 #[test]
