@@ -16,7 +16,9 @@ mod word;
 use std::panic;
 
 pub use format::{Format, stem};
+pub use html::Element;
 pub use limits::{Deadline, LARGEST_FILE};
+pub use text::is_draft;
 pub use unreadable::Unreadable;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -8,13 +8,14 @@ pub(crate) fn read(path: &str, bytes: &[u8]) -> Result<String, Unreadable> {
     if is_markdown && is_draft(&text) { Err(Unreadable::Draft) } else { Ok(text) }
 }
 
-/// By its front matter, in YAML or TOML.
-fn is_draft(text: &str) -> bool {
-    let mut lines = text.trim_start().lines().map(str::trim_end);
+/// Whether the front matter of some Markdown, in YAML or TOML, keeps it off its site.
+pub fn is_draft(text: &str) -> bool {
+    let mut lines = text.trim_start_matches('\u{feff}').trim_start().lines().map(str::trim_end);
     let Some(fence @ ("---" | "+++")) = lines.next() else { return false };
     let says_draft = |(key, value): (&str, &str)| {
         let value = value.split('#').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
-        key.trim_end().eq_ignore_ascii_case("draft") && value.eq_ignore_ascii_case("true")
+        let says = |name, flag| key.trim_end().eq_ignore_ascii_case(name) && value.eq_ignore_ascii_case(flag);
+        says("draft", "true") || says("published", "false")
     };
     lines.take_while(|line| *line != fence).filter_map(|line| line.split_once([':', '='])).any(says_draft)
 }
@@ -25,8 +26,11 @@ pub(crate) fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String
         return Err(Unreadable::TooLarge);
     }
     let (text, encoding, is_malformed) = encoding.decode(bytes);
-    if is_malformed || text.contains('\0') {
+    if is_malformed {
         return Err(Unreadable::Encoding(encoding.name()));
+    }
+    if text.contains('\0') {
+        return Err(Unreadable::Nul);
     }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -13,6 +13,8 @@ pub enum Unreadable {
     Encoding(&'static str),
     #[error("It is not UTF-8 text. Save it as “CSV UTF-8”.")]
     CsvEncoding,
+    #[error("It holds a NUL character. Save it as UTF-8 text.")]
+    Nul,
     #[error("Its front matter says that it is a draft.")]
     Draft,
     #[error("It has no text.")]

@@ -29,13 +29,11 @@ pub(crate) fn clean_with_links(path: &str, text: &str, resolve: impl Fn(&str) ->
     if !is_markdown(path) {
         return text.into();
     }
-    let (front_matter, text) = FrontMatter::split(text);
-    let is = |name: &str, value: &str| front_matter.field(name).is_some_and(|given| given.eq_ignore_ascii_case(value));
-    if is("draft", "true") || is("published", "false") {
-        String::new()
-    } else {
-        links::rewrite(&markup::strip(text), resolve)
+    // An import leaves drafts out, but earlier versions stored them.
+    if documents::is_draft(text) {
+        return String::new();
     }
+    links::rewrite(&markup::strip(FrontMatter::split(text).1), resolve)
 }
 
 pub(crate) fn is_markdown(path: &str) -> bool {

@@ -15,6 +15,7 @@ mod sentences;
 mod site;
 mod skill;
 mod skill_index;
+mod tag;
 mod verdict;
 mod word_scores;
 mod words;

@@ -4,6 +4,8 @@
 
 use std::collections::HashSet;
 
+use crate::tag::{attribute, is_hidden, tag_length};
+
 /// A `<` or `{` that is not closed within this many bytes is text. It also bounds the work that each one causes.
 const LONGEST_TAG: usize = 2_000;
 const DEEPEST_INDENT: usize = 100;
@@ -174,10 +176,11 @@ impl<'a> Stripper<'a> {
 
     /// What follows the closing tag of an element whose content begins `text`.
     fn skip_element(&mut self, mut text: &'a str, name: &str) -> Option<&'a str> {
-        let (opening, closing, mut open) = (format!("<{name}"), format!("</{name}>"), 1);
+        let (closing, mut open) = (format!("</{name}>"), 1);
         while open > 0 {
             let rest = self.skip_past(text, &closing)?;
-            open += text[..text.len() - rest.len()].matches(&opening).count();
+            // `<s` also begins `<span`.
+            open += text[..text.len() - rest.len()].split('<').skip(1).filter(|tag| name_of(tag) == name).count();
             (open, text) = (open - 1, rest);
         }
         Some(text)
@@ -198,7 +201,8 @@ impl<'a> Stripper<'a> {
         if !is_void && !(is_known && (stands_alone || self.closed.contains(name))) {
             return None;
         }
-        if !is_closing && !stands_alone && (UNREAD.contains(&name) || is_hidden(tag)) {
+        let has_content = !stands_alone || matches!(name, "p" | "li") && self.closed.contains(name);
+        if !is_closing && has_content && (UNREAD.contains(&name) || is_hidden(name, tag)) {
             return self.skip_element(rest, name);
         }
         if !stands_alone {
@@ -244,12 +248,6 @@ impl<'a> Stripper<'a> {
     }
 }
 
-fn is_hidden(tag: &str) -> bool {
-    let style = attribute(tag, "style").unwrap_or_default().replace(' ', "");
-    let mut outside_values = tag.split(['"', '\'']).step_by(2).flat_map(|names| names.split([' ', '\n', '=', '>']));
-    style.contains("display:none") || outside_values.any(|name| name == "hidden")
-}
-
 fn near(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_TAG)]
 }
@@ -263,31 +261,6 @@ fn fence_of(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
     let (marks, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
     (marks.len() >= 3 && !info.contains('`')).then_some(marks)
-}
-
-/// Up to the `>` that is outside quotes and JSX expressions.
-fn tag_length(text: &str) -> Option<usize> {
-    let (mut quote, mut braces) = (None, 0usize);
-    for (at, byte) in text.bytes().enumerate().skip(1) {
-        match (quote, byte) {
-            // Within an expression it may have been an apostrophe.
-            (Some(_), b'\n') if braces > 0 => quote = None,
-            (Some(open), _) => quote = Some(open).filter(|&open| open != byte),
-            (_, b'"' | b'\'') => quote = Some(byte),
-            (_, b'{') => braces += 1,
-            (_, b'}') => braces = braces.saturating_sub(1),
-            (_, b'>') if braces == 0 => return Some(at + 1),
-            (_, b'<') if braces == 0 => return None,
-            _ => {}
-        }
-    }
-    None
-}
-
-fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
-    let (_, value) = tag.split_once(&format!(" {name}="))?;
-    let quote = value.chars().next().filter(|c| matches!(c, '"' | '\''))?;
-    value[1..].split(quote).next()
 }
 
 /// What follows an `import` or `export` of MDX. A sentence that begins with either word is no statement.

@@ -97,10 +97,25 @@ fn what_a_site_would_not_show_is_not_text() {
         "<div hidden><div>SECRET</div>SECRET</div>",
         "<span style=\"display: none\">SECRET</span>",
         "<template>SECRET</template>",
+        "<p class='note d-none'>SECRET</p>",
+        "<span\n  style = \"VISIBILITY: hidden\">SECRET</span>",
+        "<Note style={{ color: 'red', display: 'none' }}>SECRET</Note>",
+        "<div className=\"hidden\">SECRET</div>",
+        "<s><span>SECRET</span></s>",
     ] {
         assert_eq!(words(&format!("Open {hidden} <i title=\"a hidden gem\">daily</i>.")), "Open daily.");
     }
-    assert_eq!(words("---\ndraft: true\n---\nSECRET"), "");
+    for flag in ["draft: true", "draft: true # for now", "published: false"] {
+        assert_eq!(words(&format!("---\n{flag}\n---\nSECRET")), "");
+    }
+}
+
+#[test]
+fn what_a_reader_can_open_is_text() {
+    for attributes in ["hidden role=tabpanel", "class=\"hidden md:block\"", "hidden=\"until-found\"", "hidden={false}"]
+    {
+        assert_eq!(words(&format!("Open <div {attributes}>daily</div>.")), "Open daily.");
+    }
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::tree::{Node, Tree};
+use super::{
+    Element,
+    tree::{Node, Tree},
+};
 
-const STRUCK_ELEMENTS: [&str; 3] = ["del", "s", "strike"];
-/// Parts of the classes of what can be opened.
-const OPENING_WORDS: [&str; 4] = ["answer", "accordion", "collapse", "panel"];
-const DISPLAYS: [&str; 7] = ["block", "inline", "flex", "grid", "table", "table-cell", "table-row"];
-const LONGEST_QUESTION: usize = 300;
+/// Of a question that unfolds its answer.
+const LONGEST_LABEL: usize = 300;
 
 /// For each node, whether it is hidden by itself.
 pub(super) fn nodes(tree: &Tree) -> Vec<bool> {
@@ -21,7 +21,9 @@ pub(super) fn nodes(tree: &Tree) -> Vec<bool> {
                 previous.is_some_and(is_question)
                     || (node.classes().any(|class| class.contains("faq")) && heading.take().is_some_and(is_question))
             };
-            is_hidden[node.id] = is_struck(node) || (is_closed(node) && !can_open(node, &targets) && !is_answer());
+            let is_target = || node.attribute("id").is_some_and(|id| targets.contains(id));
+            let element = Element::new(node.name(), |name| node.attribute(name));
+            is_hidden[node.id] = element.is_hidden(|| is_target() || is_answer());
             // What is hidden asks nothing.
             previous = Some(node).filter(|_| !is_hidden[node.id]);
             heading = node.heading_level().map_or(heading, |_| previous);
@@ -40,43 +42,11 @@ fn targets_of<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
     lists.flat_map(|list| list.split([' ', ',', '#'])).filter(|id| !id.is_empty())
 }
 
-fn style(node: Node) -> String {
-    node.attribute("style").unwrap_or_default().replace(char::is_whitespace, "").to_ascii_lowercase()
-}
-
-fn is_struck(node: Node) -> bool {
-    STRUCK_ELEMENTS.contains(&node.name()) || style(node).contains("line-through")
-}
-
-fn is_closed(node: Node) -> bool {
-    // Such as `md:block` or `d-md-block`.
-    let shows_on_wide_screens = |class: &str| {
-        let display = class.split_once(':').or_else(|| class.strip_prefix("d-")?.split_once('-'));
-        display.is_some_and(|(width, display)| {
-            ["sm", "md", "lg", "xl"].contains(&width) && DISPLAYS.contains(&display.trim_start_matches("inline-"))
-        })
-    };
-    let has_class = node.classes().any(|class| ["hidden", "d-none"].contains(&class));
-    let style = style(node);
-    // Some pages hide themselves until their scripts have run.
-    !["html", "body"].contains(&node.name())
-        && (node.attribute("hidden").is_some_and(|value| value != "until-found")
-            || style.split(';').any(|rule| rule.starts_with("display:none") || rule.starts_with("visibility:hidden"))
-            || (has_class && !node.classes().any(shows_on_wide_screens)))
-}
-
-fn can_open(node: Node, targets: &HashSet<&str>) -> bool {
-    node.attribute("id").is_some_and(|id| targets.contains(id))
-        || matches!(node.attribute("role"), Some("tabpanel" | "region"))
-        || node.attribute("aria-labelledby").is_some()
-        || node.classes().any(|class| OPENING_WORDS.iter().any(|word| class.contains(word)))
-}
-
 /// An icon may follow the question mark. A page's title is answered by the whole page.
 fn is_question(node: Node) -> bool {
     let parts = || node.descendants_where(|part| part.name() != "svg");
     let text = String::from_iter(parts().map(|part| part.own_text().trim()));
-    text.len() <= LONGEST_QUESTION
+    text.len() <= LONGEST_LABEL
         && text.rsplit(char::is_alphanumeric).next().is_some_and(|end| end.contains(['?', '？']))
         && parts().all(|part| part.name() != "h1")
 }

@@ -2,12 +2,14 @@
 
 mod blocks;
 mod content;
+mod element;
 mod hidden;
 mod sums;
 mod tree;
 
 use encoding_rs::{Encoding, UTF_8};
 
+pub use self::element::Element;
 use self::{content::Content, tree::Tree};
 use crate::{
     Deadline, Unreadable,

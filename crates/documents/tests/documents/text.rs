@@ -17,6 +17,7 @@ fn markdown_and_text_stay_as_they_are_whatever_their_line_ends_and_byte_order_ma
 #[test]
 fn a_file_that_gives_no_text_has_a_cause() {
     assert_eq!(convert("notes.txt", b"Gr\xf6\xdfe"), Err(Unreadable::Encoding("UTF-8")));
+    assert_eq!(convert("notes.txt", b"H\0i\0"), Err(Unreadable::Nul));
     assert_eq!(convert("logo.PNG", b""), Err(Unreadable::Image));
     assert_eq!(convert("prices.xlsx", b""), Err(Unreadable::SaveAs("CSV")));
     assert_eq!(convert("v1.md/Makefile", b""), Err(Unreadable::NoDocument));
@@ -33,6 +34,7 @@ fn converting_ends_at_the_deadline() {
 fn markdown_is_a_draft_only_by_its_front_matter() {
     assert_eq!(convert("a.md", "---\ntitle: Rise\ndraft: true # for now\n---\nSoon."), Err(Unreadable::Draft));
     assert_eq!(convert("a.mdx", "+++\ndraft = true\n+++\nSoon."), Err(Unreadable::Draft));
+    assert_eq!(convert("a.md", "---\npublished: false\n---\nSoon."), Err(Unreadable::Draft));
     for text in ["---\ndraft: false\n---\ndraft: true", "---\nexample:\n  draft: true\n---\n", "draft: true"] {
         assert_eq!(text_of("a.md", text), text);
     }
