@@ -5,11 +5,40 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use url::Url;
 
+/// Links within links take a pass each.
+const MOST_PASSES: usize = 4;
+
 /// `resolve` gives the full address for a relative one. Without one, a link's words stay as text.
 pub(crate) fn rewrite(markdown: &str, resolve: impl Fn(&str) -> Option<String>) -> String {
-    if !markdown.contains(['[', '<']) {
-        return markdown.into();
+    let mut text = String::from(markdown);
+    for _ in 0..MOST_PASSES {
+        if !text.contains(['[', '<']) {
+            return text;
+        }
+        let rewritten = rewrite_once(&text, &resolve);
+        // What is left around a link or an image that was taken out can be a new link.
+        if rewritten == text || !has_link(&rewritten, |address| !is_absolute(address)) {
+            return rewritten;
+        }
+        text = rewritten;
     }
+    text.replace(['[', '<'], "")
+}
+
+/// For text that [`rewrite`] did not read as it stands: a plain text file, or a piece of a long listing.
+pub(crate) fn without_dangerous(text: &str) -> String {
+    if text.contains(['[', '<']) && has_link(text, is_dangerous) { rewrite(text, |_| None) } else { text.into() }
+}
+
+fn has_link(markdown: &str, such_that: impl Fn(&str) -> bool) -> bool {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES).any(|event| match event {
+        Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => false,
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => such_that(&dest_url),
+        _ => false,
+    })
+}
+
+fn rewrite_once(markdown: &str, resolve: impl Fn(&str) -> Option<String>) -> String {
     let events: Vec<_> = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter().collect();
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (position, (event, range)) in events.iter().enumerate() {
@@ -51,9 +80,16 @@ pub(crate) fn escaped(address: &str) -> String {
     address.replace(' ', "%20").replace('(', "%28").replace(')', "%29")
 }
 
-/// One that would run code or open a local file does not count.
+/// A dangerous one does not count.
 fn is_absolute(address: &str) -> bool {
-    Url::parse(address).is_ok_and(|url| !matches!(url.scheme(), "javascript" | "vbscript" | "data" | "file"))
+    Url::parse(address).is_ok() && !is_dangerous(address)
+}
+
+/// Whether it would run code or open a local file. A browser drops white space from an address.
+fn is_dangerous(address: &str) -> bool {
+    let Some((scheme, _)) = address.split_once(':') else { return false };
+    let scheme = scheme.replace(|c| c <= ' ', "").to_ascii_lowercase();
+    matches!(scheme.as_str(), "javascript" | "vbscript" | "data" | "file")
 }
 
 /// Whether the list that these events continue holds nothing but links within the site.

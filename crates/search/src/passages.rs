@@ -140,7 +140,7 @@ impl Cutter {
         };
         if text.contains(char::is_alphanumeric) && !(self.grain == Grain::Sections && is_label()) {
             let headings = self.headings.iter().map(|(_, title)| title.clone());
-            self.passages.push(Passage::new(headings.collect(), text.into()));
+            self.passages.push(Passage::new(headings.collect(), links::without_dangerous(text)));
         }
         self.open.clear();
     }
