@@ -17,6 +17,8 @@ pub struct Found {
     pub(crate) score: f32,
     /// The share of the question's words that it has, from 0 to 1. Rare words count for more.
     pub coverage: f32,
+    /// It has one word of a question that is about something else.
+    pub(crate) is_stray: bool,
     /// How close it is in meaning, up to 1. None if either it or the question has no vector.
     pub similarity: Option<f32>,
 }
@@ -51,7 +53,7 @@ impl Found {
             Some(heading) => format!("{} › {heading}", self.title()),
             None => self.title().into(),
         };
-        let place = place.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        let place = place.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('<', "\\<");
         match self.address() {
             Some(address) => format!("[{place}]({})", links::escaped(address)),
             None => place,

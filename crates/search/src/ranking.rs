@@ -14,10 +14,18 @@ use crate::{
 };
 
 /// Of a passage's word score, beside its similarity: always, and added when words take over.
-const WORDS_WEIGHT: f32 = 0.05;
+const WORDS_WEIGHT: f32 = 0.04;
 const PRECISE_WORDS_WEIGHT: f32 = 1.5;
+/// Of the mean similarity of a document's passages. One that is all about the question beats one that touches on it.
+const DOCUMENT_WEIGHT: f32 = 0.3;
 /// A passage that has none of the question's words and is less alike than this is no match at all.
-const LEAST_SIMILARITY: f32 = 0.22;
+pub(crate) const LEAST_SIMILARITY: f32 = 0.22;
+
+/// How alike the question is to each text of a skill, and on average to each page's passages.
+struct Similarities {
+    texts: Vec<Option<f32>>,
+    pages: Vec<f32>,
+}
 
 struct Candidate {
     rank: f32,
@@ -37,7 +45,7 @@ pub(crate) fn best(
     let further_weight = if meaning.is_some() { PRECISE_WORDS_WEIGHT * precision(indexes, words) } else { 0.0 };
     let mut best: Vec<Candidate> = Vec::new();
     for (skill, (index, scores)) in indexes.iter().zip(&words.skills).enumerate() {
-        let similarities = meaning.map(|meaning| similarities(index, meaning));
+        let similarities = meaning.map(|meaning| Similarities::new(index, meaning));
         for entry in 0..index.entries.len() {
             let by_words = by_words(index, scores, entry);
             let similarity = similarities.as_ref().and_then(|similarities| by_meaning(index, similarities, entry));
@@ -58,7 +66,8 @@ pub(crate) fn best(
     }
     let found = best.into_iter().map(|Candidate { score, similarity, skill, entry, .. }| Found {
         index: indexes[skill].clone(),
-        coverage: words.coverage(skill, entry),
+        coverage: words.coverage(&indexes[skill], entry),
+        is_stray: words.is_stray(&indexes[skill], entry),
         entry,
         score,
         similarity,
@@ -85,18 +94,25 @@ fn by_words(index: &SkillIndex, scores: &SkillScores, entry: usize) -> f32 {
     if own > 0.0 { own + scores.pages[page] } else { 0.0 }
 }
 
-fn similarities(index: &SkillIndex, meaning: &Vector) -> Vec<Option<f32>> {
-    (0..index.texts()).map(|text| index.vector(text)?.similarity(meaning)).collect()
+impl Similarities {
+    fn new(index: &SkillIndex, meaning: &Vector) -> Self {
+        let texts = Vec::from_iter((0..index.texts()).map(|text| index.vector(text)?.similarity(meaning)));
+        let pages = index.pages.iter().map(|page| {
+            let known = texts[index.first_passage()..][page.entries.clone()].iter().flatten();
+            known.clone().sum::<f32>() / known.count().max(1) as f32
+        });
+        Self { pages: pages.collect(), texts }
+    }
 }
 
 /// A document is about what its title says. A skill's body may hold many subjects, so there the headings count.
-fn by_meaning(index: &SkillIndex, similarities: &[Option<f32>], entry: usize) -> Option<f32> {
-    let own = similarities[index.first_passage() + entry]?;
+fn by_meaning(index: &SkillIndex, Similarities { texts, pages }: &Similarities, entry: usize) -> Option<f32> {
+    let own = texts[index.first_passage() + entry]?;
     let (page, section) = (index.entries[entry].page, index.entries[entry].section);
-    let title = similarities[page].unwrap_or(own);
-    let headings = section.and_then(|section| similarities[section]).unwrap_or(title);
+    let title = texts[page].unwrap_or(own);
+    let headings = section.and_then(|section| texts[section]).unwrap_or(title);
     Some(match page {
         0 => own.max(0.7 * own + 0.3 * headings),
-        _ => 0.7 * own + 0.1 * headings + 0.2 * title,
+        _ => (1.0 - DOCUMENT_WEIGHT) * (0.7 * own + 0.1 * headings + 0.2 * title) + DOCUMENT_WEIGHT * pages[page],
     })
 }

@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use crate::{
     postings::{Posting, rarity, score},
+    question::LONGEST_QUESTION,
     skill_index::SkillIndex,
-    words::terms,
+    words::{is_telling, terms},
 };
 
+/// With this many telling words that the library has nowhere, a question is about something else.
+const UNKNOWN_WORDS: usize = 2;
+
 /// Scores are BM25 as a share of the question's weight, so 1 is about every word once, whatever the question.
-pub(crate) struct WordScores<'a> {
-    indexes: &'a [Arc<SkillIndex>],
-    /// The terms that the library has: their share of the question's weight, and their postings in each skill.
-    known: Vec<(f32, Vec<&'a [Posting]>)>,
+pub(crate) struct WordScores {
+    /// The terms that the library has, after their share of the question's weight.
+    known: Vec<(f32, String)>,
+    /// How many telling ones it lacks. Those of a long message do not count, since most are of a pasted document.
+    unknown: usize,
     /// How many different ones the question has.
     pub terms: usize,
     pub skills: Vec<SkillScores>,
@@ -23,8 +28,8 @@ pub(crate) struct SkillScores {
     pub pages: Vec<f32>,
 }
 
-impl<'a> WordScores<'a> {
-    pub fn new(indexes: &'a [Arc<SkillIndex>], question: &str) -> Self {
+impl WordScores {
+    pub fn new(indexes: &[Arc<SkillIndex>], question: &str) -> Self {
         let texts: usize = indexes.iter().map(|index| index.texts()).sum();
         let pages: usize = indexes.iter().map(|index| index.pages.len()).sum();
         let words: f32 = indexes.iter().map(|index| index.postings.words).sum();
@@ -37,8 +42,9 @@ impl<'a> WordScores<'a> {
 
         let (mut known, mut weight, mut page_weight, mut on_pages) = (Vec::new(), 0.0, 0.0, Vec::new());
         let terms = terms(question);
-        for term in &terms {
-            let lists: Vec<_> = indexes.iter().map(|index| index.postings.of(term)).collect();
+        let (count, mut unknown) = (terms.len(), 0);
+        for term in terms {
+            let lists: Vec<_> = indexes.iter().map(|index| index.postings.of(&term)).collect();
             let having = lists.iter().map(|list| list.len()).sum();
             let text_rarity = rarity(having, texts);
             on_pages.clear();
@@ -59,7 +65,8 @@ impl<'a> WordScores<'a> {
                 skills[skill].pages[page] += score(page_rarity, count, indexes[skill].pages[page].length, page_length);
             }
             (weight, page_weight) = (weight + text_rarity, page_weight + page_rarity);
-            known.extend((having > 0).then_some((text_rarity, lists)));
+            unknown += usize::from(having == 0 && question.len() <= LONGEST_QUESTION && is_telling(&term));
+            known.extend((having > 0).then_some((text_rarity, term)));
         }
 
         if !known.is_empty() {
@@ -69,15 +76,24 @@ impl<'a> WordScores<'a> {
                 pages.iter_mut().for_each(|score| *score /= page_weight);
             }
         }
-        Self { indexes, known, terms: terms.len(), skills }
+        Self { known, unknown, terms: count, skills }
     }
 
     /// The share of the question's weight that is in a passage or in its page's title.
-    pub fn coverage(&self, skill: usize, entry: usize) -> f32 {
-        let index = &self.indexes[skill];
+    pub fn coverage(&self, index: &SkillIndex, entry: usize) -> f32 {
+        self.shares(index, entry).fold(0.0, |sum, share| sum + share)
+    }
+
+    /// Whether a passage has only one word of a question that is about something else.
+    pub fn is_stray(&self, index: &SkillIndex, entry: usize) -> bool {
+        self.unknown >= UNKNOWN_WORDS && self.shares(index, entry).count() <= 1
+    }
+
+    fn shares(&self, index: &SkillIndex, entry: usize) -> impl Iterator<Item = f32> {
         let texts = [index.first_passage() + entry, index.entries[entry].page];
-        let has =
-            |list: &[Posting]| texts.iter().any(|text| list.binary_search_by_key(text, |p| p.text as usize).is_ok());
-        self.known.iter().filter(|(_, lists)| has(lists[skill])).fold(0.0, |sum, (share, _)| sum + share)
+        let has = move |list: &[Posting]| {
+            texts.iter().any(|text| list.binary_search_by_key(text, |posting| posting.text as usize).is_ok())
+        };
+        self.known.iter().filter(move |(_, term)| has(index.postings.of(term))).map(|(share, _)| *share)
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     collections::{BTreeSet, HashSet},
+    sync::LazyLock,
 };
 
 use rust_stemmers::{Algorithm, Stemmer};
@@ -94,6 +95,14 @@ pub(crate) fn term_of(word: &str) -> Cow<'_, str> {
         Some('а'..='я') => Stemmer::create(Algorithm::Russian).stem(word),
         _ => word.into(),
     }
+}
+
+/// Whether a term says what a question is about. An order number, a pair of characters or a greeting does not.
+pub(crate) fn is_telling(term: &str) -> bool {
+    const FILLERS: &str = "ask dear get got hello help hey know let like long many much need possible question tell \
+        thanks want wonder здравствуйте нужно подскажите пожалуйста сколько хочу";
+    static FILLER_TERMS: LazyLock<BTreeSet<String>> = LazyLock::new(|| terms(FILLERS));
+    term.chars().nth(2).is_some() && term.chars().all(char::is_alphabetic) && !FILLER_TERMS.contains(term)
 }
 
 fn fold(text: &str) -> String {

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use pulldown_cmark::{Event, Parser, Tag};
 use search::{Library, Reference, Skill, SkillIndex, Vector, Verdict};
 
 fn index(body: &str, address: Option<&str>, files: &[(&str, &str)]) -> Arc<SkillIndex> {
@@ -97,4 +98,72 @@ fn a_question_is_found_within_a_longer_message_and_a_common_chinese_word_answers
         assert_eq!((matches.verdict, &matches.found[0].passage().text[..7]), (Verdict::Answer, "Returns"));
     }
     assert_eq!(ask("可以修改密码吗").verdict, Verdict::Nothing);
+}
+
+#[test]
+fn no_passage_or_source_has_a_link_that_runs_code() {
+    let nested = format!("{}bolts{}", "[".repeat(9), "](javascript:go)".repeat(9));
+    let listing = format!("```\n{}```", "Bolts [here](javascript:go).\n".repeat(200));
+    for (path, text) in [
+        ("a.md", "[[bolts](b.md)](javascript:go)"),
+        ("a.md", "[bolts]![](b.png)(JavaScript:go)"),
+        ("a.md", "Bolts <[javascript](b.md):go>"),
+        ("a.md", "---\ntitle: <javascript:go>\n---\nBolts."),
+        ("a.md", &nested),
+        ("a.md", &listing),
+        ("a.txt", "[bolts](java&#115;cript:go)"),
+    ] {
+        let found = Library::new(vec![index("", None, &[(path, text)])]).search("bolts", None, 9).found;
+        assert!(!found.is_empty(), "{text}");
+        for shown in found.iter().flat_map(|found| [found.passage().text.clone(), found.citation()]) {
+            assert!(!Parser::new(&shown).any(|event| matches!(event, Event::Start(Tag::Link { .. }))), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn one_shared_word_is_no_answer_to_a_question_about_something_else() {
+    let body = "The depot opens at nine.\n\nAn order ships in a day.\n\nДоставка стоит 300 рублей.\n\n退货需要发票。";
+    let library = Library::new(vec![index(body, None, &[])]);
+    for (question, verdict) in [
+        ("Can I bring my dog to the depot?", Verdict::Unsure),
+        ("Сколько стоит новый телефон?", Verdict::Unsure),
+        ("Is the depot open to a dog on a lead?", Verdict::Answer),
+        ("When does the yard open?", Verdict::Answer),
+        ("Hello, I want to know about order 48213 and A17-B9, thanks", Verdict::Answer),
+        ("Здравствуйте, подскажите, пожалуйста, сколько ждать доставку?", Verdict::Answer),
+        ("我想办理退货手续", Verdict::Answer),
+    ] {
+        assert_eq!(library.search(question, None, 1).verdict, verdict, "{question}");
+    }
+}
+
+/// Gives each text a vector that is as alike to the question's as `similarity` says.
+fn search_by_meaning(skill: Arc<SkillIndex>, similarity: impl Fn(&str) -> f32) -> search::Matches {
+    for text in 0..skill.texts() {
+        let cosine = similarity(&skill.wording(text));
+        skill.set_vector(text, Vector::new(&[cosine, (1.0 - cosine * cosine).sqrt()]));
+    }
+    Library::new(vec![skill]).search("volcano", Some(&Vector::new(&[1.0, 0.0])), 1)
+}
+
+#[test]
+fn a_document_that_is_all_about_the_question_beats_one_that_touches_on_it() {
+    let files = [("a.md", "Close.\n\n## Far\n\nOff."), ("b.md", "Near.\n\n## More\n\nNear.")];
+    let matches = search_by_meaning(index("", None, &files), |text| match text {
+        _ if text.contains("Close") => 0.62,
+        _ if text.contains("Near") => 0.6,
+        _ => 0.1,
+    });
+    assert_eq!(matches.found[0].passage().text, "Near.");
+}
+
+#[test]
+fn a_faint_match_answers_only_if_it_stands_out() {
+    let body = format!("Best.{}", "\n\nOther.".repeat(6));
+    for (others, verdict) in [(0.1, Verdict::Answer), (0.32, Verdict::Unsure)] {
+        let matches =
+            search_by_meaning(index(&body, None, &[]), |text| if text.contains("Best") { 0.33 } else { others });
+        assert_eq!(matches.verdict, verdict);
+    }
 }

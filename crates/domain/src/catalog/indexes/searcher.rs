@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use search::{Library, Matches};
+use search::{Library, Matches, WordSearch};
 use tokio::sync::Semaphore;
 
 use super::in_memory::index_of;
@@ -38,25 +38,27 @@ impl Searcher {
 
     /// Uses the model only if there is one and the words leave a doubt.
     pub async fn search(self: &Arc<Self>, question: &str, limit: usize) -> Result<Matches> {
-        if self.library.passages() <= MOST_PASSAGES_INLINE {
-            if self.model.usable().is_none() {
-                return self.library.search_with(None, question, limit).map_err(Error::internal);
-            }
-            let by_words = self.library.search(question, None, limit);
-            if by_words.is_settled {
-                return Ok(by_words);
-            }
+        let is_inline = self.library.passages() <= MOST_PASSAGES_INLINE;
+        let mut begun = is_inline.then(|| self.library.begin_search(question, limit));
+        if let Some(begun) = begun.take_if(|begun| begun.matches.is_settled || self.model.usable().is_none()) {
+            return self.library.finish_search(None, question, begun).map_err(Error::internal);
         }
         // Boxed, so that it takes no room in the future of a turn that words settle.
-        Box::pin(self.clone().search_on_thread(question.into(), limit)).await
+        Box::pin(self.clone().search_on_thread(question.into(), limit, begun)).await
     }
 
-    async fn search_on_thread(self: Arc<Self>, question: String, limit: usize) -> Result<Matches> {
+    async fn search_on_thread(
+        self: Arc<Self>,
+        question: String,
+        limit: usize,
+        begun: Option<WordSearch>,
+    ) -> Result<Matches> {
         let _own = self.own_searches.acquire().await.map_err(Error::internal)?;
         let (permit, searcher) = (self.searches.clone().acquire_owned().await.map_err(Error::internal)?, self.clone());
         let search = move || {
             let model = searcher.model.usable().and_then(|model| model.load());
-            let matches = searcher.library.search_with(model, &question, limit);
+            let begun = begun.unwrap_or_else(|| searcher.library.begin_search(&question, limit));
+            let matches = searcher.library.finish_search(model, &question, begun);
             drop(permit);
             matches.map_err(Error::internal)
         };
