@@ -28,7 +28,6 @@ use crate::{
 
 /// The skill that is made for an answer which is given no other.
 pub const NEW_SKILL: &str = "Further answers";
-const LONGEST_QUESTION: usize = 500;
 const LONGEST_ANSWER: usize = 20_000;
 
 /// Most frequent first.
@@ -74,7 +73,7 @@ pub struct NewPassage {
 pub async fn answer(app: &Tasks, member: &Member, id: AgentId, question: &str, new: NewPassage) -> Result<()> {
     let change = member.begin_change(app).await?;
     let agent = member.find(change.db(), id).await?;
-    let heading = text::name("heading", &new.heading, LONGEST_QUESTION)?;
+    let heading = text::name("heading", &new.heading, search::LONGEST_QUESTION)?;
     let answer = text::paragraphs("answer", &new.answer, LONGEST_ANSWER)?;
     if answer.is_empty() {
         return Err(Error::invalid("answer", "The answer must not be empty."));

@@ -1,6 +1,7 @@
 //! Picks out the partners' tasks that their agents declined, as they are indexed.
 
 use sea_orm::{ConnectionTrait, EntityTrait, IntoActiveModel, sea_query::OnConflict};
+use search::LONGEST_QUESTION;
 use sha2::{Digest, Sha256};
 use types::tasks::ConversationKind;
 
@@ -10,7 +11,6 @@ use crate::{
     tasks::TaskRecord,
 };
 
-const LONGEST_QUESTION: usize = 500;
 /// A search leaves them out, but they make another question of the same words.
 const TELLING: [&str; 6] = ["when", "where", "why", "who", "no", "not"];
 
