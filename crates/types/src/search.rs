@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(tag = "state", rename_all = "snake_case")]
 pub enum SearchModelState {
     /// With the reason why the last download failed, if one did.
     Missing {

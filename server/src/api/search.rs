@@ -1,15 +1,23 @@
-use axum::response::NoContent;
-use domain::{catalog::agents, reports::unanswered};
+use axum::{http::StatusCode, response::NoContent};
+use domain::{
+    catalog::{agents, search_model},
+    reports::unanswered,
+};
 use types::{
     AgentId, Page, PageQuery,
-    search::{SearchTrial, TrialQuery, Unanswered},
+    search::{SearchModelState, SearchTrial, TrialQuery, Unanswered},
 };
 use utoipa_axum::routes;
 
 use super::{ApiResult, Json, Path, Query, Routes, TokenHolder};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(try_question)).routes(routes!(list_unanswered)).routes(routes!(dismiss_question))
+    Routes::new()
+        .routes(routes!(try_question))
+        .routes(routes!(list_unanswered))
+        .routes(routes!(dismiss_question))
+        .routes(routes!(read_search_model))
+        .routes(routes!(download_search_model))
 }
 
 /// Try a question.
@@ -48,4 +56,24 @@ async fn dismiss_question(
 ) -> ApiResult<NoContent> {
     unanswered::dismiss(&app, &member, id, &question_id).await?;
     Ok(NoContent)
+}
+
+/// See whether this replica has the search model.
+#[utoipa::path(get, path = "/search-model", responses(
+    (status = OK, body = SearchModelState),
+    (status = FORBIDDEN, description = "The member is not the operator."),
+))]
+async fn read_search_model(TokenHolder { app, member }: TokenHolder) -> ApiResult<Json<SearchModelState>> {
+    Ok(Json(search_model::read(&app, &member)?))
+}
+
+/// Download the search model to this replica.
+///
+/// For the operator. It goes on in the background, and does nothing if there is a model or one is on its way.
+#[utoipa::path(post, path = "/search-model/download", responses((status = ACCEPTED, body = SearchModelState)))]
+async fn download_search_model(
+    TokenHolder { app, member }: TokenHolder,
+) -> ApiResult<(StatusCode, Json<SearchModelState>)> {
+    search_model::start_download(&app, &member).await?;
+    Ok((StatusCode::ACCEPTED, Json(search_model::state(&app))))
 }

@@ -35,6 +35,8 @@ pub const MATRIX: &[Row] = &[
     reads("/agents/$agent/search"),
     reads("/agents/$agent/unanswered"),
     changes("DELETE /agents/$published_agent/unanswered/$question", "", "question.dismissed"),
+    reads("/search-model").operator_only(),
+    changes("POST /search-model/download", "", "search_model.requested").operator_only(),
     // The card
     reads("/agents/$agent/card"),
     reads("/agents/$agent/card/panel"),

@@ -8,7 +8,7 @@ use types::{connections::ConnectionKind, team::Role};
 
 use crate::{
     directory::remote::{KEY, Remote},
-    harness::{Agent, Caller, MODEL, Owner, Provider, Script, TestApp, eventually, message},
+    harness::{Agent, Caller, MODEL, Owner, Provider, Script, TestApp, empty_hub_flag, eventually, message},
 };
 
 pub struct World {
@@ -24,7 +24,8 @@ pub struct World {
 impl World {
     pub async fn new() -> Self {
         // Other teams' requests name the mocks too, and must be judged on their rights alone.
-        let (app, owner) = TestApp::with_owner_and_flags(&["--allow-outbound=127.0.0.1"]).await;
+        let flags = ["--allow-outbound=127.0.0.1", &empty_hub_flag().await];
+        let (app, owner) = TestApp::with_owner_and_flags(&flags).await;
         let (provider, remote) = (Provider::start(ConnectionKind::Anthropic).await, Remote::start().await);
         let ids = vec![owner.id.to_string(), owner.team.to_string()];
         Self { app, owner, ids, provider, remote, of_this_row: HashMap::new() }

@@ -10,6 +10,7 @@ use std::{
 
 use axum::{Router, extract::Path, routing::get};
 use domain::catalog::search_model;
+use serde_json::json;
 use tokio::net::TcpListener;
 use types::search::SearchModelState;
 
@@ -35,23 +36,21 @@ async fn hub(is_tampering: Arc<AtomicBool>) -> String {
 async fn the_operator_fetches_the_model_and_only_files_with_the_right_checksum_are_kept() {
     let is_tampering = Arc::new(AtomicBool::new(true));
     let scene = Scene::new(&[&format!("--model-hub={}", hub(is_tampering.clone()).await)]).await;
-    let (app, operator) = (&scene.app.app, scene.app.member(&scene.owner).await);
+    let (app, operator) = (&scene.app.app, &scene.owner);
+    let state = async || operator.get("/search-model").await.ok();
     scene.teach("Account", "Cancel a subscription in your settings.").await;
     assert!(scene.ask("Quit my membership").await.answer().starts_with("I found nothing"));
     assert!(!app.settings.search_model.exists());
-    let outsider = scene.app.member(&scene.app.other_team().await).await;
-    assert_eq!(search_model::start_download(app, &outsider).await.unwrap_err().kind, types::ErrorKind::Forbidden);
+    assert_eq!(state().await, json!({"state": "missing", "failure": null}));
 
-    search_model::start_download(app, &operator).await.unwrap();
-    let has_failed =
-        |state| matches!(state, SearchModelState::Missing { failure: Some(why) } if why.contains("checksum"));
-    eventually("it has failed", async || has_failed(search_model::state(app))).await;
+    assert_eq!(operator.post("/search-model/download", json!({})).await.status, 202);
+    eventually("it has failed", async || state().await["failure"].to_string().contains("checksum")).await;
     let kept = fs::read_dir(&app.settings.search_model).unwrap().map(|file| file.unwrap().file_name());
     assert_eq!(Vec::from_iter(kept), ["config.json"]);
 
     is_tampering.store(false, Ordering::Relaxed);
-    search_model::start_download(app, &operator).await.unwrap();
-    eventually("it is there", async || search_model::state(app) == SearchModelState::Ready).await;
+    assert_eq!(operator.post("/search-model/download", json!({})).await.status, 202);
+    eventually("it is there", async || state().await == json!({"state": "ready"})).await;
     scene.until_indexed().await;
     assert!(scene.ask("Quit my membership").await.answer().starts_with("Cancel a subscription"));
 }

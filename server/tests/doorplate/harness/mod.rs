@@ -25,7 +25,7 @@ pub use door::{Caller, Events, answer_of, final_state, message, message_with, pi
 pub use owner::{Agent, Owner, Partner, Skill};
 pub use provider::{MODEL, PROVIDER_KEY, Provider};
 pub use script::Script;
-pub use search_model::{search_model_flag, search_model_folder};
+pub use search_model::{empty_hub_flag, search_model_flag, search_model_folder};
 pub use store::Store;
 
 /// Waits until `condition` holds, and fails the test if it has not after 30 seconds.

@@ -53,6 +53,12 @@ pub fn state(app: &Catalog) -> SearchModelState {
     }
 }
 
+/// A failure can name the hub or a file of the server.
+pub fn read(app: &Catalog, member: &Member) -> Result<SearchModelState> {
+    member.require_operator()?;
+    Ok(state(app))
+}
+
 /// Starts the download, unless there is a model or one is on its way. [`state`] follows it.
 pub async fn start_download(app: &Catalog, member: &Member) -> Result<()> {
     member.require_operator()?;
