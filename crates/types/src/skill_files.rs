@@ -61,6 +61,7 @@ pub enum ImportedField {
     Description,
     Body,
     Deprecated,
+    PublishedUrl,
     /// The other fields of the front matter, which are kept for export only.
     FrontMatter,
 }

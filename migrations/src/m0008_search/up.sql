@@ -1,5 +1,7 @@
 ALTER TABLE skills ADD COLUMN published_url text;
 
+ALTER TABLE skill_references ADD COLUMN title text;
+
 CREATE TABLE skill_indexes (
     skill_id uuid NOT NULL REFERENCES skills (id) ON DELETE CASCADE,
     model text NOT NULL,

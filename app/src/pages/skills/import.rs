@@ -115,6 +115,7 @@ fn effects(SkillChange { name, fields, files, .. }: &SkillChange) -> Vec<String>
         ImportedField::Description => "Replaces its description.".into(),
         ImportedField::Body => "Replaces its body, and keeps the present text for restoring.".into(),
         ImportedField::Deprecated => "Marks it as deprecated.".into(),
+        ImportedField::PublishedUrl => "Sets the address at which it is published, where its sources lead.".into(),
         ImportedField::FrontMatter => "Replaces the other fields that are kept for its export.".into(),
     });
     let files = [("Adds", &files.added), ("Replaces", &files.replaced), ("Deletes", &files.deleted)];

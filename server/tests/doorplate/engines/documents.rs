@@ -235,3 +235,15 @@ async fn a_quotation_mark_in_a_files_name_survives_the_form() {
 
     assert_eq!(imported["changes"][0]["files"]["added"], json!(["The \"Pro\" plan, 50%25.md"]));
 }
+
+#[tokio::test]
+async fn a_listing_has_the_stored_titles_and_finds_those_of_files_from_before() {
+    let (app, owner) = TestApp::with_owner().await;
+    let imported = import_form(&owner, &[("a.md", "# Hours\n\nNine."), ("b.md", "# Prices\n\nFour.")]).await.ok();
+
+    let untitle = "UPDATE skill_references SET title = NULL WHERE title = $1";
+    app.sql.run_with(untitle, vec!["Hours".into()]).await;
+    app.sql.run_with("UPDATE skill_references SET title = 'Stored' WHERE title = $1", vec!["Prices".into()]).await;
+
+    assert_eq!(titles(&owner, &imported).await, json!({"a.md": "Hours", "b.md": "Stored"}));
+}

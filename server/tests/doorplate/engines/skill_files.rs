@@ -187,3 +187,21 @@ async fn file_names_in_an_older_encoding_are_named_as_the_cause_of_their_garblin
     assert_eq!(imported["warnings"], json!([warning]));
     assert_eq!(imported["changes"][0]["files"]["added"], json!(["╝┘╞┌.md", "退货.md"]));
 }
+
+#[tokio::test]
+async fn an_export_carries_the_published_address_and_a_file_without_one_leaves_it() {
+    let (app, owner) = TestApp::with_owner().await;
+    let (skill, address) = (first(&import(&owner, HOURS).await.ok()), "https://depot.example/hours");
+    owner.patch(&skill.path(), json!({"published_url": address})).await.ok();
+    let exported = owner.get(&format!("{}/export", skill.path())).await.text().to_owned();
+
+    assert_eq!(import(&app.other_team().await, exported.clone()).await.ok()["items"][0]["published_url"], address);
+    for file in [exported.clone(), HOURS.into()] {
+        assert_eq!(import(&owner, file).await.ok()["changes"][0]["outcome"], "unchanged");
+    }
+    assert_eq!(import(&owner, HOURS.replace("five", "six")).await.ok()["items"][0]["published_url"], address);
+    let moved = import(&owner, exported.replace("depot.example", "yard.example")).await.ok();
+    assert_eq!(moved["changes"][0]["fields"], json!(["body", "published_url"]));
+    assert_eq!(moved["items"][0]["published_url"], "https://yard.example/hours");
+    import(&owner, exported.replace("https:", "javascript:")).await.refused(422);
+}

@@ -7,6 +7,7 @@ use std::{
 
 use bytes::Bytes;
 use documents::{Deadline, Unreadable};
+use serde::{Deserialize, Serialize};
 use types::skill_files::SkippedFile;
 
 use super::{
@@ -35,11 +36,18 @@ pub(super) struct Conversion {
     pub warnings: Vec<String>,
 }
 
+/// Its title is found here, and not while the import holds up other writes.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Document {
+    pub title: String,
+    pub text: String,
+}
+
 /// The files of one skill.
 #[derive(Default)]
 pub(super) struct Texts {
     /// By their paths inside the skill's folder.
-    pub references: BTreeMap<String, String>,
+    pub references: BTreeMap<String, Document>,
     /// Those of a kind that is not kept.
     pub unwanted: Vec<SkippedFile>,
     /// Those that would have been kept.
@@ -90,7 +98,9 @@ impl Conversion {
                     texts.failed.push(skipped("An earlier file has the same path.".into()));
                 }
                 Ok((path, format)) => match self.text_of(entry, format)? {
-                    Outcome::Text(text) => drop(texts.references.insert(path.into(), text)),
+                    Outcome::Text(text) => {
+                        texts.references.insert(path.into(), Document { title: search::title(path, &text), text });
+                    }
                     Outcome::Draft => {
                         texts.drafts.insert(path.into());
                         texts.failed.push(skipped(Unreadable::Draft.to_string()));

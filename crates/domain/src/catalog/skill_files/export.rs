@@ -50,6 +50,7 @@ async fn files(db: &impl ConnectionTrait, skill: skill::Model) -> Result<Vec<(St
         description: skill.description,
         title: Some(skill.name).filter(|name| *name != skill.slug),
         deprecated: skill.deprecated,
+        published_url: skill.published_url,
         extras: extras.map(|row| row.fields).unwrap_or_default(),
         body: skill.body,
     };

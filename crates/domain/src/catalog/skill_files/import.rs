@@ -116,13 +116,13 @@ async fn store(change: &Change, member: &Member, step: Step) -> Result<skill::Mo
         wanted.into_active_model().insert(db).await?
     } else {
         let mut skill = member.find(db, skill_id).await?;
-        let skill::Model { name, description, body, deprecated, .. } = wanted;
+        let skill::Model { name, description, body, deprecated, published_url, .. } = wanted;
         let patch = SkillPatch {
             name: Some(name),
             description: Some(description),
             body: Some(body),
             deprecated: Some(deprecated),
-            published_url: None,
+            published_url,
         };
         // Search indexes are cached under the revision, and hold the reference files too.
         if skills::edit(change, &mut skill, patch).await?.is_none() && !files.is_empty() {

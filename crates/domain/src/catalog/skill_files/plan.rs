@@ -10,6 +10,7 @@ use types::{
 };
 
 use super::{
+    conversion::Document,
     read::{Documents, Name, SkillFile, listed, skipped},
     references,
     skill_md::SkillMd,
@@ -32,7 +33,7 @@ pub(super) struct Step {
     /// The file's `name`, if the next import could not find the skill without it.
     pub source: Option<String>,
     pub extras: String,
-    pub references: BTreeMap<String, String>,
+    pub references: BTreeMap<String, Document>,
 }
 
 /// A skill that the library cannot take has no step, and adds a warning.
@@ -57,13 +58,13 @@ pub(super) async fn steps(
             None if slug::is_slug(&file.name) => file.name.clone(),
             None => slug::numbered(&slug::of(&file.name), &taken),
         };
-        // A file that says nothing of title or deprecation leaves both as they are.
+        // A file that says nothing of title, deprecation or address leaves them as they are.
         let new = NewSkill {
             name: file.title.as_ref().or(same.map(|head| &head.name)).unwrap_or(&file.name).clone(),
             description: file.description.clone(),
             body: Some(file.body.clone()),
             deprecated: Some(file.deprecated || same.is_some_and(|head| head.deprecated)),
-            published_url: None,
+            published_url: file.published_url.clone(),
         };
         let wanted = match skills::new_row(member.team(), slug, new) {
             Ok(wanted) => wanted,
@@ -134,7 +135,7 @@ impl Step {
         wanted: skill::Model,
         source: Option<String>,
         file: &SkillMd,
-        references: &Option<BTreeMap<String, String>>,
+        references: &Option<BTreeMap<String, Document>>,
     ) -> Self {
         let added = references.iter().flat_map(BTreeMap::keys).cloned().collect();
         let change = SkillChange {
@@ -155,16 +156,18 @@ impl Step {
         db: &impl ConnectionTrait,
         stored: skill::Model,
         file: SkillMd,
-        references: Option<&BTreeMap<String, String>>,
+        references: Option<&BTreeMap<String, Document>>,
         unread: &BTreeSet<String>,
     ) -> Result<()> {
         let Self { change, wanted, .. } = self;
         let extras = skill_extras::Entity::find_by_id(stored.id).one(db).await?;
+        wanted.published_url = wanted.published_url.take().or_else(|| stored.published_url.clone());
         let differences = [
             (ImportedField::Name, wanted.name != stored.name),
             (ImportedField::Description, wanted.description != stored.description),
             (ImportedField::Body, wanted.body != stored.body),
             (ImportedField::Deprecated, wanted.deprecated != stored.deprecated),
+            (ImportedField::PublishedUrl, wanted.published_url != stored.published_url),
             (ImportedField::FrontMatter, !file.has_extras(extras.map(|row| row.fields).unwrap_or_default())),
         ];
         change.fields = differences.into_iter().filter_map(|(field, differs)| differs.then_some(field)).collect();

@@ -7,7 +7,7 @@ use types::skill_files::SkippedFile;
 
 use super::{
     archive::{self, Archive, Entry, too_large},
-    conversion::{Conversion, Texts},
+    conversion::{Conversion, Document, Texts},
     paths::{self, Among},
     skill_md::{self, SkillMd},
     upload::Upload,
@@ -38,7 +38,7 @@ pub(super) struct SkillFile {
     pub location: String,
     pub skill: SkillMd,
     /// None for a SKILL.md that came alone, which says nothing about the files beside it.
-    pub references: Option<BTreeMap<String, String>>,
+    pub references: Option<BTreeMap<String, Document>>,
     /// The paths of the files beside it that could not be read.
     pub unread: BTreeSet<String>,
 }
@@ -47,7 +47,7 @@ pub(super) struct SkillFile {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Documents {
     pub name: Name,
-    pub references: BTreeMap<String, String>,
+    pub references: BTreeMap<String, Document>,
     /// The paths of those that could not be read.
     pub unread: BTreeSet<String>,
     pub drafts: BTreeSet<String>,

@@ -11,6 +11,7 @@ use types::{
     skill_files::{FileChanges, ReferenceFile},
 };
 
+use super::conversion::Document;
 use crate::{
     Error, Result,
     base::off_the_runtime,
@@ -29,10 +30,11 @@ pub async fn references(app: &Catalog, member: &Member, skill: SkillId) -> Resul
     let skill = skills::head(&app.db.read, member, skill).await?;
     let characters = Func::char_length(Expr::col(Column::Text)).cast_as("bigint");
     let opening = Func::cust("substr").arg(Expr::col(Column::Text)).arg(1).arg(OPENING);
-    let files = references_of(skill.id).select_only().column(Column::Path).expr(characters).expr(opening);
-    let files: Vec<(String, i64, String)> = files.into_tuple().all(&app.db.read).await?;
-    let file = |(path, characters, opening): (String, i64, String)| ReferenceFile {
-        title: search::title(&path, &opening),
+    let opening = Expr::case(Column::Title.is_null(), opening).finally("");
+    let files = references_of(skill.id).select_only().columns([Column::Path, Column::Title]);
+    let files = files.expr(characters).expr(opening).into_tuple().all(&app.db.read).await?;
+    let file = |(path, title, characters, opening): (String, Option<String>, i64, String)| ReferenceFile {
+        title: title.unwrap_or_else(|| search::title(&path, &opening)),
         path,
         characters,
     };
@@ -57,12 +59,12 @@ pub(super) async fn paths_of(db: &impl ConnectionTrait, skill: SkillId) -> Resul
 pub(super) async fn changes(
     db: &impl ConnectionTrait,
     skill: SkillId,
-    wanted: &BTreeMap<String, String>,
+    wanted: &BTreeMap<String, Document>,
     unread: &BTreeSet<String>,
 ) -> Result<FileChanges> {
     let stored = references_of(skill).all(db).await?;
     let stored = BTreeMap::from_iter(stored.into_iter().map(|file| (file.path, file.text)));
-    let is_replaced = |path: &&String| stored.get(*path).is_some_and(|text| *text != wanted[*path]);
+    let is_replaced = |path: &&String| stored.get(*path).is_some_and(|text| *text != wanted[*path].text);
     Ok(FileChanges {
         added: wanted.keys().filter(|path| !stored.contains_key(*path)).cloned().collect(),
         replaced: wanted.keys().filter(is_replaced).cloned().collect(),
@@ -75,14 +77,16 @@ pub(super) async fn store(
     db: &impl ConnectionTrait,
     skill_id: SkillId,
     FileChanges { added, replaced, deleted }: FileChanges,
-    mut texts: BTreeMap<String, String>,
+    mut texts: BTreeMap<String, Document>,
 ) -> Result<()> {
     for paths in replaced.chunks(ROWS_AT_ONCE).chain(deleted.chunks(ROWS_AT_ONCE)) {
         Entity::delete_many().filter(Column::SkillId.eq(skill_id)).filter(Column::Path.is_in(paths)).exec(db).await?;
     }
     for paths in added.chunks(ROWS_AT_ONCE).chain(replaced.chunks(ROWS_AT_ONCE)) {
         let files = paths.iter().filter_map(|path| texts.remove_entry(path));
-        let rows = Vec::from_iter(files.map(|(path, text)| Model { skill_id, path, text }.into_active_model()));
+        let rows = Vec::from_iter(files.map(|(path, Document { title, text })| {
+            Model { skill_id, path, text, title: Some(title) }.into_active_model()
+        }));
         Entity::insert_many(rows).exec_without_returning(db).await?;
     }
     Ok(())

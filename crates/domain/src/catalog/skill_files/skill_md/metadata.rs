@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::field::{after_key, key_of, plain_text, quoted, value_of, written};
 
-const KEYS: [&str; 3] = ["doorplate-title", "doorplate-deprecated", "doorplate-description"];
+const KEYS: [&str; 4] = ["doorplate-title", "doorplate-deprecated", "doorplate-description", "doorplate-published-url"];
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 pub(super) struct OwnKeys {
@@ -21,6 +21,8 @@ pub(super) struct OwnKeys {
     /// The description, where `description` cannot hold it.
     #[serde(rename = "doorplate-description")]
     pub description: Option<String>,
+    #[serde(rename = "doorplate-published-url")]
+    pub published_url: Option<String>,
 }
 
 impl OwnKeys {
@@ -53,7 +55,7 @@ impl OwnKeys {
     }
 
     fn entries(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let values = [&self.title, &self.deprecated, &self.description];
+        let values = [&self.title, &self.deprecated, &self.description, &self.published_url];
         KEYS.into_iter().zip(values).filter_map(|(key, value)| Some((key, value.as_deref()?)))
     }
 

@@ -27,6 +27,7 @@ pub(super) struct SkillMd {
     pub title: Option<String>,
     pub description: String,
     pub deprecated: bool,
+    pub published_url: Option<String>,
     /// The other fields, as YAML.
     pub extras: String,
     pub body: String,
@@ -78,6 +79,7 @@ impl SkillMd {
             title: self.title.clone(),
             deprecated: self.deprecated.then(|| "true".into()),
             description: (description != self.description).then(|| self.description.clone()),
+            published_url: self.published_url.clone(),
         };
         let mut front_matter = written("name", &self.name)? + &written("description", &description)?;
         let mut own = Some(own).filter(|own| *own != OwnKeys::default());
@@ -141,7 +143,7 @@ impl SkillMd {
     }
 
     fn take_own(&mut self, own: OwnKeys, warnings: &mut Vec<String>) {
-        self.title = own.title;
+        (self.title, self.published_url) = (own.title, own.published_url);
         self.deprecated = own.deprecated.is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
         match own.description.as_deref().map(str::trim) {
             Some(whole) if self.fitted(whole) == self.description => self.description = whole.into(),

@@ -109,11 +109,12 @@ proptest! {
         description in "(---|\\.\\.\\.|name: |\n| |\t|[a-z:#'\"|>\\\\字\u{85}\u{2028}]|a long run of words ){0,20}",
         repeats in prop_oneof![Just(1), Just(40)],
         deprecated: bool,
+        published_url in proptest::option::of("https://example\\.com/[a-z%:,]{0,9}"),
         extras in "(license: MIT\n)?(metadata:\n  version: 1\\.10\n|metadata: \\{code: 007\\}\n)?(x: y\n)?",
         body in "(---|name: x|\n|#| |a){0,12}",
     ) {
         let (description, body) = (description.repeat(repeats).trim().into(), body.trim().into());
-        let original = SkillMd { name, title, description, deprecated, extras, body };
+        let original = SkillMd { name, title, description, deprecated, published_url, extras, body };
         prop_assert_eq!(skill(&original.write().unwrap()), original);
     }
 
