@@ -1,6 +1,6 @@
 //! The benchmark of answers: `quality MODEL SET…`, where a set is a folder with `pages/` and `questions.jsonl`.
 //!
-//! A question's `pages` are those that answer it. Questions on odd lines were used for tuning, and the others were not.
+//! A question's `pages` are those that answer it. Only questions on odd lines are used for tuning.
 //! Vectors are kept in the set's `vectors.json`; without that file the run also times the indexing.
 
 use std::{
@@ -42,7 +42,7 @@ fn main() -> Result<()> {
         }
         let library = Library::new(vec![index.clone()]);
         for (search, model) in [("words and meaning", Some(&model)), ("words", None)] {
-            for (half, skipped) in [("tuned", 0), ("untuned", 1)] {
+            for (half, skipped) in [("odd lines", 0), ("even lines", 1)] {
                 let counts = score(&library, model, questions.iter().skip(skipped).step_by(2))?;
                 println!("| {name} | {search} | {half} | {} |", counts.map(|count| count.to_string()).join(" | "));
             }

@@ -14,6 +14,9 @@ use crate::{
     word_scores::WordScores,
 };
 
+/// However few are asked for, the best passage is compared with this many.
+const LEAST_COMPARED: usize = 6;
+
 pub struct Library {
     indexes: Vec<Arc<SkillIndex>>,
     passages: usize,
@@ -97,7 +100,7 @@ impl Library {
     }
 
     fn matches(&self, question: &str, words: &WordScores, meaning: Option<&Vector>, limit: usize) -> Matches {
-        let mut found = ranking::best(&self.indexes, words, meaning, limit.max(verdict::COMPARED));
+        let mut found = ranking::best(&self.indexes, words, meaning, limit.max(LEAST_COMPARED));
         let (verdict, is_settled) = (verdict::of(&found, question, self.passages), verdict::is_settled(&found));
         found.truncate(limit);
         Matches { found, verdict, is_settled }

@@ -19,7 +19,7 @@ const PRECISE_WORDS_WEIGHT: f32 = 1.5;
 /// Of the mean similarity of a document's passages. One that is all about the question beats one that touches on it.
 const DOCUMENT_WEIGHT: f32 = 0.3;
 /// A passage that has none of the question's words and is less alike than this is no match at all.
-pub(crate) const LEAST_SIMILARITY: f32 = 0.22;
+const LEAST_SIMILARITY: f32 = 0.22;
 
 /// How alike the question is to each text of a skill, and on average to each page's passages.
 struct Similarities {

@@ -1,13 +1,9 @@
 //! Whether the best passage answers the question.
 
-use crate::{found::Found, ranking::LEAST_SIMILARITY, words::is_unspaced};
+use crate::{found::Found, words::is_unspaced};
 
-/// However few are asked for, the best passage is compared with this many.
-pub(crate) const COMPARED: usize = 6;
 /// The more passages there are, the better the best one matches by chance. The bars rise until there are this many.
 const LARGE_LIBRARY: f32 = 100.0;
-/// Of the best passage's lead over the last that it is compared with. What fits by chance seldom stands out.
-const LEAD_WEIGHT: f32 = 0.5;
 const ALL_WORDS: f32 = 0.99;
 const MOST_WORDS: f32 = 0.6;
 
@@ -23,12 +19,11 @@ pub(crate) fn of(found: &[Found], question: &str, passages: usize) -> Verdict {
     let Some(best) = found.first() else { return Verdict::Nothing };
     let size = (passages as f32 / LARGE_LIBRARY).min(1.0);
     let words_bar = size * words_needed(question);
-    let meaning_bar = 0.35 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size };
-    let lead = (best.score - found.get(COMPARED - 1).map_or(LEAST_SIMILARITY, |last| last.score)).max(0.0);
+    let meaning_bar = 0.33 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size };
     let has_words = |bar| best.coverage > 0.0 && best.coverage >= bar;
     match best.similarity {
         _ if is_settled(found) => Verdict::Answer,
-        Some(_) if best.score + LEAD_WEIGHT * lead >= meaning_bar => Verdict::Answer,
+        Some(_) if best.score >= meaning_bar => Verdict::Answer,
         Some(_) if best.score >= 0.7 * meaning_bar || has_words(words_bar) => Verdict::Unsure,
         None if has_words(words_bar) && !best.is_stray => Verdict::Answer,
         None if has_words(words_bar / 2.0) => Verdict::Unsure,

@@ -157,13 +157,3 @@ fn a_document_that_is_all_about_the_question_beats_one_that_touches_on_it() {
     });
     assert_eq!(matches.found[0].passage().text, "Near.");
 }
-
-#[test]
-fn a_faint_match_answers_only_if_it_stands_out() {
-    let body = format!("Best.{}", "\n\nOther.".repeat(6));
-    for (others, verdict) in [(0.1, Verdict::Answer), (0.32, Verdict::Unsure)] {
-        let matches =
-            search_by_meaning(index(&body, None, &[]), |text| if text.contains("Best") { 0.33 } else { others });
-        assert_eq!(matches.verdict, verdict);
-    }
-}
