@@ -19,13 +19,13 @@ pub(crate) fn of(found: &[Found], question: &str, passages: usize) -> Verdict {
     let Some(best) = found.first() else { return Verdict::Nothing };
     let size = (passages as f32 / LARGE_LIBRARY).min(1.0);
     let words_bar = size * words_needed(question);
-    let meaning_bar = 0.34 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size };
+    let meaning_bar = 0.33 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size };
     let has_words = |bar| best.coverage > 0.0 && best.coverage >= bar;
     match best.similarity {
         _ if is_settled(found) => Verdict::Answer,
         Some(_) if best.score >= meaning_bar => Verdict::Answer,
         Some(_) if best.score >= 0.7 * meaning_bar || has_words(words_bar) => Verdict::Unsure,
-        None if has_words(words_bar) => Verdict::Answer,
+        None if has_words(words_bar) && !best.is_stray => Verdict::Answer,
         None if has_words(words_bar / 2.0) => Verdict::Unsure,
         _ => Verdict::Nothing,
     }
