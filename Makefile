@@ -93,9 +93,10 @@ test-browser: $(BINARY) $(BROWSER_PACKAGES)
 real-model: $(BINARY) $(NODE_PACKAGES)
 	$(PYTEST) interop/real_model --capture=no $(ARGS)
 
-faults: $(BINARY)
-	@tools/scripts/require python postgres
-	$(WITH_BINARY) $(PYTHON) -m faults $(ARGS)
+# Its bounds on memory and waiting are those of a release.
+faults: $(if $(DOORPLATE_BIN),,release)
+	@tools/scripts/require python postgres faketime
+	DOORPLATE_BIN=$(abspath $(or $(DOORPLATE_BIN),$(TARGET)/release/doorplate)) $(PYTHON) -m faults $(ARGS)
 
 fixture:
 	@tools/scripts/require python postgres

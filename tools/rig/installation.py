@@ -2,7 +2,7 @@
 
 import contextlib
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -34,9 +34,10 @@ class Installation:
     def __exit__(self, *_: object) -> None:
         self._folder.cleanup()
 
-    def serve(self, *flags: str, port: int | None = None, cpu: int | None = None) -> Server:
+    def serve(self, *flags: str, port: int | None = None, cpu: int | None = None, wrapper: Sequence[str] = ()) -> Server:
+        """`wrapper` is a command that runs the server in its own place."""
         port = port or free_port()
-        command = [str(places.binary()), "serve", "--listen", f"127.0.0.1:{port}", *flags]
+        command = [*wrapper, str(places.binary()), "serve", "--listen", f"127.0.0.1:{port}", *flags]
         return Server(command, port, env=self._settings, cpu=cpu)
 
     def run(self, *words: str | Path, stdin: str = "") -> str:
@@ -45,8 +46,12 @@ class Installation:
 
     def first_owner(self, server: Server) -> Owner:
         """The operator, whose connections and counterparties may therefore be on loopback."""
-        self.run("admin", "create-user", "--email", EMAIL, "--team", "Harbour Supplies", stdin=PASSWORD)
-        return Owner(server.url, self.run("admin", "create-token", "--email", EMAIL).strip())
+        return Owner(server.url, self.add_team(EMAIL))
+
+    def add_team(self, email: str) -> str:
+        """Returns its admin's token."""
+        self.run("admin", "create-user", "--email", email, "--team", "Harbour Supplies", stdin=PASSWORD)
+        return self.run("admin", "create-token", "--email", email).strip()
 
 
 @contextlib.contextmanager

@@ -81,6 +81,7 @@ class Process:
         self._child = subprocess.Popen(
             words, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log, env=environment(env), cwd=TOOLS
         )
+        self.pid = self._child.pid
 
     def __enter__(self) -> Self:
         try:
@@ -100,8 +101,11 @@ class Process:
     def wait_until_ready(self) -> None:
         wait_until(self._is_ready, f"{self.name} is ready", self.start_seconds, pause=0.002)
 
+    def is_running(self) -> bool:
+        return self._child.poll() is None
+
     def _is_ready(self) -> bool:
-        if self._child.poll() is not None:
+        if not self.is_running():
             raise RuntimeError(f"{self.name} exited with {self._child.returncode}:\n{self.log()[-4000:]}")
         if not is_listening(self.port):
             return False
@@ -121,15 +125,21 @@ class Process:
         return self._log.read().decode(errors="replace")
 
     def resident_mib(self) -> float:
-        pages = Path(f"/proc/{self._child.pid}/statm").read_text().split()[1]
+        pages = Path(f"/proc/{self.pid}/statm").read_text().split()[1]
         return int(pages) * resource.getpagesize() / 2**20
 
     def anonymous_mib(self) -> float:
         """Resident memory without the pages of files, such as the binary's, which the kernel can drop."""
-        status = Path(f"/proc/{self._child.pid}/status").read_text()
-        return int(status.partition("RssAnon:")[2].split()[0]) / 1024
+        return self._status_mib("RssAnon")
+
+    def peak_mib(self) -> float:
+        """The most that has been resident."""
+        return self._status_mib("VmHWM")
+
+    def _status_mib(self, name: str) -> float:
+        return int(Path(f"/proc/{self.pid}/status").read_text().partition(f"{name}:")[2].split()[0]) / 1024
 
     def cpu_seconds(self) -> float:
         """User and system time of all its threads."""
-        fields = Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
