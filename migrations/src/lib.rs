@@ -10,6 +10,7 @@ mod m0005_skill_history;
 mod m0006_cabinet;
 mod m0007_models;
 mod m0008_search;
+mod m0009_operations;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -27,6 +28,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0006_cabinet::Migration),
             Box::new(m0007_models::Migration),
             Box::new(m0008_search::Migration),
+            Box::new(m0009_operations::Migration),
         ]
     }
 }

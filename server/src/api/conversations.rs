@@ -1,5 +1,11 @@
-use axum::response::{IntoResponse, NoContent, sse};
-use domain::reports::{conversations, conversations::tasks};
+use axum::{
+    http::StatusCode,
+    response::{IntoResponse, sse},
+};
+use domain::{
+    reports::{conversations, conversations::tasks},
+    store::db::Scrub,
+};
 use futures::StreamExt;
 use types::{
     AgentId, ConversationId, FileId, Page, PageQuery, PartnerId, TaskId,
@@ -70,14 +76,23 @@ async fn read_conversation(
 /// Erase a conversation, or one of its threads.
 ///
 /// Its running tasks are cancelled, and all its tasks deleted. The spend stays on record.
-#[utoipa::path(delete, path = "/conversations/{id}", params(Erasure), responses((status = NO_CONTENT)))]
+#[utoipa::path(delete, path = "/conversations/{id}", params(Erasure), responses(
+    (status = NO_CONTENT),
+    (status = ACCEPTED, description = "Deleted. SQLite's files are overwritten once a backup that is running has ended."),
+))]
 async fn erase_conversation(
     TokenHolder { app, member }: TokenHolder,
     Path(id): Path<ConversationId>,
     Query(erasure): Query<Erasure>,
-) -> ApiResult<NoContent> {
-    conversations::erase(&app, &member, id, erasure).await?;
-    Ok(NoContent)
+) -> ApiResult<StatusCode> {
+    Ok(status_after(conversations::erase(&app, &member, id, erasure).await?))
+}
+
+pub(super) fn status_after(scrub: Scrub) -> StatusCode {
+    match scrub {
+        Scrub::Done => StatusCode::NO_CONTENT,
+        Scrub::Pending => StatusCode::ACCEPTED,
+    }
 }
 
 /// Export a conversation with all its tasks.

@@ -1,4 +1,4 @@
-use axum::response::NoContent;
+use axum::{http::StatusCode, response::NoContent};
 use domain::{
     catalog::departures,
     people::{invitations, members, operator, teams},
@@ -61,11 +61,11 @@ async fn read_team_deletion(TokenHolder { app, member }: TokenHolder) -> ApiResu
 /// For admins. This token ends with it.
 #[utoipa::path(delete, path = "/team", responses(
     (status = NO_CONTENT),
+    (status = ACCEPTED, description = "Deleted. SQLite's files are overwritten once a backup that is running has ended."),
     (status = CONFLICT, description = "The team has agents or other members, or is your only one."),
 ))]
-async fn delete_team(TokenHolder { app, member }: TokenHolder) -> ApiResult<NoContent> {
-    team_deletion::delete(&app, &member).await?;
-    Ok(NoContent)
+async fn delete_team(TokenHolder { app, member }: TokenHolder) -> ApiResult<StatusCode> {
+    Ok(super::conversations::status_after(team_deletion::delete(&app, &member).await?))
 }
 
 /// Pass the operator's role on to a member of the team.

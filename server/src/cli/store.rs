@@ -8,9 +8,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use domain::store::{
-    db::Db,
-    secrets::{MasterKey, Vault},
+use domain::{
+    ErrorKind,
+    store::{
+        db::Db,
+        secrets::{MasterKey, Vault},
+    },
 };
 use secrecy::{ExposeSecret, SecretString};
 
@@ -80,7 +83,10 @@ impl StoreArgs {
             None => (read_or_create_key(&file, db).await?, file.display().to_string()),
         };
         let key: MasterKey = key.expose_secret().parse().map_err(|cause| anyhow!("{source}: {cause}"))?;
-        Vault::open(db, &key).await.context(source)
+        Vault::open(db, &key).await.map_err(|error| match error.kind {
+            ErrorKind::Forbidden => anyhow!(error).context(source),
+            _ => anyhow!(error),
+        })
     }
 
     /// Keeps a second server off a SQLite database for as long as the returned file is open.

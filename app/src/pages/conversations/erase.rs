@@ -1,6 +1,6 @@
 //! Erasing a conversation, or one of its threads.
 
-use domain::reports::conversations;
+use domain::{reports::conversations, store::db::Scrub};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     ConversationId,
@@ -50,7 +50,10 @@ impl Erasable {
 async fn erase_conversation(id: ConversationId, thread: Option<String>) -> ActionResult {
     let MemberRequest { app, member, team, .. } = member_request()?;
     let toast = if thread.is_some() { "Thread erased" } else { "Conversation erased" };
-    conversations::erase(&app, &member, id, Erasure { thread }).await?;
+    let toast = match conversations::erase(&app, &member, id, Erasure { thread }).await? {
+        Scrub::Done => toast.into(),
+        Scrub::Pending => format!("{toast}. Its text leaves the disk when the running backup ends."),
+    };
     let has_other_threads = conversations::read(&app, &member, id).await.is_ok();
     let next = if has_other_threads { TeamPage::ConversationThreads(id) } else { TeamPage::Conversations };
     Ok(PageUpdate::toast(toast).go_to(href(team, next)))

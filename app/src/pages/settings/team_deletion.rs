@@ -1,4 +1,4 @@
-use domain::reports::team_deletion;
+use domain::{reports::team_deletion, store::db::Scrub};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{cabinet::EntryPage, team::TeamDeletion};
 
@@ -35,6 +35,9 @@ pub(super) fn setting(name: String, preview: TeamDeletion) -> AnyView {
 #[server(prefix = "", endpoint = "team/delete")]
 async fn delete_team() -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
-    team_deletion::delete(&app, &member).await?;
-    Ok(PageUpdate::toast("Team deleted").go_to(EntryPage::Start))
+    let toast = match team_deletion::delete(&app, &member).await? {
+        Scrub::Done => "Team deleted",
+        Scrub::Pending => "Team deleted. Its text leaves the disk when the running backup ends.",
+    };
+    Ok(PageUpdate::toast(toast).go_to(EntryPage::Start))
 }

@@ -59,9 +59,6 @@ pub trait Engine: Send + Sync {
     fn file_refusal(&self, _file: &Part) -> Option<&'static str> {
         None
     }
-
-    /// Called after a task was cancelled or has failed, with the last [`Output::keep`] of that task.
-    async fn abandon(&self, _state: &str) {}
 }
 
 pub struct TurnInput {
@@ -198,7 +195,7 @@ pub trait Output: Send + Sync {
     fn usage(&self, usage: Usage);
     /// Replaces the last report. No partner sees it.
     fn model_details(&self, details: ModelDetails);
-    /// Stores `state` with the task, at once, for [`TurnSetting`] and [`Engine::abandon`]. No caller sees it.
+    /// Stores `state` with the task, at once, for [`TurnSetting`] and [`super::abandon`]. No caller sees it.
     fn keep(&self, state: String);
 }
 

@@ -17,6 +17,7 @@ pub(crate) use contract::{
 pub(crate) use runtime::AgentRuntime;
 use tokio_util::sync::CancellationToken;
 pub(crate) use tools::Tools;
+pub(crate) use upstream::abandon;
 
 use self::{contract::search_query, runtime::Runtimes};
 use crate::{publishing::Publishing, store::cache::PerGeneration};

@@ -1,7 +1,8 @@
 //! Deleting a team with all that it holds. Its agents and other members go first, each with a warning of its own.
 
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait, QueryFilter, QuerySelect, Statement, sea_query::Expr,
+    ColumnTrait, Condition, ConnectionTrait, EntityTrait, PaginatorTrait, QueryFilter, QuerySelect, Statement,
+    sea_query::Expr,
 };
 use types::{ConversationId, team::TeamDeletion};
 
@@ -10,8 +11,8 @@ use crate::{
     Error, Result,
     people::{Member, sessions, teams},
     store::{
-        rows::{agent, audit, connection, conversation, counterparty, membership, partner, skill, task},
-        scoped::Scoped,
+        db::Scrub,
+        rows::{agent, audit, connection, conversation, counterparty, membership, partner, skill},
     },
     tasks::Tasks,
 };
@@ -53,13 +54,13 @@ pub async fn preview(app: &Tasks, member: &Member) -> Result<TeamDeletion> {
     })
 }
 
-pub async fn delete(app: &Tasks, member: &Member) -> Result<()> {
+pub async fn delete(app: &Tasks, member: &Member) -> Result<Scrub> {
     member.require_admin()?;
     require_no_obstacle(member.begin_change(app).await?.db(), member).await?;
     // A few at a time, since other teams' messages wait for the same writer.
     let conversations = member.rows::<conversation::Entity>().select_only().column(conversation::Column::Id);
     for id in conversations.into_tuple::<ConversationId>().all(&app.db.read).await? {
-        erase::delete(app, id, task::Entity::owned_by(id)).await?;
+        erase::delete(app, id, Condition::all()).await?;
     }
 
     let change = member.begin_change(app).await?;

@@ -7,14 +7,13 @@
 use std::{borrow::Borrow, collections::HashMap, hash::Hash, sync::Arc};
 
 use parking_lot::RwLock;
-use sea_orm::DatabaseTransaction;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit, watch};
 
 use super::{
     Store,
     batch::Batcher,
     db::{
-        Db,
+        Db, Transaction,
         counter::{self, CounterReader},
     },
 };
@@ -96,7 +95,7 @@ impl<T: Default> PerGeneration<T> {
 
 /// A transaction that sees one moment of the database, for filling the caches of that moment's generation.
 pub(crate) struct ConsistentRead<'a> {
-    pub db: DatabaseTransaction,
+    pub db: Transaction,
     pub generation: i64,
     _permit: SemaphorePermit<'a>,
 }

@@ -16,7 +16,7 @@
 
 use parking_lot::Mutex;
 use sea_orm::{
-    ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel,
+    ActiveModelTrait, EntityTrait, IntoActiveModel,
     sea_query::{Expr, ExprTrait},
 };
 use types::{AuditId, TeamId, Timestamp, UserId, audit::Via};
@@ -25,7 +25,7 @@ use uuid::Uuid;
 use crate::{
     Result,
     store::{
-        db::{ChangeHook, Db, counter},
+        db::{ChangeHook, Db, Transaction, counter},
         precondition::Precondition,
         rows::{audit, installation},
     },
@@ -73,7 +73,7 @@ impl AuditEntry {
 }
 
 pub(crate) struct Change {
-    transaction: DatabaseTransaction,
+    transaction: Transaction,
     hook: ChangeHook,
     actor: Actor,
     generation: i64,
@@ -82,7 +82,7 @@ pub(crate) struct Change {
 }
 
 /// A transaction that has raised the counter and holds its lock. Used alone by a server at its start, which has no audit.
-pub(crate) async fn next_generation(db: &Db) -> Result<DatabaseTransaction> {
+pub(crate) async fn next_generation(db: &Db) -> Result<Transaction> {
     let transaction = db.begin_write().await?;
     let counter = installation::Column::Generation;
     installation::Entity::update_many().col_expr(counter, Expr::col(counter).add(1)).exec(&transaction).await?;
@@ -103,7 +103,7 @@ impl Change {
         Ok(Self { precondition, ..self })
     }
 
-    pub fn db(&self) -> &DatabaseTransaction {
+    pub fn db(&self) -> &Transaction {
         &self.transaction
     }
 

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use types::{LinkId, PartnerId, Timestamp, TokenId};
 
 use crate::{
     Result,
     store::{
         Store,
+        db::Transaction,
         rows::{link, partner, token},
     },
 };
@@ -60,7 +61,7 @@ pub(crate) async fn flush(app: Store) -> Result<()> {
 }
 
 async fn advance<E: EntityTrait>(
-    db: &DatabaseTransaction,
+    db: &Transaction,
     key: E::Column,
     id: uuid::Uuid,
     time: E::Column,

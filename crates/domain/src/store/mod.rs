@@ -39,6 +39,9 @@ impl Store {
     pub(crate) fn start_jobs(&self) {
         self.jobs.every("watch settings", Duration::from_millis(200), self, cache::watch);
         self.jobs.every("store last uses", Duration::from_secs(1), self, last_used::flush);
+        self.jobs.every("scrub", Duration::from_secs(1), &self.db, async |db: Db| {
+            Ok(db.scrub_if_pending().await.map(drop)?)
+        });
     }
 }
 

@@ -7,14 +7,12 @@ use super::{
     ConversationKey, TaskError, TaskRecord,
     live::{Progress, StopReason},
     read,
-    storage::writer::{Write, WriteKind},
+    storage::{
+        loader::Wanted,
+        writer::{Write, WriteKind},
+    },
 };
-use crate::{
-    Result,
-    engines::AgentRuntime,
-    publishing::{access::Partner, cache},
-    tasks::Tasks,
-};
+use crate::{Error, Result, base::retry, engines, publishing::access::Partner, tasks::Tasks};
 
 /// How long the reply to a cancellation waits for the turn's last text. The cancellation holds either way.
 const WIND_DOWN: Duration = Duration::from_secs(2);
@@ -37,32 +35,56 @@ pub async fn cancel(app: &Tasks, partner: &Partner, id: &str) -> Result<Task, Ta
 pub(crate) async fn cancel_in(
     app: &Tasks,
     conversation: ConversationKey,
-    stored: TaskRecord,
+    mut stored: TaskRecord,
     by: &str,
 ) -> Result<TaskRecord, TaskError> {
-    let was = stored.state;
-    let (state, cause) = (TaskState::Canceled, Some(format!("Cancelled by {by}.")));
-    let canceled = TaskRecord { state, updated_at: Timestamp::now(), status_message: None, cause, ..stored };
-    let write = Write::free(WriteKind::Cancel, canceled.row(None, None)?, conversation);
-    if was.has_ended() || !app.writer.ask(write).await? {
-        return Err(TaskError::NotCancelable);
+    for _ in 0..retry::MOST_ATTEMPTS {
+        if stored.state.has_ended() {
+            return Err(TaskError::NotCancelable);
+        }
+        let waiting_since = (stored.state == TaskState::InputRequired).then_some(stored.updated_at);
+        let (state, cause) = (TaskState::Canceled, Some(format!("Cancelled by {by}.")));
+        let canceled = TaskRecord { state, updated_at: Timestamp::now(), status_message: None, cause, ..stored };
+        if store(app, conversation, &canceled, waiting_since).await? {
+            return Ok(if waiting_since.is_some() { canceled } else { stop_turn(app, canceled).await });
+        }
+        let moved = app.loader.ask(Wanted::Id(conversation.id, canceled.id)).await?;
+        stored = read::with_files(app, &conversation, moved.ok_or(TaskError::NotCancelable)?.try_into()?).await?;
     }
-    if let Some(live) = app.running_here(canceled.id) {
-        live.stop(StopReason::Canceled);
-        drop(tokio::time::timeout(WIND_DOWN, live.until(Progress::is_over)).await);
-        let record = live.progress().record.clone();
-        return Ok(if record.state == TaskState::Canceled { record } else { canceled });
-    }
-    if let (TaskState::InputRequired, Some(state)) = (was, canceled.engine_state.clone()) {
-        app.turns.spawn(abandon(app.clone(), conversation, state));
-    }
-    Ok(canceled)
+    Err(retry::contended().into())
 }
 
-/// Tells the engine that a task without a turn has been given up. For a running task, its turn does that.
-pub(super) async fn abandon(app: Tasks, conversation: ConversationKey, state: String) -> Result<()> {
-    if let Some(snapshot) = cache::agent(&app, conversation.agent).await? {
-        AgentRuntime::of(&app, &snapshot).await?.engine.abandon(&state).await;
-    }
-    Ok(())
+/// False if the task has moved since it was read. It matters whether it has a turn: a turn tells the counterparty
+/// itself, and for a waiting task that is done here, also if the caller hangs up meanwhile.
+async fn store(
+    app: &Tasks,
+    conversation: ConversationKey,
+    canceled: &TaskRecord,
+    waiting_since: Option<Timestamp>,
+) -> Result<bool> {
+    let write = Write::free(WriteKind::Cancel { waiting_since }, canceled.row(None, None)?, conversation);
+    let state = canceled.engine_state.clone().filter(|_| waiting_since.is_some());
+    let (tasks, stored) = (app.clone(), app.writer.ask(write));
+    let storing = app.turns.spawn(async move {
+        let won = stored.await?;
+        if let (true, Some(state)) = (won, state) {
+            tasks.turns.spawn(abandon(tasks.clone(), conversation, state));
+        }
+        Ok(won)
+    });
+    storing.await.map_err(Error::internal)?
+}
+
+/// Returns the task with the turn's last text, if the turn runs here.
+async fn stop_turn(app: &Tasks, canceled: TaskRecord) -> TaskRecord {
+    let Some(live) = app.running_here(canceled.id) else { return canceled };
+    live.stop(StopReason::Canceled);
+    drop(tokio::time::timeout(WIND_DOWN, live.until(Progress::is_over)).await);
+    let record = live.progress().record.clone();
+    if record.state == TaskState::Canceled { record } else { canceled }
+}
+
+/// Tells the counterparty that a task without a turn has been given up.
+pub(super) async fn abandon(app: Tasks, conversation: ConversationKey, state: String) {
+    engines::abandon(&app, conversation.team, &state).await;
 }

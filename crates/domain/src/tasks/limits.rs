@@ -10,7 +10,7 @@ use std::{
 };
 
 use parking_lot::{Mutex, RwLock};
-use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseConnection, EntityTrait, QueryFilter, Statement};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, Statement};
 use tokio::sync::OwnedRwLockReadGuard;
 use types::{PartnerId, ReplicaId, Timestamp};
 
@@ -20,7 +20,7 @@ use crate::{
     base::rate::{self, Bucket, Rate},
     store::{
         batch::Batcher,
-        db::Db,
+        db::{Db, Pool},
         rows::{meter, partner},
     },
 };
@@ -107,7 +107,7 @@ impl Meters {
     }
 }
 
-async fn read(db: DatabaseConnection, me: Option<ReplicaId>, partners: Vec<PartnerId>) -> Result<Vec<Result<Reading>>> {
+async fn read(db: Pool, me: Option<ReplicaId>, partners: Vec<PartnerId>) -> Result<Vec<Result<Reading>>> {
     const RUNNING_ELSEWHERE: &str = "SELECT caller_id, count(*) FROM tasks \
         JOIN conversations ON conversations.id = conversation_id \
         WHERE replica_id IS NOT NULL AND replica_id <> $1 AND state = 'working' GROUP BY caller_id";

@@ -2,6 +2,7 @@
 
 mod content;
 mod history;
+mod history_size;
 mod link;
 mod public;
 mod readers;

@@ -138,4 +138,15 @@ async fn before_a_skill_goes_the_owner_sees_which_cards_and_readers_have_it() {
     assert_eq!(impact(format!("?agent={}", yard.id)).await, json!({"cards": [cards[1]], "readers": 0}));
     assert_eq!(impact(format!("?agent={}", draft.id)).await, json!({"cards": [], "readers": 0}));
     app.other_team().await.get(&format!("{}/impact", skill.path())).await.refused(404);
+
+    owner.detach(&depot, &skill).await;
+    get_with(&app, &link, &[("user-agent", "between")]).await.ok();
+    owner.attach(&depot, &skill).await;
+    after_fetches(&owner, &depot, 4).await;
+    assert_eq!(impact(String::new()).await["readers"], 2);
+
+    // As versions were stored before there were runs of skills.
+    app.sql.run("DELETE FROM card_skills").await;
+    app.sql.run(&format!("UPDATE card_versions SET skill_ids = '{} ' WHERE number = 2", skill.id)).await;
+    assert_eq!(impact(String::new()).await["readers"], 1);
 }

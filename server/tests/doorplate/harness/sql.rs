@@ -1,7 +1,13 @@
 //! The test's own connection to a server's database. Settings written through it are not seen by the cache until the
 //! next change.
 
-use sea_orm::{ConnectionTrait, DatabaseConnection, QueryResult, Statement, TryGetableMany, Value};
+use std::time::Duration;
+
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DbBackend, QueryResult, Statement, TransactionTrait, TryGetableMany, Value,
+};
+
+use super::eventually;
 
 pub struct Sql(pub DatabaseConnection);
 
@@ -13,6 +19,25 @@ impl Sql {
     /// `values` stand in for `$1`, `$2` and so on.
     pub async fn run_with(&self, sql: &str, values: Vec<Value>) {
         self.0.execute_raw(Statement::from_sql_and_values(self.0.get_database_backend(), sql, values)).await.unwrap();
+    }
+
+    /// Commits `sql` after `work` has read its rows and before it writes them.
+    pub async fn overtake<T>(&self, sql: &str, work: impl Future<Output = T>) -> T {
+        const WAITING: &str =
+            "SELECT 1 FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))";
+        let transaction = self.0.begin().await.unwrap();
+        transaction.execute_unprepared(sql).await.unwrap();
+        let commit = async {
+            if self.0.get_database_backend() == DbBackend::Postgres {
+                let waiting = || transaction.query_one_raw(Statement::from_string(DbBackend::Postgres, WAITING));
+                eventually("a write waits", async || waiting().await.unwrap().is_some()).await;
+            } else {
+                // SQLite does not show who waits. A pause that is too short only misses the race.
+                tokio::time::sleep(Duration::from_millis(500)).await;
+            }
+            transaction.commit().await.unwrap();
+        };
+        tokio::join!(work, commit).0
     }
 
     pub async fn rows(&self, sql: &str, values: Vec<Value>) -> Vec<QueryResult> {

@@ -4,7 +4,7 @@ use domain::people::{sessions, teams};
 use types::{ErrorKind, Result, Timestamp, accounts::PasswordChange};
 
 use super::{browser::Browser, listed};
-use crate::harness::{PASSWORD, TestApp};
+use crate::harness::{PASSWORD, TestApp, eventually};
 
 #[tokio::test]
 async fn a_sign_in_takes_any_letter_case_and_holds_on_every_replica_until_signing_out() {
@@ -77,6 +77,23 @@ async fn many_networks_share_the_accounts_guesses_and_its_owner_still_gets_in_fr
         assert!(network < 10, "the account's allowance never ran out");
     }
     assert_eq!(office.sign_in(&owner.email, PASSWORD).await, Ok(()));
+}
+
+#[tokio::test]
+async fn guesses_are_counted_across_replicas_and_restarts() {
+    let (mut app, owner) = TestApp::with_owner().await;
+    let replica = app.replica().await;
+    let (here, there) = (Browser::new(&app), Browser::new(&replica));
+    let (first, second) = tokio::join!(judged(&here, &owner.email, 20), judged(&there, &owner.email, 20));
+    assert_eq!(first + second, 10);
+
+    app.restart().await;
+    assert_eq!(Browser::new(&app).sign_in(&owner.email, PASSWORD).await.unwrap_err().kind, ErrorKind::Throttled);
+    let slots: Vec<i64> = app.sql.all("SELECT slot FROM sign_in_allowances ORDER BY slot").await;
+    assert_eq!(Vec::from_iter(slots.iter().map(|slot| slot / 100_000)), [0, 1, 2]);
+
+    app.sql.run("UPDATE sign_in_allowances SET full_at = 1; DELETE FROM jobs").await;
+    eventually("full allowances are swept", async || app.sql.count("sign_in_allowances").await == 0).await;
 }
 
 async fn change_password(browser: &mut Browser, current: &str, new: &str) -> Result<()> {

@@ -55,6 +55,25 @@ async fn an_ending_that_cannot_be_stored_is_not_announced_and_is_stored_later() 
 }
 
 #[tokio::test]
+async fn a_task_whose_commit_only_seemed_to_fail_is_not_left_working() {
+    let depot = Depot::open().await;
+    let orphan = depot.alder.ask("nuts?").await;
+    let provider = depot.model().await;
+    provider.will(seven_crates());
+    let running = depot.alder.start(message("bolts?")).await;
+
+    // As such a commit leaves it: working on this replica, which runs no turn for it.
+    let ours = "(SELECT replica_id FROM tasks WHERE replica_id IS NOT NULL)";
+    let lose = format!("UPDATE tasks SET state = 'working', replica_id = {ours}, updated_at = updated_at - 60000");
+    depot.app.sql.run(&lose).await;
+
+    let state = async |task| depot.alder.get(task).await["status"]["state"].take();
+    eventually("it fails", async || state(&orphan).await == "TASK_STATE_FAILED").await;
+    assert_eq!(state(&running).await, "TASK_STATE_WORKING");
+    provider.release();
+}
+
+#[tokio::test]
 async fn one_bad_write_does_not_fail_the_others_in_its_commit() {
     let Depot { app, owner, partner, alder, .. } = Depot::open().await;
     owner.update_partner(&partner, json!({"concurrent_tasks": 100})).await;

@@ -107,6 +107,18 @@ async fn a_task_that_is_given_up_is_cancelled_upstream() {
 }
 
 #[tokio::test]
+async fn a_turn_fails_at_its_deadline_also_when_the_agent_never_answers_or_is_polled() {
+    let stage = Stage::new().await;
+    stage.set_option("longest_turn_seconds", 1.into()).await;
+    for play in [Play::Stall(Vec::new()), Play::Stream(vec![artifact("a", text("Sev"))])] {
+        stage.puppet.will(play);
+        let task = ended(&stage.caller, &stage.caller.start(message("Hello")).await).await;
+        let cause = stage.owner.get(&api_path(&task)).await.ok()["cause"].take();
+        assert_eq!((state(&task), cause), ("FAILED", json!("The counterparty was still at work after 1 seconds.")));
+    }
+}
+
+#[tokio::test]
 async fn a_message_whose_fate_is_unknown_is_not_sent_again() {
     let mut stage = Stage::new().await;
     stage.puppet.will(Play::Stall(Vec::new()));

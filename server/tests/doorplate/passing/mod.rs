@@ -2,10 +2,12 @@
 
 mod artifacts;
 mod caller;
+mod cancelling;
 mod endings;
 mod files;
 mod long_tasks;
 mod puppet;
+mod replies;
 
 use serde_json::{Value, json};
 

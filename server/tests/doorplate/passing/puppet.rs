@@ -44,6 +44,7 @@ pub struct Puppet {
 #[derive(Default)]
 struct Kept {
     plays: VecDeque<Play>,
+    cancel_plays: VecDeque<Play>,
     task: Value,
     calls: Vec<(HeaderMap, Value)>,
 }
@@ -105,6 +106,10 @@ impl Puppet {
         self.kept.lock().plays.push_back(play);
     }
 
+    pub fn will_on_cancel(&self, play: Play) {
+        self.kept.lock().cancel_plays.push_back(play);
+    }
+
     /// What a get returns once no play is left.
     pub fn set_task(&self, state: &str, artifacts: Value) {
         self.kept.lock().task = json!({"kind": "task", "id": "up-task", "contextId": "up-context", "status": {"state": state}, "artifacts": artifacts});
@@ -129,7 +134,7 @@ async fn answer(State(puppet): State<Puppet>, headers: HeaderMap, Json(call): Js
     let mut kept = puppet.kept.lock();
     let reply = |member: &str, value: Value| json!({"jsonrpc": "2.0", "id": call["id"], member: value});
     kept.calls.push((headers, call.clone()));
-    let play = if call["method"] == "tasks/cancel" { None } else { kept.plays.pop_front() };
+    let play = if call["method"] == "tasks/cancel" { kept.cancel_plays.pop_front() } else { kept.plays.pop_front() };
     let stalls = matches!(play, Some(Play::Stall(_)));
     match play {
         None => Json(reply("result", kept.task.clone())).into_response(),

@@ -1,8 +1,13 @@
+use domain::{reports::conversations::retention, tasks::Tasks};
+use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::json;
 use types::Timestamp;
 
 use super::{Desk, conversation_of, each, path_of, text};
-use crate::harness::{Script, eventually, final_state, message, message_with};
+use crate::{
+    door::Depot,
+    harness::{Script, Store, TestApp, eventually, final_state, message, message_with},
+};
 
 async fn stored_tasks(desk: &Desk) -> i64 {
     desk.app.sql.count("tasks").await
@@ -118,4 +123,50 @@ async fn retention_deletes_only_its_own_teams_old_tasks_that_do_not_run() {
     assert_eq!(owner.get("/usage").await.ok()["totals"]["tasks"], 3);
     keeper.get(&path_of(&kept)).await.ok();
     provider.release();
+}
+
+#[tokio::test]
+async fn retention_spares_a_task_that_is_resumed_while_it_deletes() {
+    let desk = Desk::open().await;
+    let Desk { app, owner, caller, .. } = &desk;
+    let (resumed, _) = (caller.ask("Bolts?").await, caller.ask("Nuts?").await);
+    app.sql.run("DELETE FROM jobs; INSERT INTO jobs (name, due_at) VALUES ('retention', 99999999999999)").await;
+    owner.patch("/team", json!({"retention_days": 7})).await.ok();
+    app.sql.run("UPDATE tasks SET state = 'input_required', updated_at = updated_at - 8 * 86400000").await;
+    let resume =
+        "UPDATE tasks SET state = 'working', updated_at = updated_at + 8 * 86400000 WHERE history LIKE '%Bolts%'";
+
+    app.sql.overtake(resume, retention::enforce(Tasks::clone(&app.app))).await.unwrap();
+
+    assert_eq!(each(&owner.items(&format!("{}/tasks", conversation_of(&resumed))).await, "id"), json!([resumed["id"]]));
+    assert_eq!(owner.get(&conversation_of(&resumed)).await.ok()["tasks"], 1);
+}
+
+fn is_on_disk(app: &TestApp, text: &str) -> bool {
+    // Another process reads, since closing one of SQLite's files would drop the locks of this one.
+    let search = std::process::Command::new("grep").args(["-rqF", text]).arg(app.data_dir()).status().unwrap();
+    assert!(matches!(search.code(), Some(0 | 1)), "{search}");
+    search.success()
+}
+
+#[tokio::test]
+async fn erasing_beside_a_backup_says_so_lets_sends_through_and_overwrites_the_text_afterwards() {
+    for restarts in [false, true] {
+        let Depot { mut app, owner, alder, .. } = Depot::on(TestApp::on(Store::sqlite(), &[]).await).await;
+        let erased = alder.ask("The vault's code is tangerine.").await;
+        let reader = app.store.connect().await;
+        let backup = reader.0.begin().await.unwrap();
+        backup.execute_unprepared("SELECT count(*) FROM tasks").await.unwrap();
+
+        assert_eq!(owner.delete(&conversation_of(&erased)).await.status, 202);
+        assert_eq!(alder.error_code("GetTask", json!({"id": erased["id"]})).await, -32001);
+        assert_eq!(alder.ask("Bolts?").await["status"]["state"], "TASK_STATE_COMPLETED");
+        assert!(is_on_disk(&app, "tangerine"));
+
+        if restarts {
+            app.restart().await;
+        }
+        backup.commit().await.unwrap();
+        eventually("the text is overwritten", async || !is_on_disk(&app, "tangerine")).await;
+    }
 }

@@ -1,19 +1,20 @@
 //! The engine that asks a counterparty. [`up`] says what goes to it, and [`down`] what comes back.
 
+mod cancel;
 mod down;
 mod up;
 
 use std::{collections::HashMap, time::Duration};
 
 use a2a::Part;
-use a2a_client::call::{CallEvent, Client, Earlier, Outgoing, RunningCall};
+use a2a_client::call::{CallEvent, Earlier, Outgoing, RunningCall};
 use async_trait::async_trait;
 use http::HeaderMap;
 use serde::{Deserialize, Serialize};
-use tokio::sync::oneshot;
 use types::{CounterpartyId, TeamId, Timestamp, agents::UpstreamOptions, tasks::TaskState};
 
-use self::down::AnswerRelay;
+pub(crate) use self::cancel::abandon;
+use self::{cancel::Unclaimed, down::AnswerRelay};
 use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput};
 use crate::{
     Error, ErrorKind, Result,
@@ -147,25 +148,20 @@ impl Upstream {
         }
     }
 
-    /// Runs apart from the turn: if that is cancelled before the counterparty has named its task, this cancels it.
+    /// Runs apart from the turn, so that the counterparty's task is known and cancelled even if the turn stops first.
     async fn ask(&self, outgoing: Outgoing, headers: HeaderMap, earlier: Earlier) -> Result<RunningCall, NotCalled> {
         let (app, team, id) = (self.app.clone(), self.team, self.counterparty);
-        let (tell, told) = oneshot::channel();
-        tokio::spawn(async move {
+        let asking = tokio::spawn(async move {
             let asked = call::ask(&app, team, id, &outgoing, &headers, Fit::Adapted, earlier).await;
-            if let Err(Ok(mut unwanted)) = tell.send(asked)
-                && !app.handing_over.is_cancelled()
-                && let Ok(Some(CallEvent::Began { task_id: Some(task_id), .. })) = unwanted.next().await
-            {
-                drop(unwanted.client().cancel(&task_id).await);
-            }
+            asked.map(|call| Unclaimed { app, counterparty: id, call: Some(call) })
         });
-        told.await.map_err(Error::internal)?
+        let claimed = asking.await.map_err(Error::internal)??.call.take();
+        Ok(claimed.ok_or_else(|| Error::internal("a call was claimed twice"))?)
     }
 
     /// The message is never sent again, because the counterparty may have acted on it.
     async fn take_up(&self, turn: &TurnInput, task: &UpstreamTask) -> Result<RunningCall, Failure> {
-        let client = self.client_for(task).await?;
+        let client = cancel::client_for(&self.app, self.team, task).await?;
         let task_id = match &task.task_id {
             Some(task_id) => task_id.clone(),
             None => {
@@ -175,16 +171,6 @@ impl Upstream {
             }
         };
         Ok(client.follow(task_id, turn.setting.has_artifacts))
-    }
-
-    async fn cancel(&self, task: &UpstreamTask, task_id: &str) -> Result<(), NotCalled> {
-        Ok(self.client_for(task).await?.cancel(task_id).await.map(drop)?)
-    }
-
-    /// For a task that has begun. Every call names its caller.
-    async fn client_for(&self, task: &UpstreamTask) -> Result<Client, NotCalled> {
-        let client = call::client_of(&self.app, self.team, task.counterparty).await?;
-        Ok(client.with_headers(up::headers(&task.caller, HeaderMap::new())))
     }
 }
 
@@ -201,15 +187,6 @@ impl Engine for Upstream {
 
     fn outlives_us(&self) -> bool {
         true
-    }
-
-    async fn abandon(&self, state: &str) {
-        if let Some(task) = UpstreamTask::kept_as(state).filter(|task| !task.has_ended)
-            && let Some(task_id) = &task.task_id
-            && let Err(cause) = self.cancel(&task, task_id).await
-        {
-            tracing::info!(counterparty = %task.counterparty, cause = ?cause.to_string(), "an upstream task was not cancelled");
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Accounts: an email, a password, and a place in one or more teams.
 
+pub(crate) mod allowances;
 mod password;
 pub(crate) mod throttle;
 

@@ -6,7 +6,7 @@ use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use types::accounts::SHORTEST_PASSWORD as SHORTEST;
 use unicode_normalization::UnicodeNormalization;
 
@@ -48,13 +48,16 @@ pub async fn verify(password: &str, stored: Option<&str>) -> Result<bool> {
     .await
 }
 
+pub(super) async fn wait_for_slot(slots: &Semaphore) -> Result<SemaphorePermit<'_>> {
+    let slot = tokio::time::timeout(PATIENCE, slots.acquire()).await.ok().and_then(Result::ok);
+    slot.ok_or_else(|| Error::new(ErrorKind::Throttled, "Too many people are signing in. Try again shortly."))
+}
+
 async fn in_hashing_slot<T: Send + 'static>(
     password: &str,
     work: impl FnOnce(&[u8]) -> T + Send + 'static,
 ) -> Result<T> {
-    let Ok(Ok(slot)) = tokio::time::timeout(PATIENCE, HASHING.acquire()).await else {
-        return Err(Error::new(ErrorKind::Throttled, "Too many people are signing in. Try again shortly."));
-    };
+    let slot = wait_for_slot(&HASHING).await?;
     // Keyboards differ in how they compose an accented letter.
     let password: String = password.nfkc().collect();
     let hashing = tokio::task::spawn_blocking(move || {

@@ -127,13 +127,13 @@ pub(crate) async fn move_off_team(db: &impl ConnectionTrait, account: UserId, te
     Ok(())
 }
 
-/// Removes the sign-ins, familiar networks and invitations that have run out.
+/// Removes the sign-ins, familiar networks and invitations that have run out, and the allowances that are full again.
 pub(crate) async fn sweep(app: People) -> Result<()> {
     let (db, now) = (&app.db.write, Timestamp::now());
     session::Entity::delete_many().filter(session::Column::ExpiresAt.lte(now)).exec(db).await?;
     familiar_network::Entity::delete_many().filter(familiar_network::Column::ExpiresAt.lte(now)).exec(db).await?;
     invitation::Entity::delete_many().filter(invitation::Column::ExpiresAt.lte(now)).exec(db).await?;
-    Ok(())
+    accounts::allowances::sweep(&app).await
 }
 
 fn proof(session: &Session) -> Proof {

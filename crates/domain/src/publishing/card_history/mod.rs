@@ -1,12 +1,15 @@
 //! Every version that a card has had, and what differs between two.
 
+mod patch;
 mod recording;
+mod storage;
 
 use a2a_client::{card::Card, diff};
 pub(crate) use recording::{record_change, record_start};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select,
 };
+pub(crate) use storage::has_skill;
 use types::{
     AgentId, Page, PageQuery, Timestamp,
     cards::{CardVersion, DiffQuery, VersionDiff},
@@ -18,11 +21,14 @@ use crate::{
     base::paging,
     people::Member,
     publishing::Publishing,
-    store::rows::{card_version, card_version::Column},
+    store::{
+        db::Transaction,
+        rows::{card_version, card_version::Column},
+    },
 };
 
 /// A version without its document.
-#[derive(DerivePartialModel)]
+#[derive(Clone, DerivePartialModel)]
 #[sea_orm(entity = "card_version::Entity")]
 struct VersionHead {
     number: i64,
@@ -54,17 +60,18 @@ pub async fn list(app: &Publishing, member: &Member, agent: AgentId, query: &Pag
 
 /// The oldest version, having none before it, is compared with itself.
 pub async fn diff(app: &Publishing, member: &Member, agent: AgentId, query: &DiffQuery) -> Result<VersionDiff> {
-    let db = &app.db.read;
+    let db = &app.db.begin_read().await?;
     let agent = member.find(db, agent).await?.id;
     let missing = || Error::not_found("version of this card");
     let numbered = |number| newest_first(agent).filter(Column::Number.eq(number));
-    let to = query.to.map_or_else(|| newest_first(agent), numbered).one(db).await?.ok_or_else(missing)?;
+    let head = |found: Select<card_version::Entity>| found.into_partial_model::<VersionHead>().one(db);
+    let to = head(query.to.map_or_else(|| newest_first(agent), numbered)).await?.ok_or_else(missing)?;
     let from = match query.from {
-        Some(number) => numbered(number).one(db).await?.ok_or_else(missing)?,
-        None => numbered(to.number - 1).one(db).await?.unwrap_or_else(|| to.clone()),
+        Some(number) => head(numbered(number)).await?.ok_or_else(missing)?,
+        None => head(numbered(to.number - 1)).await?.unwrap_or_else(|| to.clone()),
     };
-    let ((from, old), (to, new)) = (open(from)?, open(to)?);
-    Ok(VersionDiff { from, to, diff: diff::between(&old, &new) })
+    let (old, new) = (open(db, agent, &from).await?, open(db, agent, &to).await?);
+    Ok(VersionDiff { from: from.into(), to: to.into(), diff: diff::between(&old, &new) })
 }
 
 /// None for a card that is still as it began.
@@ -77,8 +84,6 @@ fn newest_first(agent: AgentId) -> Select<card_version::Entity> {
     card_version::Entity::find().filter(Column::AgentId.eq(agent)).order_by_desc(Column::Number)
 }
 
-fn open(row: card_version::Model) -> Result<(CardVersion, Card)> {
-    let card_version::Model { number, version, at, actor, action, subject, document, .. } = row;
-    let document = card_document::read(document.parse()?)?;
-    Ok((CardVersion { number, version, at, actor, action, subject }, document))
+async fn open(db: &Transaction, agent: AgentId, version: &VersionHead) -> Result<Card> {
+    card_document::read(storage::document(db, agent, version.number).await?)
 }

@@ -7,13 +7,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use sea_orm::{
-    ColumnTrait, Condition, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait, Select,
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, ExprTrait},
 };
 use types::{AgentId, SkillId, Timestamp};
 use uuid::Uuid;
 
+use super::storage::{self, NewVersion};
 use crate::{
     Error, Result,
     base::PublicUrl,
@@ -21,12 +21,11 @@ use crate::{
     publishing::{Publishing, card_document},
     store::{
         change,
-        json_text::JsonText,
+        db::Transaction,
         rows::{agent, attachment, audit, card_source, card_version, installation, skill},
     },
 };
 
-const KEPT_VERSIONS: i64 = 1_000;
 const AGENTS_AT_ONCE: usize = 100;
 const SOURCES_AT_ONCE: usize = 1_000;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -39,7 +38,7 @@ struct Cause<'a> {
     subject: &'a str,
 }
 
-pub(crate) async fn record_change(db: &DatabaseTransaction, entries: &[audit::Model]) -> Result<()> {
+pub(crate) async fn record_change(db: &Transaction, entries: &[audit::Model]) -> Result<()> {
     let mut touched = BTreeMap::new();
     for entry in entries {
         let cause = Cause { at: entry.at, actor: &entry.actor, action: &entry.action, subject: &entry.subject };
@@ -84,11 +83,11 @@ fn agents_touched_by(entry: &audit::Model) -> Select<agent::Entity> {
     agent::Entity::find().filter(touched)
 }
 
-async fn ids(db: &DatabaseTransaction, agents: Select<agent::Entity>) -> Result<Vec<AgentId>> {
+async fn ids(db: &Transaction, agents: Select<agent::Entity>) -> Result<Vec<AgentId>> {
     Ok(agents.select_only().column(agent::Column::Id).into_tuple().all(db).await?)
 }
 
-async fn record(db: &DatabaseTransaction, origin: &PublicUrl, causes: &BTreeMap<AgentId, Cause<'_>>) -> Result<()> {
+async fn record(db: &Transaction, origin: &PublicUrl, causes: &BTreeMap<AgentId, Cause<'_>>) -> Result<()> {
     let touched: Vec<AgentId> = causes.keys().copied().collect();
     for ids in touched.chunks(AGENTS_AT_ONCE) {
         let agents = agent::Entity::find().filter(agent::Column::Id.is_in(ids.iter().copied()));
@@ -106,7 +105,7 @@ async fn record(db: &DatabaseTransaction, origin: &PublicUrl, causes: &BTreeMap<
             let (number, before) = latest.get(&agent.id).map_or((0, ""), |(number, version)| (*number, version));
             if card_document::version_of(&document) != before {
                 let cause = causes[&agent.id];
-                versions.push(card_version::Model {
+                let row = card_version::Model {
                     agent_id: agent.id,
                     number: number + 1,
                     version: card_document::version_of(&document).into(),
@@ -114,12 +113,14 @@ async fn record(db: &DatabaseTransaction, origin: &PublicUrl, causes: &BTreeMap<
                     actor: cause.actor.into(),
                     action: cause.action.into(),
                     subject: cause.subject.into(),
-                    skill_ids: skills.iter().map(|skill| format!("{} ", skill.id)).collect(),
-                    document: JsonText::new(&document)?,
-                });
+                    skill_ids: String::new(),
+                    document: serde_json::to_string(&document).map_err(Error::internal)?,
+                    patch: None,
+                };
+                versions.push(NewVersion { row, skills: skills.iter().map(|skill| skill.id).collect() });
             }
         }
-        store_versions(db, versions).await?;
+        storage::add(db, versions).await?;
         store_sources(db, ids, sources).await?;
     }
     Ok(())
@@ -132,7 +133,7 @@ fn sources_of(agent: &agent::Model, skills: &[SkillHead]) -> impl Iterator<Item 
 }
 
 /// In the order of [`SkillHead::attached_to`].
-async fn skills_by_agent(db: &DatabaseTransaction, agents: &[AgentId]) -> Result<HashMap<AgentId, Vec<SkillHead>>> {
+async fn skills_by_agent(db: &Transaction, agents: &[AgentId]) -> Result<HashMap<AgentId, Vec<SkillHead>>> {
     let attached = attachment::Entity::find().filter(attachment::Column::AgentId.is_in(agents.iter().copied()));
     let used = attached.clone().select_only().column(attachment::Column::SkillId).into_query();
     let used = skill::Entity::find().filter(skill::Column::Id.in_subquery(used));
@@ -145,7 +146,7 @@ async fn skills_by_agent(db: &DatabaseTransaction, agents: &[AgentId]) -> Result
     Ok(skills)
 }
 
-async fn latest_versions(db: &DatabaseTransaction, agents: &[AgentId]) -> Result<HashMap<AgentId, (i64, String)>> {
+async fn latest_versions(db: &Transaction, agents: &[AgentId]) -> Result<HashMap<AgentId, (i64, String)>> {
     let latest = |column: &str| {
         Expr::cust(format!(
             "(SELECT {column} FROM card_versions WHERE agent_id = agents.id ORDER BY number DESC LIMIT 1)"
@@ -157,29 +158,16 @@ async fn latest_versions(db: &DatabaseTransaction, agents: &[AgentId]) -> Result
     Ok(found.into_iter().filter_map(|(agent, number, version)| Some((agent, number.zip(version)?))).collect())
 }
 
-async fn store_versions(db: &DatabaseTransaction, versions: Vec<card_version::Model>) -> Result<()> {
-    use card_version::Column::{AgentId, Number};
-    let overflow = versions.iter().filter(|new| new.number > KEPT_VERSIONS);
-    let overflow = overflow.map(|new| AgentId.eq(new.agent_id).and(Number.lte(new.number - KEPT_VERSIONS)));
-    let overflow = overflow.fold(Condition::any(), Condition::add);
-    if !overflow.is_empty() {
-        card_version::Entity::delete_many().filter(overflow).exec(db).await?;
-    }
-    let versions = versions.into_iter().map(IntoActiveModel::into_active_model);
-    card_version::Entity::insert_many(versions).exec_without_returning(db).await?;
-    Ok(())
-}
-
-async fn store_sources(db: &DatabaseTransaction, agents: &[AgentId], wanted: BTreeSet<(AgentId, Uuid)>) -> Result<()> {
+async fn store_sources(db: &Transaction, agents: &[AgentId], wanted: BTreeSet<(AgentId, Uuid)>) -> Result<()> {
     let stored = card_source::Entity::find().filter(card_source::Column::AgentId.is_in(agents.iter().copied()));
     let stored: BTreeSet<_> = stored.all(db).await?.iter().map(|row| (row.agent_id, row.source_id)).collect();
-    let outdated: BTreeSet<AgentId> = stored.symmetric_difference(&wanted).map(|(agent, _)| *agent).collect();
-    if outdated.is_empty() {
-        return Ok(());
+    let outdated = Vec::from_iter(stored.difference(&wanted).copied());
+    let of_agents = outdated.chunk_by(|a, b| a.0 == b.0).flat_map(|of_agent| of_agent.chunks(SOURCES_AT_ONCE));
+    for of_agent in Vec::from_iter(of_agents) {
+        let forget = card_source::Entity::delete_many().filter(card_source::Column::AgentId.eq(of_agent[0].0));
+        forget.filter(card_source::Column::SourceId.is_in(of_agent.iter().map(|(_, source)| *source))).exec(db).await?;
     }
-    let forget = card_source::Entity::delete_many();
-    forget.filter(card_source::Column::AgentId.is_in(outdated.iter().copied())).exec(db).await?;
-    let fresh: Vec<_> = wanted.into_iter().filter(|(agent, _)| outdated.contains(agent)).collect();
+    let fresh = Vec::from_iter(wanted.difference(&stored).copied());
     for some in fresh.chunks(SOURCES_AT_ONCE) {
         let rows = some.iter().map(|&(agent_id, source_id)| card_source::Model { agent_id, source_id });
         card_source::Entity::insert_many(rows.map(IntoActiveModel::into_active_model))

@@ -14,7 +14,7 @@ use crate::{
     Result,
     catalog::skills,
     people::Member,
-    publishing::{Publishing, readers},
+    publishing::{Publishing, card_history, readers},
     store::rows::{agent, attachment, card_reader, card_version, link},
 };
 
@@ -38,7 +38,7 @@ pub async fn impact(app: &Publishing, member: &Member, skill: SkillId, only: Opt
         .column(card_version::Column::Number)
         .filter(card_version::Column::AgentId.into_expr().equals(card_reader::Column::AgentId.as_column_ref()))
         .filter(card_version::Column::Version.into_expr().equals(card_reader::Column::Version.as_column_ref()))
-        .filter(card_version::Column::SkillIds.contains(skill.to_string()));
+        .filter(card_history::has_skill(skill));
     let holders = readers::recent()
         .filter(card_reader::Column::AgentId.in_subquery(users))
         .filter(Expr::exists(with_skill.into_query()))

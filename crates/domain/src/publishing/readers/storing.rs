@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use sea_orm::{
-    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
 use types::{AgentId, Timestamp};
@@ -16,7 +16,10 @@ use crate::{
     Result,
     base::time::{DAY, MOST_DAYS},
     publishing::Publishing,
-    store::rows::{card_fetch, card_reader, card_version},
+    store::{
+        db::Transaction,
+        rows::{card_fetch, card_reader, card_version},
+    },
 };
 
 /// Readers without a key that are kept for one card. Partners are always kept.
@@ -127,7 +130,7 @@ fn reader_row(app: &Publishing, agent: AgentId, kind: FetchKind, tally: Tally) -
     })
 }
 
-async fn add_counts(db: &DatabaseTransaction, counts: Vec<card_fetch::Model>) -> Result<()> {
+async fn add_counts(db: &Transaction, counts: Vec<card_fetch::Model>) -> Result<()> {
     use card_fetch::Column::{AgentId, Day, Fetches, Presented, Served};
     let mut add = OnConflict::columns([AgentId, Day, Served, Presented]);
     add.value(Fetches, Expr::cust("card_fetches.fetches + excluded.fetches"));
@@ -136,7 +139,7 @@ async fn add_counts(db: &DatabaseTransaction, counts: Vec<card_fetch::Model>) ->
     Ok(())
 }
 
-async fn add_readers(db: &DatabaseTransaction, readers: &[card_reader::Model]) -> Result<()> {
+async fn add_readers(db: &Transaction, readers: &[card_reader::Model]) -> Result<()> {
     use card_reader::Column::{AgentId, Fetches, LastSeenAt, Presented, Reader, Software, Version, VersionSince};
     // Another replica may already have written a later fetch.
     const IS_LATER: &str = "excluded.last_seen_at >= card_readers.last_seen_at";
@@ -160,7 +163,7 @@ async fn add_readers(db: &DatabaseTransaction, readers: &[card_reader::Model]) -
 }
 
 /// Those seen only once go first, so that a flood does not push out the readers who keep coming back.
-async fn evict_anonymous(db: &DatabaseTransaction, cards: Vec<AgentId>) -> Result<()> {
+async fn evict_anonymous(db: &Transaction, cards: Vec<AgentId>) -> Result<()> {
     use card_reader::Column::{AgentId as Agent, Fetches, LastSeenAt, PartnerId, Reader};
     let anonymous = || card_reader::Entity::find().filter(PartnerId.is_null()).select_only();
     let crowded = anonymous().column(Agent).filter(Agent.is_in(cards)).group_by(Agent);

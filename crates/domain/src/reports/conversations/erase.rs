@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use sea_orm::{
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select,
+    ColumnTrait, Condition, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
 use types::{ConversationId, TaskId, Timestamp, conversations::Erasure, tasks::TaskState};
@@ -14,6 +14,7 @@ use crate::{
     people::Member,
     store::{
         change::AuditEntry,
+        db::Scrub,
         rows::{conversation, erasure, task, task::Column},
         scoped::Scoped,
     },
@@ -28,7 +29,7 @@ const CANCELED_AT_ONCE: usize = 32;
 const WIND_DOWN: Duration = Duration::from_secs(3);
 
 /// Cancels the tasks that have not ended, and deletes all. The caller's next message begins the conversation anew.
-pub async fn erase(app: &Tasks, member: &Member, id: ConversationId, Erasure { thread }: Erasure) -> Result<()> {
+pub async fn erase(app: &Tasks, member: &Member, id: ConversationId, Erasure { thread }: Erasure) -> Result<Scrub> {
     use erasure::Column::{AskedAt, ConversationId, Thread};
     let change = member.begin_change(app).await?;
     let conversation = super::describe(change.db(), super::find(change.db(), member, id).await?).await?;
@@ -48,19 +49,20 @@ pub async fn erase(app: &Tasks, member: &Member, id: ConversationId, Erasure { t
     app.jobs.spawn(carry_out(app.clone(), erasure)).await.map_err(Error::internal)?
 }
 
-pub(super) async fn carry_out(app: Tasks, erasure: erasure::Model) -> Result<()> {
+pub(super) async fn carry_out(app: Tasks, erasure: erasure::Model) -> Result<Scrub> {
     let id = erasure.conversation_id;
-    let mut tasks = task::Entity::owned_by(id).filter(Column::CreatedAt.lte(erasure.asked_at));
+    let mut erased = Column::CreatedAt.lte(erasure.asked_at);
     if !erasure.thread.is_empty() {
-        tasks = tasks.filter(scan::in_thread(&erasure.thread)?);
+        erased = erased.and(scan::in_thread(&erasure.thread)?);
     }
+    let tasks = task::Entity::owned_by(id).filter(erased.clone());
     let conversation = conversation::Entity::find_by_id(id).one(&app.db.read).await?;
     let conversation = conversation.ok_or_else(|| Error::not_found("conversation"))?;
     // Waiting tasks first, since a reply can make one a working task.
     for state in [TaskState::InputRequired, TaskState::Working] {
         cancel_all(&app, (&conversation).into(), tasks.clone().filter(scan::in_state(state))).await?;
     }
-    delete(&app, id, tasks).await?;
+    delete(&app, id, Condition::all().add(erased)).await?;
     let done = erasure::Entity::delete_by_id((id, erasure.thread));
     done.filter(erasure::Column::AskedAt.eq(erasure.asked_at)).exec(&app.db.write).await?;
     Ok(app.db.scrub().await?)
@@ -86,17 +88,14 @@ async fn cancel(app: &Tasks, conversation: ConversationKey, id: TaskId) -> Resul
     Ok(())
 }
 
-/// Deletes `tasks`, which are all of `conversation`, a few per transaction.
-pub(in crate::reports) async fn delete(
-    app: &Tasks,
-    conversation: ConversationId,
-    tasks: Select<task::Entity>,
-) -> Result<()> {
-    let oldest_first = tasks.order_by_asc(Column::UpdatedAt);
+/// Deletes the tasks of `conversation` that meet `wanted`, a few per transaction.
+pub(in crate::reports) async fn delete(app: &Tasks, conversation: ConversationId, wanted: Condition) -> Result<()> {
+    let oldest_first = task::Entity::owned_by(conversation).filter(wanted.clone()).order_by_asc(Column::UpdatedAt);
     while !app.jobs.stopping.is_cancelled() {
         let (heads, has_more) = scan::heads(&app.db.read, oldest_first.clone(), None, DELETED_AT_ONCE).await?;
         let db = app.db.begin_write().await?;
-        let these = Column::Id.is_in(heads.iter().map(|head| head.id));
+        // A task may have been resumed since its head was read.
+        let these = wanted.clone().add(Column::Id.is_in(heads.iter().map(|head| head.id)));
         let deleted = task::Entity::delete_many().filter(these).exec(&db).await?.rows_affected;
         let count = conversation::Column::Tasks;
         let lower = conversation::Entity::update_many().col_expr(count, Expr::col(count).sub(deleted.cast_signed()));

@@ -7,7 +7,7 @@ mod declined;
 pub(super) mod erase;
 mod export;
 pub(super) mod indexing;
-pub(super) mod retention;
+pub mod retention;
 pub mod tasks;
 mod view;
 mod word_search;

@@ -1,19 +1,16 @@
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, sea_query::ExprTrait};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, sea_query::ExprTrait};
 use types::{ConversationId, Timestamp, tasks::TaskState};
 
 use super::{erase, has_task};
 use crate::{
     Result,
     base::time::DAY,
-    store::{
-        rows::{conversation, erasure, task, team},
-        scoped::Scoped,
-    },
+    store::rows::{conversation, erasure, task, team},
     tasks::Tasks,
 };
 
 /// Deletes the tasks that are past their team's retention, and finishes the erasures that a stop cut short.
-pub(crate) async fn enforce(app: Tasks) -> Result<()> {
+pub async fn enforce(app: Tasks) -> Result<()> {
     let db = &app.db.read;
     for erasure in erasure::Entity::find().all(db).await? {
         erase::carry_out(app.clone(), erasure).await?;
@@ -26,7 +23,7 @@ pub(crate) async fn enforce(app: Tasks) -> Result<()> {
         let due = conversation::Entity::find().filter(conversation::Column::TeamId.eq(team.id));
         let due = due.filter(has_task(expired.clone())).select_only().column(conversation::Column::Id);
         for conversation in due.into_tuple::<ConversationId>().all(db).await? {
-            erase::delete(&app, conversation, task::Entity::owned_by(conversation).filter(expired.clone())).await?;
+            erase::delete(&app, conversation, Condition::all().add(expired.clone())).await?;
             has_deleted = true;
         }
     }

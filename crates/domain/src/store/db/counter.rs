@@ -1,11 +1,12 @@
 //! Reading the generation counter, which every request to a card or a door waits for.
 
+use futures::TryFutureExt;
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbErr, RuntimeErr, Statement,
-    sqlx::{self, Connection, PgConnection, SqliteConnection},
+    ConnectionTrait, DbErr, RuntimeErr, Statement,
+    sqlx::{self, Connection, PgConnection, Row, SqliteConnection},
 };
 
-use super::Db;
+use super::{Db, Transaction, pool::Breaker};
 
 const READ_COUNTER: &str = "SELECT generation FROM installation";
 
@@ -17,7 +18,7 @@ pub(crate) struct CounterReader {
 
 enum OwnConnection {
     Sqlite(SqliteConnection),
-    Postgres(PgConnection),
+    Postgres(PgConnection, Breaker),
 }
 
 impl CounterReader {
@@ -32,8 +33,7 @@ impl CounterReader {
         {
             return Ok(number);
         }
-        let fresh = async { self.read_on(acquire(&self.db).await?).await };
-        fresh.await.map_err(failed)
+        self.read_on(acquire(&self.db).await?).await
     }
 
     /// SQLite folds its journal into the database when the last connection closes.
@@ -44,21 +44,32 @@ impl CounterReader {
         }
     }
 
-    async fn read_on(&mut self, mut held: OwnConnection) -> sqlx::Result<i64> {
+    async fn read_on(&mut self, mut held: OwnConnection) -> Result<i64, DbErr> {
         let number = match &mut held {
-            OwnConnection::Sqlite(connection) => sqlx::query_scalar(READ_COUNTER).fetch_one(connection).await?,
-            OwnConnection::Postgres(connection) => sqlx::query_scalar(READ_COUNTER).fetch_one(connection).await?,
+            OwnConnection::Sqlite(connection) => {
+                sqlx::query_scalar(READ_COUNTER).fetch_one(connection).await.map_err(failed)?
+            }
+            // Not prepared, so that it takes one round trip and no transaction.
+            OwnConnection::Postgres(connection, breaker) if self.db.door.is_behind_pooler() => {
+                let row = breaker.guard(sqlx::raw_sql(READ_COUNTER).fetch_one(connection).map_err(failed)).await?;
+                row.try_get(0).map_err(failed)?
+            }
+            OwnConnection::Postgres(connection, breaker) => {
+                breaker.guard(sqlx::query_scalar(READ_COUNTER).fetch_one(connection).map_err(failed)).await?
+            }
         };
         self.held = Some(held);
         Ok(number)
     }
 }
 
-async fn acquire(db: &Db) -> sqlx::Result<OwnConnection> {
+async fn acquire(db: &Db) -> Result<OwnConnection, DbErr> {
+    let (door, breaker) = db.door.current();
     Ok(if db.is_shared() {
-        OwnConnection::Postgres(db.door.get_postgres_connection_pool().acquire().await?.detach())
+        let connection = breaker.guard(door.get_postgres_connection_pool().acquire().map_err(failed)).await?;
+        OwnConnection::Postgres(connection.detach(), breaker)
     } else {
-        OwnConnection::Sqlite(db.door.get_sqlite_connection_pool().acquire().await?.detach())
+        OwnConnection::Sqlite(door.get_sqlite_connection_pool().acquire().await.map_err(failed)?.detach())
     })
 }
 
@@ -67,7 +78,7 @@ fn failed(cause: sqlx::Error) -> DbErr {
 }
 
 /// The counter as `transaction` sees it.
-pub(crate) async fn read_in(transaction: &DatabaseTransaction) -> crate::Result<i64> {
+pub(crate) async fn read_in(transaction: &Transaction) -> crate::Result<i64> {
     let row =
         transaction.query_one_raw(Statement::from_string(transaction.get_database_backend(), READ_COUNTER)).await?;
     Ok(row.ok_or_else(|| crate::Error::internal("the installation row is missing"))?.try_get_by_index(0)?)

@@ -1,28 +1,35 @@
 //! Connections to SQLite or PostgreSQL.
 
 pub(crate) mod counter;
+mod pool;
+mod postgres;
+mod scrub;
 pub mod transfer;
+mod watchdog;
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use futures::{TryFutureExt, future::BoxFuture};
 use migrations::{Migrator, MigratorTrait};
+pub(crate) use pool::{Pool, Transaction};
+pub use scrub::Scrub;
 use sea_orm::{
-    AccessMode, ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
-    IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
-    sqlx::{
-        Executor,
-        sqlite::{SqliteJournalMode, SqliteSynchronous},
-    },
+    ConnectOptions, ConnectionTrait, Database, DbBackend, DbErr,
+    sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous},
 };
+use tokio_util::task::AbortOnDropHandle;
 
+use self::{
+    pool::Breaker,
+    postgres::{Route, Server},
+    scrub::Scrubs,
+    watchdog::Watchdog,
+};
 use super::rows::audit;
 
 /// How long a caller waits for a database that is away before it is told so.
 const PATIENCE: Duration = Duration::from_secs(5);
 const MIGRATION_LOCK: i64 = 0x646f_6f72_706c_6174;
-/// A replica that vanishes in mid-transaction would otherwise hold its locks, and so the others, for hours.
-const SESSION_TIMEOUTS: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '15s'";
 const WRITER_PRAGMAS: &[(&str, &str)] = &[
     // Erased conversations must not stay in free pages.
     ("secure_delete", "on"),
@@ -36,18 +43,19 @@ const WRITER_PRAGMAS: &[(&str, &str)] = &[
 const DOOR_PRAGMAS: &[(&str, &str)] = &[("cache_size", "-8192")];
 
 /// Runs inside each change just before it commits, with the change's audit entries.
-pub(crate) type ChangeHook =
-    for<'a> fn(&'a DatabaseTransaction, &'a [audit::Model]) -> BoxFuture<'a, crate::Result<()>>;
+pub(crate) type ChangeHook = for<'a> fn(&'a Transaction, &'a [audit::Model]) -> BoxFuture<'a, crate::Result<()>>;
 
 /// An open database. Outside this crate it can only be passed back in, or closed.
 #[derive(Clone)]
 pub struct Db {
     pub(crate) change_hook: ChangeHook,
-    pub(crate) read: DatabaseConnection,
+    pub(crate) read: Pool,
     /// A single connection on SQLite: using it while holding a transaction of [`Db::begin_write`] times out.
-    pub(crate) write: DatabaseConnection,
+    pub(crate) write: Pool,
     /// Apart from `read`, so that a slow report never holds up the door.
-    pub(crate) door: DatabaseConnection,
+    pub(crate) door: Pool,
+    scrubs: Arc<Scrubs>,
+    watchdog: Option<Arc<AbortOnDropHandle<()>>>,
 }
 
 impl Db {
@@ -55,7 +63,8 @@ impl Db {
     pub(crate) async fn sqlite(file: &Path, change_hook: ChangeHook) -> Result<Self, DbErr> {
         let pool = |size: u32, pragmas: &'static [(&str, &str)]| {
             let file = file.to_owned();
-            let mut options = pool_options("sqlite:doorplate", size);
+            let mut options = ConnectOptions::new("sqlite:doorplate");
+            options.max_connections(size).acquire_timeout(PATIENCE).sqlx_logging(false).test_before_acquire(false);
             options.map_sqlx_sqlite_opts(move |sqlite| {
                 let sqlite = sqlite
                     .filename(&file)
@@ -65,23 +74,18 @@ impl Db {
                     .busy_timeout(PATIENCE);
                 pragmas.iter().fold(sqlite, |sqlite, &(name, value)| sqlite.pragma(name, value))
             });
-            Database::connect(options)
+            Database::connect(options).map_ok(|connections| Pool::new(connections, Breaker::default(), Route::Direct))
         };
-        let write = pool(1, WRITER_PRAGMAS).await?;
-        Self { change_hook, write, read: pool(4, &[]).await?, door: pool(2, DOOR_PRAGMAS).await? }.migrated().await
+        let (write, read, door) = (pool(1, WRITER_PRAGMAS).await?, pool(4, &[]).await?, pool(2, DOOR_PRAGMAS).await?);
+        Self { change_hook, write, read, door, scrubs: Arc::default(), watchdog: None }.migrated().await
     }
 
     /// Connects to PostgreSQL and migrates it as needed.
     pub(crate) async fn postgres(url: &str, change_hook: ChangeHook) -> Result<Self, DbErr> {
-        let pool = |size: u32| {
-            let mut options = pool_options(url, size);
-            options.test_before_acquire_if_idle_for(Duration::from_secs(1));
-            options.map_sqlx_postgres_pool_opts(|pool| {
-                pool.after_connect(|session, _| Box::pin(session.execute(SESSION_TIMEOUTS).map_ok(drop)))
-            });
-            Database::connect(options)
-        };
-        Self { change_hook, write: pool(4).await?, read: pool(6).await?, door: pool(2).await? }.migrated().await
+        let mut watchdog = Watchdog::new(Server::reach(url).await?);
+        let (write, read, door) = (watchdog.pool(4), watchdog.pool(6), watchdog.pool(2));
+        let db = Self { change_hook, write, read, door, scrubs: Arc::default(), watchdog: None }.migrated().await?;
+        Ok(Self { watchdog: Some(Arc::new(AbortOnDropHandle::new(tokio::spawn(watchdog.run())))), ..db })
     }
 
     async fn migrated(self) -> Result<Self, DbErr> {
@@ -91,7 +95,7 @@ impl Db {
             let wait = format!("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})");
             transaction.execute_unprepared(&wait).await?;
         }
-        Migrator::up(&transaction, None).await?;
+        Migrator::up(&transaction.inner, None).await?;
         transaction.commit().await?;
         Ok(self)
     }
@@ -101,37 +105,20 @@ impl Db {
         self.write.get_database_backend() == DbBackend::Postgres
     }
 
-    pub(crate) async fn begin_write(&self) -> Result<DatabaseTransaction, DbErr> {
-        let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
-        self.write.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await
+    pub(crate) async fn begin_write(&self) -> Result<Transaction, DbErr> {
+        self.write.begin_write().await
     }
 
     /// A transaction in which every query sees the same moment.
-    pub(crate) async fn begin_read(&self) -> Result<DatabaseTransaction, DbErr> {
-        if self.is_shared() {
-            self.read.begin_with_config(Some(IsolationLevel::RepeatableRead), Some(AccessMode::ReadOnly)).await
-        } else {
-            self.read.begin().await
-        }
-    }
-
-    /// Has SQLite overwrite deleted rows in its files now, and not at some later checkpoint.
-    pub(crate) async fn scrub(&self) -> Result<(), DbErr> {
-        if !self.is_shared() {
-            self.write.execute_unprepared("PRAGMA wal_checkpoint(TRUNCATE)").await?;
-        }
-        Ok(())
+    pub(crate) async fn begin_read(&self) -> Result<Transaction, DbErr> {
+        self.read.begin_read().await
     }
 
     pub async fn close(&self) -> Result<(), DbErr> {
-        self.door.close_by_ref().await?;
-        self.read.close_by_ref().await?;
-        self.write.close_by_ref().await
+        self.door.close().await?;
+        self.read.close().await?;
+        self.write.close().await?;
+        self.watchdog.iter().for_each(|watchdog| watchdog.abort());
+        Ok(())
     }
-}
-
-fn pool_options(url: &str, size: u32) -> ConnectOptions {
-    let mut options = ConnectOptions::new(url);
-    options.max_connections(size).acquire_timeout(PATIENCE).sqlx_logging(false).test_before_acquire(false);
-    options
 }

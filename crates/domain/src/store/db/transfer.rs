@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityName, EntityTrait, QueryResult, Statement, Value,
+    ConnectionTrait, DbBackend, DbErr, EntityName, EntityTrait, QueryResult, Statement, Value,
     sea_query::{Alias, Asterisk, Expr, ExprTrait, Order, Query},
 };
 use uuid::Uuid;
 
-use super::Db;
+use super::{Db, Transaction};
 use crate::store::rows::{task_file, user};
 
 const ROWS_PER_INSERT: u64 = 200;
@@ -45,7 +45,7 @@ pub async fn copy(sqlite: &Db, postgres: &Db) -> Result<u64, DbErr> {
     Ok(rows)
 }
 
-async fn copy_table(source: &DatabaseTransaction, target: &DatabaseTransaction, table: &str) -> Result<u64, DbErr> {
+async fn copy_table(source: &Transaction, target: &Transaction, table: &str) -> Result<u64, DbErr> {
     const COLUMNS: &str = "SELECT column_name::text, data_type::text FROM information_schema.columns \
         WHERE table_schema = current_schema() AND table_name = $1";
     let columns = Statement::from_sql_and_values(DbBackend::Postgres, COLUMNS, [table.into()]);

@@ -3,8 +3,6 @@
 use sea_orm::entity::prelude::*;
 use types::{AgentId, Timestamp};
 
-use crate::store::json_text::JsonText;
-
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "card_versions")]
 pub struct Model {
@@ -18,10 +16,12 @@ pub struct Model {
     pub actor: String,
     pub action: String,
     pub subject: String,
-    /// The ids of the skills on the card, joined by spaces.
+    /// The ids of the skills on the card, joined by spaces. Empty in a version that `card_skills` covers.
     pub skill_ids: String,
-    /// Without signatures.
-    pub document: JsonText<serde_json::Value>,
+    /// JSON, without signatures. Empty where there is a patch.
+    pub document: String,
+    /// What makes this version's document of the next one's.
+    pub patch: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

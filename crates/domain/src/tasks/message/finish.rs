@@ -9,7 +9,7 @@ use super::turn::{Turn, TurnResult};
 use crate::{
     Error, ErrorKind, Result,
     base::retry,
-    engines::{Ending, Failure, Usage},
+    engines::{self, Ending, Failure, Usage},
     tasks::{
         TaskRecord,
         files::MAX_TASK_FILE_BYTES,
@@ -60,7 +60,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
     let is_given_up =
         matches!(turn.live.progress().record.state, TaskState::Failed | TaskState::Canceled | TaskState::Rejected);
     if let Some(state) = ended.engine_state.filter(|_| is_given_up) {
-        turn.engine.abandon(&state).await;
+        engines::abandon(&turn.app, turn.conversation.team, &state).await;
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sea_orm::{
-    DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
+    EntityTrait, IntoActiveModel, Iterable,
     sea_query::{Expr, ExprTrait, Iden, OnConflict},
 };
 use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp, tasks::TaskState};
@@ -12,7 +12,10 @@ use uuid::Uuid;
 use crate::{
     Result,
     engines::Usage,
-    store::rows::{conversation, meter, usage},
+    store::{
+        db::Transaction,
+        rows::{conversation, meter, usage},
+    },
     tasks::{ConversationKey, TaskRecord, limits::now_nanos},
 };
 
@@ -111,7 +114,7 @@ impl Ledger {
     }
 
     /// Returns the meters as they now stand.
-    pub async fn store(self, db: &DatabaseTransaction) -> Result<Vec<meter::Model>> {
+    pub async fn store(self, db: &Transaction) -> Result<Vec<meter::Model>> {
         use conversation::Column as C;
         use meter::Column as M;
         use usage::Column as U;

@@ -2,12 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sea_orm::{ColumnTrait, Condition, DatabaseConnection, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter};
 use types::{ConversationId, TaskId};
 
 use crate::{
     Result,
-    store::{batch::Batcher, db::Db, rows::task},
+    store::{
+        batch::Batcher,
+        db::{Db, Pool},
+        rows::task,
+    },
     tasks::record::RetryKey,
 };
 
@@ -27,7 +31,7 @@ pub(crate) fn start(db: &Db) -> Loader {
     Batcher::start(MOST_AT_ONCE, move |wanted| load(db.clone(), wanted))
 }
 
-async fn load(db: DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<task::Model>>>> {
+async fn load(db: Pool, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<task::Model>>>> {
     let (mut ids, mut keys) = (HashSet::new(), HashSet::new());
     for wanted in &wanted {
         match wanted {

@@ -5,16 +5,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use sea_orm::{
-    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, sea_query::Expr,
-};
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, sea_query::Expr};
 use types::{TaskId, Timestamp};
 use uuid::Uuid;
 
 use crate::{
     Result,
     engines::{CallSize, Usage},
-    store::rows::{meter, reservation, reservation::Column},
+    store::{
+        db::Transaction,
+        rows::{meter, reservation, reservation::Column},
+    },
 };
 
 const ROWS_PER_INSERT: usize = 32;
@@ -45,7 +46,7 @@ pub(super) struct Reservations {
 }
 
 impl Reservations {
-    pub async fn of(db: &DatabaseTransaction, tasks: Vec<TaskId>) -> Result<Self> {
+    pub async fn of(db: &Transaction, tasks: Vec<TaskId>) -> Result<Self> {
         if tasks.is_empty() {
             return Ok(Self::default());
         }
@@ -90,7 +91,7 @@ impl Reservations {
 
     /// Decides on what was asked for, by the places of the writes. The batch holds the lock on each of the `meters`,
     /// so no other replica decides or charges for those partners until it commits.
-    pub async fn store(mut self, db: &DatabaseTransaction, meters: &[meter::Model]) -> Result<Vec<(usize, Grant)>> {
+    pub async fn store(mut self, db: &Transaction, meters: &[meter::Model]) -> Result<Vec<(usize, Grant)>> {
         // The row of a task whose write lost stays as it is.
         self.rows.retain(|task, _| self.changed.contains(task));
         if !self.changed.is_empty() {

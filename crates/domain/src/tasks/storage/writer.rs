@@ -5,8 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::TryFutureExt;
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
-    UpdateMany,
+    ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, UpdateMany,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
 use types::{FileId, ReplicaId, TaskId, Timestamp, tasks::TaskState};
@@ -20,7 +19,7 @@ use crate::{
     engines::Usage,
     store::{
         batch::Batcher,
-        db::Db,
+        db::{Db, Transaction},
         rows::{task, task::Column, task_file},
     },
     tasks::{ConversationKey, limits::Meters},
@@ -68,7 +67,10 @@ pub(crate) enum WriteKind {
     Reserve(Wanted),
     /// Moves a working task from the given replica to the one in the row.
     Adopt(ReplicaId),
-    Cancel,
+    /// Cancels a task that has waited for input since the given time, or else one that is working.
+    Cancel {
+        waiting_since: Option<Timestamp>,
+    },
     /// Stores the end of the given replica's turn. The text and the spend count even where a cancellation came
     /// first; the state then stays as it is.
     Finish(ReplicaId),
@@ -119,7 +121,7 @@ async fn commit_each(db: &Db, meters: &Meters, writes: &[Write]) -> Vec<Result<O
     outcomes
 }
 
-async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Write]) -> Result<Outcome> {
+async fn commit_again(db: Transaction, meters: &Meters, write: &[Write]) -> Result<Outcome> {
     // A commit can go through and yet be reported as failed. Its task is then stored, and charged.
     if write[0].kind == WriteKind::Open && task::Entity::find_by_id(write[0].row.id).one(&db).await?.is_some() {
         return Ok(Outcome { won: true, grant: None });
@@ -127,7 +129,7 @@ async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Write])
     Ok(commit(db, meters, write).await?[0])
 }
 
-async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> Result<Vec<Outcome>> {
+async fn commit(db: Transaction, meters: &Meters, writes: &[Write]) -> Result<Vec<Outcome>> {
     let opening: Vec<_> = writes.iter().filter(|write| write.kind == WriteKind::Open).map(|write| &write.row).collect();
     let mut duplicates = Vec::new();
     for rows in opening.chunks(ROWS_PER_INSERT) {
@@ -176,8 +178,11 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
                 let is_orphan = Column::ReplicaId.eq(from).and(Column::State.eq(TaskState::Working));
                 applies(&db, set(row, &[Column::ReplicaId]).filter(is_orphan)).await?
             }
-            WriteKind::Cancel => {
-                let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
+            WriteKind::Cancel { waiting_since } => {
+                let unfinished = match waiting_since {
+                    Some(since) => Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(since)),
+                    None => Column::State.eq(TaskState::Working),
+                };
                 applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
             }
             WriteKind::Finish(replica) => match finish(&db, row, replica, charge.price).await? {
@@ -213,7 +218,7 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Write]) -> R
 }
 
 /// Returns the tasks that lost to another with their retry key.
-async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
+async fn insert(db: &Transaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
     let statement = task::Entity::insert_many(rows.iter().map(|&row| row.clone().into_active_model()));
     let inserted = statement.on_conflict(OnConflict::new().do_nothing().to_owned()).exec_without_returning(db).await?;
     if inserted == rows.len() as u64 {
@@ -225,7 +230,7 @@ async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<T
     Ok(ids.filter(|id| !stored.contains(id)).collect())
 }
 
-async fn insert_files(db: &DatabaseTransaction, task_id: TaskId, files: &[(FileId, Bytes)]) -> Result<()> {
+async fn insert_files(db: &Transaction, task_id: TaskId, files: &[(FileId, Bytes)]) -> Result<()> {
     for (id, bytes) in files {
         let row = task_file::Model { task_id, id: *id, bytes: bytes.to_vec() }.into_active_model();
         task_file::Entity::insert(row)
@@ -255,7 +260,7 @@ enum Finished {
     Already,
 }
 
-async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
+async fn finish(db: &Transaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
     let release = |columns: &[Column]| {
         set(row, columns).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
@@ -284,6 +289,6 @@ fn set(row: &task::Model, columns: &[Column]) -> UpdateMany<task::Entity> {
     task::Entity::update_many().set(values).filter(Column::Id.eq(row.id))
 }
 
-async fn applies(db: &DatabaseTransaction, update: UpdateMany<task::Entity>) -> Result<bool> {
+async fn applies(db: &Transaction, update: UpdateMany<task::Entity>) -> Result<bool> {
     Ok(update.exec(db).await?.rows_affected > 0)
 }
