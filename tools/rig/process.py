@@ -105,7 +105,11 @@ class Process:
             raise RuntimeError(f"{self.name} exited with {self._child.returncode}:\n{self.log()[-4000:]}")
         if not is_listening(self.port):
             return False
-        return not self.ready_path or web.request("GET", self.url + self.ready_path).status == 200
+        try:
+            return not self.ready_path or web.request("GET", self.url + self.ready_path).status == 200
+        except ConnectionError:
+            # It is failing to start, and the next look tells why.
+            return False
 
     def stop(self) -> None:
         """Sends SIGTERM, and waits for the exit."""
