@@ -1,15 +1,18 @@
 import contextlib
+import http.client
 import shutil
 import ssl
 import urllib.error
 import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
 from interop.stock import ask
-from rig.installation import Installation
+from rig import shop
+from rig.installation import Installation, running
 from rig.places import ROOT
 from rig.process import Process, free_port, output_of
 from rig.provider import ANSWER, Provider
@@ -58,6 +61,17 @@ def test_a_slow_answer_passes_through_the_example_as_it_comes(
 
         # This client gives up after five silent seconds, so held-back keep-alives would fail it.
         assert ask("python-1", door, "think").answers == {ANSWER}
+
+
+def test_a_stranger_is_refused_before_the_body_is_taken_and_told_to_keep_to_https(tmp_path: Path) -> None:
+    port = free_port()
+    with running() as (_, server, owner), nginx(tmp_path, port, server.port) as certificate:
+        path = urlsplit(owner.open_door(shop.create(owner)).url).path
+        trust = ssl.create_default_context(cafile=certificate)
+        with contextlib.closing(http.client.HTTPSConnection("127.0.0.1", port, context=trust, timeout=30)) as stranger:
+            stranger.request("POST", path, b" " * 1_000, {"Content-Length": "30000000"})
+            reply = stranger.getresponse()
+            assert (reply.status, reply.headers["Strict-Transport-Security"]) == (401, "max-age=31536000")
 
 
 def test_the_example_logs_no_secret_even_when_doorplate_is_down(tmp_path: Path) -> None:
