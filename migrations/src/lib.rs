@@ -10,6 +10,7 @@ mod m0005_skill_history;
 mod m0006_cabinet;
 mod m0007_models;
 mod m0008_search;
+mod m0009_operations;
 mod m0010_isolation;
 
 use sea_orm_migration::MigrationTrait;
@@ -28,6 +29,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0006_cabinet::Migration),
             Box::new(m0007_models::Migration),
             Box::new(m0008_search::Migration),
+            Box::new(m0009_operations::Migration),
             Box::new(m0010_isolation::Migration),
         ]
     }

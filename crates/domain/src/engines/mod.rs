@@ -19,6 +19,7 @@ pub(crate) use memory::TurnMemory;
 pub(crate) use runtime::AgentRuntime;
 use tokio_util::sync::CancellationToken;
 pub(crate) use tools::Tools;
+pub(crate) use upstream::abandon;
 
 use self::contract::search_query;
 use crate::publishing::Publishing;

@@ -3,7 +3,7 @@
 use std::{any::Any, sync::Arc};
 
 use a2a::card::Abilities;
-use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use tokio::sync::OnceCell;
 use types::{
     AgentId, Timestamp,
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Result,
     catalog::{door, skills::SkillHead},
-    store::rows::agent,
+    store::{db::Transaction, rows::agent},
 };
 
 pub(crate) struct AgentSnapshot {
@@ -39,7 +39,7 @@ pub(crate) struct AgentSnapshot {
 
 impl AgentSnapshot {
     /// None for an agent that is unknown or deleted.
-    pub(super) async fn load(db: &DatabaseTransaction, id: AgentId, keyring: Arc<Keyring>) -> Result<Option<Self>> {
+    pub(super) async fn load(db: &Transaction, id: AgentId, keyring: Arc<Keyring>) -> Result<Option<Self>> {
         let found = agent::Entity::find_by_id(id).filter(agent::Column::DeletedAt.is_null()).one(db).await?;
         let Some(agent) = found else { return Ok(None) };
         let skills = SkillHead::attached_to(db, id).await?;

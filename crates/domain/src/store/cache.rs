@@ -3,18 +3,18 @@
 use std::{borrow::Borrow, collections::HashMap, hash::Hash, sync::Arc};
 
 use parking_lot::RwLock;
-use sea_orm::DatabaseTransaction;
 use tokio::sync::SemaphorePermit;
 
 use super::{
     Store,
+    db::Transaction,
     generations::{Generations, Moment, StaleAfter},
 };
 use crate::{Error, Result};
 
 /// A transaction that sees one state of the database, with every change that this replica knew of at `moment`.
 pub(crate) struct ConsistentRead<'a> {
-    pub db: DatabaseTransaction,
+    pub db: Transaction,
     moment: Moment,
     generations: &'a Generations,
     _permit: SemaphorePermit<'a>,

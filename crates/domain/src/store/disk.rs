@@ -37,8 +37,7 @@ struct Space {
 
 impl Disk {
     pub(super) fn new(db: &Db) -> Self {
-        let file = || db.write.get_sqlite_connection_pool().connect_options().get_filename().to_owned();
-        Self { database: (!db.is_shared()).then(file), room: AtomicI64::new(i64::MAX), margin: AtomicI64::new(0) }
+        Self { database: db.sqlite_file(), room: AtomicI64::new(i64::MAX), margin: AtomicI64::new(0) }
     }
 
     /// Refuses `bytes` that would eat into what is kept free.

@@ -11,14 +11,14 @@ use std::{
 };
 
 use parking_lot::RwLock;
-use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 use tokio::sync::{Mutex, watch};
 use types::TeamId;
 use uuid::Uuid;
 
 use super::{
     batch::Batcher,
-    db::{Db, counter::CounterReader},
+    db::{Db, Transaction, counter::CounterReader},
     rows::recent_change::{self, Column},
 };
 use crate::Result;
@@ -174,7 +174,7 @@ impl Changes {
 
 /// Notes that the change which raised the counter to `generation` touched only these subjects, each in its team.
 pub(crate) async fn note_touched(
-    db: &DatabaseTransaction,
+    db: &Transaction,
     generation: i64,
     touched: impl IntoIterator<Item = (TeamId, Uuid)>,
 ) -> Result<()> {

@@ -69,6 +69,9 @@ impl Store {
             Ok(())
         });
         self.jobs.every("store last uses", Duration::from_secs(1), self, last_used::flush);
+        self.jobs.every("scrub", Duration::from_secs(1), &self.db, async |db: Db| {
+            Ok(db.scrub_if_pending().await.map(drop)?)
+        });
     }
 }
 

@@ -142,6 +142,7 @@ impl Rows {
             ("concurrent_tasks", "1"),
             ("monthly_tokens", "1"),
             ("monthly_tasks", ""),
+            ("storage_mib", "100"),
             ("reference", ""),
             ("task_price", "0.25"),
             ("expires_at", ""),

@@ -22,8 +22,10 @@ async fn in_new_team(app: &TestApp, owner: &Owner) -> Owner {
 
 async fn row_counts(app: &TestApp) -> BTreeMap<String, i64> {
     let mut counts = BTreeMap::new();
-    for table in
-        rows::read(&app.sql.0).await.into_keys().filter(|table| !table.starts_with("word_index") && table != "jobs")
+    for table in rows::read(&app.sql.0)
+        .await
+        .into_keys()
+        .filter(|table| !table.starts_with("word_index") && !["jobs", "recent_changes"].contains(&table.as_str()))
     {
         counts.insert(table.clone(), app.sql.count(&table).await);
     }

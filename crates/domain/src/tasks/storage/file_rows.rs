@@ -2,13 +2,16 @@
 
 use a2a::Part;
 use bytes::Bytes;
-use futures::TryStreamExt;
-use sea_orm::{ColumnTrait, DatabaseConnection, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use types::{AgentId, FileId, TaskId};
+use uuid::Uuid;
 
 use crate::{
     Claim, Result,
-    store::rows::{file_piece, task_file},
+    store::{
+        db::Pool,
+        rows::{file_piece, task_file},
+    },
     tasks::{TaskRecord, Tasks, files::TaskFiles},
 };
 
@@ -38,19 +41,18 @@ pub(crate) async fn one(app: &Tasks, task: TaskId, file: FileId, bytes: usize) -
     app.loader.read(bytes, |db| joined_pieces(db, task, file, bytes)).await
 }
 
-/// One query reads them all, so an erasure cannot leave half of them.
-async fn joined_pieces(db: DatabaseConnection, task: TaskId, file: FileId, bytes: usize) -> Result<Option<Bytes>> {
-    let its_file = file_piece::Entity::belongs_to(task_file::Entity)
-        .from(file_piece::Column::Upload)
-        .to(task_file::Column::Upload);
-    let pieces = file_piece::Entity::find()
-        .join(JoinType::InnerJoin, its_file.into())
-        .filter(task_file::Column::TaskId.eq(task))
-        .filter(task_file::Column::Id.eq(file))
-        .order_by_asc(file_piece::Column::Place);
-    let (mut pieces, mut whole) = (pieces.stream(&db).await?, None);
-    while let Some(piece) = pieces.try_next().await? {
-        whole.get_or_insert_with(|| Vec::with_capacity(bytes)).extend_from_slice(&piece.bytes);
+/// None also if an erasure takes a piece meanwhile.
+async fn joined_pieces(db: Pool, task: TaskId, file: FileId, bytes: usize) -> Result<Option<Bytes>> {
+    use file_piece::Column::{Place, Upload};
+    let upload =
+        task_file::Entity::find().filter(task_file::Column::TaskId.eq(task)).filter(task_file::Column::Id.eq(file));
+    let upload = upload.select_only().column(task_file::Column::Upload).into_query();
+    let pieces = file_piece::Entity::find().filter(Upload.in_subquery(upload)).order_by_asc(Place);
+    let pieces: Vec<(Uuid, i64)> = pieces.select_only().columns([Upload, Place]).into_tuple().all(&db).await?;
+    let mut whole = Vec::with_capacity(bytes);
+    for key in &pieces {
+        let Some(piece) = file_piece::Entity::find_by_id(*key).one(&db).await? else { return Ok(None) };
+        whole.extend_from_slice(&piece.bytes);
     }
-    Ok(whole.map(Bytes::from))
+    Ok((!pieces.is_empty()).then(|| whole.into()))
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use sea_orm::{
-    DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
+    EntityTrait, IntoActiveModel, Iterable,
     sea_query::{Expr, Iden, OnConflict},
 };
 use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp, tasks::TaskState};
@@ -13,7 +13,10 @@ use crate::{
     Result,
     base::rate::{self, CLOCK_SKEW},
     engines::Usage,
-    store::rows::{conversation, meter, usage},
+    store::{
+        db::Transaction,
+        rows::{conversation, meter, usage},
+    },
     tasks::{ConversationKey, TaskRecord, limits::now_nanos},
 };
 
@@ -117,7 +120,7 @@ impl Ledger {
     }
 
     /// Returns the meters as they now stand.
-    pub async fn store(self, db: &DatabaseTransaction) -> Result<Vec<meter::Model>> {
+    pub async fn store(self, db: &Transaction) -> Result<Vec<meter::Model>> {
         use conversation::Column as C;
         use usage::Column as U;
 

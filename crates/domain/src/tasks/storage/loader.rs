@@ -6,7 +6,7 @@ use std::{
 };
 
 use sea_orm::{
-    ColumnTrait, Condition, DatabaseConnection, EntityTrait, QueryFilter, QuerySelect,
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect,
     sea_query::{Expr, ExprTrait},
 };
 use tokio::sync::Semaphore;
@@ -16,7 +16,7 @@ use crate::{
     Error, Result,
     store::{
         batch::Batcher,
-        db::Db,
+        db::{Db, Pool},
         rows::{task, task::Column},
     },
     tasks::record::RetryKey,
@@ -27,7 +27,7 @@ const SMALL_BYTES: usize = 64 << 10;
 
 pub(crate) struct Loader {
     small: Batcher<Wanted, Option<Found>>,
-    db: DatabaseConnection,
+    db: Pool,
     /// Large reads take one connection, however many callers want them.
     large_reads: Arc<Semaphore>,
 }
@@ -89,7 +89,7 @@ impl Loader {
     pub async fn read<T: Send + 'static, Reading: Future<Output = Result<T>> + Send + 'static>(
         &self,
         bytes: usize,
-        read: impl FnOnce(DatabaseConnection) -> Reading,
+        read: impl FnOnce(Pool) -> Reading,
     ) -> Result<T> {
         let (reading, large_reads) = (read(self.db.clone()), self.large_reads.clone());
         if bytes <= SMALL_BYTES {
@@ -104,7 +104,7 @@ impl Loader {
     }
 }
 
-async fn find(db: DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>>> {
+async fn find(db: Pool, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>>> {
     let is_small = Expr::cust(task::TEXT_BYTES).lte(SMALL_BYTES as i64);
     let rows = task::Entity::find().filter(any_of(&wanted)).filter(is_small).all(&db).await?;
     let by_id: HashMap<_, _> = rows.iter().map(|row| (row.id, row)).collect();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use sea_orm::{
-    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
     sea_query::{Expr, ExprTrait},
 };
 use types::{FileId, TaskId, Timestamp};
@@ -16,6 +16,7 @@ use crate::{
     Result,
     store::{
         Store,
+        db::Transaction,
         rows::{file_piece, task_file, task_file::Column},
     },
 };
@@ -84,7 +85,7 @@ fn steps<T>(mut pieces: &[T], bytes: fn(&T) -> usize) -> impl Iterator<Item = &[
 }
 
 /// A file that the task has already stays as it is.
-pub(super) async fn attach(db: &DatabaseTransaction, task: TaskId, uploads: &[Upload]) -> Result<()> {
+pub(super) async fn attach(db: &Transaction, task: TaskId, uploads: &[Upload]) -> Result<()> {
     for Upload { upload, file } in uploads {
         let twin = task_file::Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Id.eq(*file));
         let attach = task_file::Entity::update_many().col_expr(Column::TaskId, Expr::value(task));
@@ -94,7 +95,7 @@ pub(super) async fn attach(db: &DatabaseTransaction, task: TaskId, uploads: &[Up
 }
 
 /// Takes their files from tasks that are about to be deleted. Returns the condition for [`discard`], if they had any.
-pub(crate) async fn detach(db: &DatabaseTransaction, tasks: Expr) -> Result<Option<Expr>> {
+pub(crate) async fn detach(db: &Transaction, tasks: Expr) -> Result<Option<Expr>> {
     let detach = task_file::Entity::update_many().col_expr(Column::TaskId, Expr::null());
     // As old as can be, so that after a crash the next sweep takes them.
     let detach = detach.col_expr(Column::CreatedAt, Expr::value(Timestamp(0))).filter(tasks);

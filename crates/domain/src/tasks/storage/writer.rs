@@ -5,8 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::{FutureExt, TryFutureExt};
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
-    UpdateMany,
+    ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, UpdateMany,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -23,7 +22,7 @@ use crate::{
     store::{
         Store,
         batch::Batcher,
-        db::Db,
+        db::{Db, Transaction},
         rows::{task, task::Column},
     },
     tasks::{ConversationKey, limits::Meters},
@@ -81,7 +80,10 @@ pub(crate) enum WriteKind {
     Reserve(Wanted),
     /// Moves a working task from the given replica to the one in the row.
     Adopt(ReplicaId),
-    Cancel,
+    /// Cancels a task that has waited for input since the given time, or else one that is working.
+    Cancel {
+        waiting_since: Option<Timestamp>,
+    },
     /// Stores the end of the given replica's turn. The text and the spend count even where a cancellation came
     /// first; the state then stays as it is.
     Finish(ReplicaId),
@@ -154,7 +156,7 @@ async fn commit_each(db: &Db, meters: &Meters, writes: &[Queued]) -> Vec<Result<
     outcomes
 }
 
-async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Queued]) -> Result<Outcome> {
+async fn commit_again(db: Transaction, meters: &Meters, write: &[Queued]) -> Result<Outcome> {
     // A commit can go through and yet be reported as failed. Its task is then stored, and charged.
     if write[0].write.kind == WriteKind::Open
         && task::Entity::find_by_id(write[0].write.row.id).one(&db).await?.is_some()
@@ -164,7 +166,7 @@ async fn commit_again(db: DatabaseTransaction, meters: &Meters, write: &[Queued]
     Ok(commit(db, meters, write).await?[0])
 }
 
-async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Queued]) -> Result<Vec<Outcome>> {
+async fn commit(db: Transaction, meters: &Meters, writes: &[Queued]) -> Result<Vec<Outcome>> {
     let plain = || writes.iter().map(|queued| &queued.write);
     let opening: Vec<_> = plain().filter(|write| write.kind == WriteKind::Open).map(|write| &write.row).collect();
     let mut duplicates = Vec::new();
@@ -216,8 +218,11 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Queued]) -> 
                 let is_orphan = Column::ReplicaId.eq(from).and(Column::State.eq(TaskState::Working));
                 applies(&db, set(row, &[Column::ReplicaId]).filter(is_orphan)).await?
             }
-            WriteKind::Cancel => {
-                let unfinished = Column::State.is_in([TaskState::Working, TaskState::InputRequired]);
+            WriteKind::Cancel { waiting_since } => {
+                let unfinished = match waiting_since {
+                    Some(since) => Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(since)),
+                    None => Column::State.eq(TaskState::Working),
+                };
                 applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
             }
             WriteKind::Finish(replica) => match finish(&db, row, replica, charge.price).await? {
@@ -255,7 +260,7 @@ async fn commit(db: DatabaseTransaction, meters: &Meters, writes: &[Queued]) -> 
 }
 
 /// Returns the tasks that lost to another with their retry key.
-async fn insert(db: &DatabaseTransaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
+async fn insert(db: &Transaction, rows: &[&task::Model]) -> Result<Vec<TaskId>> {
     let statement = task::Entity::insert_many(
         rows.iter().map(|&row| task::Model { stored_bytes: row.bytes(), ..row.clone() }.into_active_model()),
     );
@@ -288,7 +293,7 @@ enum Finished {
     Already,
 }
 
-async fn finish(db: &DatabaseTransaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
+async fn finish(db: &Transaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
     let release = |columns: &[Column]| {
         counted(set(row, columns), row).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
@@ -322,6 +327,6 @@ fn counted(update: UpdateMany<task::Entity>, row: &task::Model) -> UpdateMany<ta
     update.col_expr(Column::StoredBytes, Expr::val(row.bytes()))
 }
 
-async fn applies(db: &DatabaseTransaction, update: UpdateMany<task::Entity>) -> Result<bool> {
+async fn applies(db: &Transaction, update: UpdateMany<task::Entity>) -> Result<bool> {
     Ok(update.exec(db).await?.rows_affected > 0)
 }
