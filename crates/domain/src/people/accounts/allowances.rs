@@ -49,7 +49,7 @@ impl Allowance {
 
     /// When it is full again after one more guess, or how long to wait for that guess.
     fn after_a_guess(self, full_at: i64, now: i64) -> Result<i64, Duration> {
-        let mut bucket = Bucket { full_at };
+        let mut bucket = Bucket { full_at, drawn_at: now };
         match bucket.draw(self.rate, now) {
             Ok(()) => Ok(bucket.full_at),
             // No wait is that long, unless a clock was far ahead at the last guess.
