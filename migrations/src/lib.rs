@@ -12,6 +12,7 @@ mod m0007_models;
 mod m0008_search;
 mod m0009_operations;
 mod m0010_isolation;
+mod m0011_channels;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -31,6 +32,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0008_search::Migration),
             Box::new(m0009_operations::Migration),
             Box::new(m0010_isolation::Migration),
+            Box::new(m0011_channels::Migration),
         ]
     }
 }

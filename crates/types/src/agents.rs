@@ -22,13 +22,13 @@ pub enum EngineKind {
     Upstream,
 }
 
-/// Whether partners get an answer from an agent.
+/// Whether callers get an answer from an agent on a channel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum DoorState {
     Open,
-    /// The agent has no A2A binding.
+    /// The agent is not published on the channel.
     Closed,
     /// The agent is published and cannot answer.
     Silent {
@@ -161,6 +161,7 @@ pub struct Agent {
     /// The member in whose name the agent takes its turns.
     pub owner: UserId,
     pub owner_email: String,
+    /// On A2A. `/agents/{id}/channels` has the other channels.
     pub door: DoorState,
     /// Null unless the agent is published on A2A.
     pub binding: Option<Binding>,
@@ -239,24 +240,24 @@ pub struct AgentFilter {
     pub skill: Option<SkillId>,
 }
 
-/// An agent's publication on A2A.
+/// An agent's publication on a channel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Binding {
-    /// The door's address.
+    /// The address at which it answers.
     pub url: String,
-    /// Whether partners see the agent's reasoning and tool steps.
+    /// Whether callers see the agent's reasoning and tool steps.
     pub visibility: bool,
     pub published_at: Timestamp,
 }
 
-/// The rights of an A2A binding. Only `visibility` can be opened.
+/// The rights of a binding. Only `visibility` can be opened.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "server", schema(examples(json!({"visibility": true}))))]
 #[serde(deny_unknown_fields)]
 pub struct Rights {
-    /// Lets partners see the agent's reasoning and tool steps.
+    /// Lets callers see the agent's reasoning and tool steps.
     pub visibility: Option<bool>,
     /// Refused if true.
     pub hands: Option<bool>,

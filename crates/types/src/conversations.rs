@@ -5,6 +5,9 @@ use crate::{
     tasks::{ConversationKind, TaskState, TaskView},
 };
 
+/// What stands in place of a partner's name for everyone who asked on a website.
+pub const VISITORS: &str = "Website visitors";
+
 /// Everything between one caller and one agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
@@ -14,7 +17,7 @@ pub struct Conversation {
     pub agent: AgentId,
     pub agent_name: String,
     pub agent_deleted: bool,
-    /// Null in a member's own chat.
+    /// Null for visitors, and in a member's own chat.
     pub partner: Option<PartnerId>,
     pub partner_name: Option<String>,
     pub tasks: i64,
@@ -28,7 +31,7 @@ pub struct Conversation {
 pub struct ConversationFilter {
     pub agent: Option<AgentId>,
     pub partner: Option<PartnerId>,
-    /// `partner` unless given. The other kinds are chats, and a member sees only their own.
+    /// Both `partner` and `visitor` unless given. The other kinds are chats, and a member sees only their own.
     #[cfg_attr(feature = "server", param(inline))]
     pub kind: Option<ConversationKind>,
     /// Keeps the tasks in this state, or the conversations that have one.

@@ -5,6 +5,7 @@ pub mod agents;
 pub mod audit;
 pub mod cabinet;
 pub mod cards;
+pub mod channels;
 pub mod chat;
 pub mod connections;
 pub mod conversations;

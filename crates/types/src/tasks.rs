@@ -29,10 +29,21 @@ impl TaskState {
 #[serde(rename_all = "snake_case")]
 pub enum ConversationKind {
     Partner,
+    /// Everyone who asked the agent on a website. Each visitor has a thread of their own.
+    Visitor,
     /// A member's own chat with the agent.
     Owner,
     /// A member's chat under the door's rules.
     Rehearsal,
+}
+
+impl ConversationKind {
+    /// Those with callers from outside the team, which every member may read.
+    pub const EXTERNAL: [Self; 2] = [Self::Partner, Self::Visitor];
+
+    pub fn is_external(self) -> bool {
+        Self::EXTERNAL.contains(&self)
+    }
 }
 
 /// A piece of the work behind an answer. It never holds a tool's output.

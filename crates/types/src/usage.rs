@@ -54,6 +54,8 @@ pub struct UsageShare {
     /// The partner's id or the agent's.
     pub id: uuid::Uuid,
     pub name: String,
+    /// In a list of partners: the share is that of an agent's website visitors, and `id` is the agent's.
+    pub visitors: bool,
     /// Only an agent can be.
     pub deleted: bool,
     #[serde(flatten)]

@@ -1,8 +1,8 @@
 use axum::response::NoContent;
-use domain::{catalog::agents, publishing::bindings};
+use domain::catalog::agents;
 use types::{
     AgentId, Page, PageQuery, SkillId,
-    agents::{Agent, AgentFilter, AgentPatch, Binding, NewAgent, Rights},
+    agents::{Agent, AgentFilter, AgentPatch, NewAgent},
     directory::NewCounterparty,
     skills::{SkillFilter, SkillSummary},
 };
@@ -17,8 +17,6 @@ pub fn routes() -> Routes {
         .routes(routes!(front_upstream))
         .routes(routes!(list_agent_skills))
         .routes(routes!(attach_skill, detach_skill))
-        .routes(routes!(publish_agent, unpublish_agent))
-        .routes(routes!(set_rights))
 }
 
 /// List agents.
@@ -114,34 +112,4 @@ async fn detach_skill(
 ) -> ApiResult<NoContent> {
     agents::detach(&app, &member, id, skill_id).await?;
     Ok(NoContent)
-}
-
-/// Publish an agent on A2A.
-///
-/// The card gains the door's address. A new binding has visibility closed, and publishing twice changes nothing.
-#[utoipa::path(post, path = "/agents/{id}/channels/a2a", responses((status = OK, body = Binding)))]
-async fn publish_agent(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<Json<Binding>> {
-    Ok(Json(bindings::publish(&app, &member, id).await?))
-}
-
-/// Unpublish an agent.
-///
-/// The address leaves the card, and running streams end.
-#[utoipa::path(delete, path = "/agents/{id}/channels/a2a", responses((status = NO_CONTENT)))]
-async fn unpublish_agent(TokenHolder { app, member }: TokenHolder, Path(id): Path<AgentId>) -> ApiResult<NoContent> {
-    bindings::unpublish(&app, &member, id).await?;
-    Ok(NoContent)
-}
-
-/// Open or close visibility.
-#[utoipa::path(put, path = "/agents/{id}/channels/a2a/access", responses(
-    (status = OK, body = Binding),
-    (status = CONFLICT, description = "The agent is not published."),
-))]
-async fn set_rights(
-    TokenHolder { app, member }: TokenHolder,
-    Path(id): Path<AgentId>,
-    Json(rights): Json<Rights>,
-) -> ApiResult<Json<Binding>> {
-    Ok(Json(bindings::set_rights(&app, &member, id, rights).await?))
 }

@@ -6,6 +6,7 @@
 mod agents;
 mod audit;
 mod cards;
+mod channels;
 mod chat;
 mod claims;
 mod connections;
@@ -47,7 +48,8 @@ type Routes = OpenApiRouter<App>;
 
 fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
     vec![
-        ("Agents", "Agents, the skills they use, and their publication on A2A.", agents::routes()),
+        ("Agents", "Agents, and the skills they use.", agents::routes()),
+        ("Channels", "An agent's publication on A2A, on MCP and on a website.", channels::routes()),
         ("Skills", "The team's library of skills.", skills::routes()),
         ("Skill files", "Skills in and out, as SKILL.md files and zips.", skill_files::routes()),
         ("Search", "What an agent finds in its skills, and the questions that it declined.", search::routes()),
@@ -57,7 +59,7 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
         ("Card and link", "An agent's card, and the secret link to it.", links::routes()),
         ("Publishing", "Who may read a card, its history, and who holds which version.", cards::routes()),
         ("Signing keys", "The keys that sign this server's cards.", signing::routes()),
-        ("Conversations", "What partners asked and were answered.", conversations::routes()),
+        ("Conversations", "What partners and visitors asked and were answered.", conversations::routes()),
         ("Usage", "Calls, tokens, cost and latency.", usage::routes()),
         ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
         ("Team", "The team, its members and its invitations.", team::routes()),

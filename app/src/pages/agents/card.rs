@@ -7,6 +7,7 @@ use types::{
     agents::{AgentState, DoorState, Rights},
     cabinet::TeamPage,
     cards::{CardAccess, CardPanel, LiveLink},
+    channels::Channel,
     signing::SigningKey,
 };
 
@@ -259,9 +260,9 @@ async fn revoke_link(id: AgentId) -> ActionResult {
 async fn set_binding(id: AgentId, on: bool) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
     if on {
-        bindings::publish(&app, &member, id).await?;
+        bindings::publish(&app, &member, id, Channel::A2a).await?;
     } else {
-        bindings::unpublish(&app, &member, id).await?;
+        bindings::unpublish(&app, &member, id, Channel::A2a).await?;
     }
     Ok(PageUpdate::toast(if on { "Published on A2A" } else { "The door is closed" }))
 }
@@ -269,7 +270,7 @@ async fn set_binding(id: AgentId, on: bool) -> ActionResult {
 #[server(prefix = "", endpoint = "agents/visibility")]
 async fn set_visibility(id: AgentId, on: bool) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
-    bindings::set_rights(&app, &member, id, Rights { visibility: Some(on), ..Rights::default() }).await?;
+    bindings::set_rights(&app, &member, id, Channel::A2a, Rights { visibility: Some(on), ..Rights::default() }).await?;
     Ok(PageUpdate::toast(if on { "Partners now see remarks" } else { "Partners see only the answer" }))
 }
 

@@ -94,6 +94,7 @@ fn state_filter(query: &Query) -> AnyView {
 fn caller(conversation: &Conversation) -> String {
     match conversation.kind {
         ConversationKind::Partner => conversation.partner_name.clone().unwrap_or_default(),
+        ConversationKind::Visitor => types::conversations::VISITORS.into(),
         ConversationKind::Owner => "You".into(),
         ConversationKind::Rehearsal => "You, as a partner".into(),
     }

@@ -15,7 +15,7 @@ const THINGS: [(&str, &str); 19] = [
     ("agent", "Agents"),
     ("skill", "Skills"),
     ("link", "Links"),
-    ("binding", "A2A bindings"),
+    ("binding", "Channels"),
     ("card", "Public cards"),
     ("partner", "Partners"),
     ("conversation", "Conversations"),

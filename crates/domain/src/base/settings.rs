@@ -1,7 +1,7 @@
 use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr, time::Duration};
 
 use ipnet::IpNet;
-use types::AgentId;
+use types::{AgentId, channels::Channel};
 use url::{Host, Url};
 
 /// What the operator chose at start.
@@ -39,6 +39,15 @@ impl PublicUrl {
 
     pub fn door(&self, agent: AgentId) -> String {
         format!("{self}/a2a/v1/agents/{agent}")
+    }
+
+    /// Where the agent answers on the channel. For a website that is the chat's frame.
+    pub fn endpoint(&self, channel: Channel, agent: AgentId) -> String {
+        match channel {
+            Channel::A2a => self.door(agent),
+            Channel::Mcp => format!("{self}/mcp/agents/{agent}"),
+            Channel::Website => format!("{self}/website/agents/{agent}"),
+        }
     }
 
     pub fn jwks(&self) -> String {

@@ -22,9 +22,9 @@ pub async fn preview(app: &Catalog, member: &Member, id: UserId) -> Result<Depar
     require_self_or_admin(member, id)?;
     let db = &app.db.read;
     let (membership, account) = members::find(db, member, id).await?;
-    let published = owned_by(member, id).filter(agent::Column::PublishedAt.is_not_null()).all(db).await?;
-    let states = door::states(db, &published).await?;
-    let open = published.into_iter().zip(states).filter(|(_, state)| *state == DoorState::Open);
+    let published = owned_by(member, id).filter(door::is_published(None)).all(db).await?;
+    let doors = door::Doors::of_each(db, &published).await?;
+    let open = published.into_iter().zip(doors).filter(|(_, doors)| doors.state_where_published() == DoorState::Open);
     Ok(Departure {
         doors: open.map(|(agent, _)| OpenDoor { agent: agent.id, name: agent.name }).collect(),
         tokens: member.rows::<token::Entity>().filter(token::Column::UserId.eq(id)).count(db).await?,

@@ -7,7 +7,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use tokio::sync::OnceCell;
 use types::{
     AgentId, Timestamp,
-    agents::{DoorState, EngineKind},
+    agents::EngineKind,
+    channels::{Channel, WebsiteSettings},
 };
 
 use super::{
@@ -17,13 +18,18 @@ use super::{
 };
 use crate::{
     Result,
-    catalog::{door, skills::SkillHead},
-    store::{db::Transaction, rows::agent},
+    catalog::{door::Doors, skills::SkillHead},
+    store::{
+        db::Transaction,
+        rows::{agent, binding},
+    },
 };
 
 pub(crate) struct AgentSnapshot {
     pub agent: agent::Model,
-    pub door: DoorState,
+    pub doors: Doors,
+    /// Set while it is published on a website.
+    pub website: Option<Arc<WebsiteSettings>>,
     pub skills: Vec<SkillHead>,
     pub takes_files: bool,
     /// Every media type that the card names, by default or on a skill.
@@ -44,8 +50,10 @@ impl AgentSnapshot {
         let Some(agent) = found else { return Ok(None) };
         let skills = SkillHead::attached_to(db, id).await?;
         let abilities = card_document::abilities(db, &agent, &skills).await?;
+        let doors = Doors::of(db, &agent).await?;
         Ok(Some(Self {
-            door: door::state(db, &agent).await?,
+            website: doors.binding(Channel::Website).map(binding::Model::website).transpose()?.flatten().map(Arc::new),
+            doors,
             skills,
             takes_files: agent.engine == EngineKind::Upstream || !agent.model_options()?.files.is_empty(),
             input_modes: abilities.all_input_modes(),
@@ -60,7 +68,7 @@ impl AgentSnapshot {
 
     pub(super) fn card(&self, app: &Publishing, now: Timestamp) -> &Arc<SignedCard> {
         self.signed.at(now, &app.signed_cards, || {
-            card_document::build(&app.settings.public_url, &self.agent, &self.door, self.abilities.clone())
+            card_document::build(&app.settings.public_url, &self.agent, &self.doors, self.abilities.clone())
         })
     }
 }

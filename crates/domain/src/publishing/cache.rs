@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect};
-use types::{AgentId, TeamId};
+use types::{AgentId, TeamId, channels::Channel};
 
 use super::{AgentSnapshot, Publishing, public_agents::PublicAgents, signing::Keyring};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     store::{
         cache::{CacheMap, Cacheable, ConsistentRead},
         generations::{Generations, StaleAfter},
-        rows::{agent, grant, link, partner},
+        rows::{agent, binding, grant, link, partner},
     },
 };
 
@@ -23,6 +23,7 @@ pub(super) struct Caches {
     partners: CacheMap<String, KnownPartner>,
     agents: CacheMap<AgentId, AgentSnapshot>,
     public_agents: CacheMap<(), PublicAgents>,
+    website_agents: CacheMap<(), WebsiteAgents>,
     keyring: CacheMap<(), Keyring>,
     /// Loaded at the first made-up key or link, so that a flood of them costs no queries.
     public_halves: CacheMap<(), PublicHalves>,
@@ -54,6 +55,10 @@ impl<'a> Cached<'a> {
 
     pub fn public_agents(&self) -> Option<Arc<PublicAgents>> {
         self.caches.public_agents.get(self.generations, &())
+    }
+
+    pub fn website_agents(&self) -> Option<Arc<WebsiteAgents>> {
+        self.caches.website_agents.get(self.generations, &())
     }
 
     pub fn keyring(&self) -> Option<Arc<Keyring>> {
@@ -116,6 +121,10 @@ impl<'a> CacheLoader<'a> {
         self.only(&self.app.caches.public_agents, PublicAgents::load(&self.read.db)).await
     }
 
+    pub async fn website_agents(&self) -> Result<Arc<WebsiteAgents>> {
+        self.only(&self.app.caches.website_agents, WebsiteAgents::load(&self.read.db)).await
+    }
+
     pub async fn keyring(&self) -> Result<Arc<Keyring>> {
         self.only(&self.app.caches.keyring, Keyring::load(&self.read.db, &self.app.vault)).await
     }
@@ -147,6 +156,17 @@ impl PublicHalves {
         let links: Vec<String> = links.into_tuple().all(db).await?;
         let keys: Vec<String> = keys.into_tuple().all(db).await?;
         Ok(Self(links.into_iter().chain(keys).collect()))
+    }
+}
+
+/// The agents that are published on a website, so that a flood of made-up ids costs no queries.
+pub(super) struct WebsiteAgents(pub HashSet<AgentId>);
+
+impl WebsiteAgents {
+    async fn load(db: &impl ConnectionTrait) -> Result<Self> {
+        let bindings = binding::Entity::find().filter(binding::Column::Channel.eq(Channel::Website));
+        let agents: Vec<AgentId> = bindings.select_only().column(binding::Column::AgentId).into_tuple().all(db).await?;
+        Ok(Self(agents.into_iter().collect()))
     }
 }
 
@@ -204,6 +224,12 @@ impl Cacheable for Keyring {
 }
 
 impl Cacheable for PublicAgents {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::Any
+    }
+}
+
+impl Cacheable for WebsiteAgents {
     fn stale_after(&self) -> StaleAfter {
         StaleAfter::Any
     }

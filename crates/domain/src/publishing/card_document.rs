@@ -4,12 +4,12 @@ use a2a::card::{Abilities, CardContent, Endpoint, SkillEntry};
 use a2a_client::card::Card;
 use sea_orm::ConnectionTrait;
 use serde_json::Value;
-use types::agents::DoorState;
+use types::{agents::DoorState, channels::Channel};
 
 use crate::{
     Error, Result,
     base::PublicUrl,
-    catalog::{directory::fronting, skills::SkillHead},
+    catalog::{directory::fronting, door::Doors, skills::SkillHead},
     store::rows::agent,
 };
 
@@ -38,12 +38,12 @@ pub(super) async fn abilities(
 }
 
 /// The card without its signatures.
-pub(super) fn build(origin: &PublicUrl, agent: &agent::Model, door: &DoorState, abilities: Abilities) -> Value {
+pub(super) fn build(origin: &PublicUrl, agent: &agent::Model, doors: &Doors, abilities: Abilities) -> Value {
     let content = CardContent {
         name: agent.name.clone(),
         description: agent.description.clone(),
         abilities,
-        endpoint: (*door == DoorState::Open).then(|| Endpoint {
+        endpoint: (doors.state(Channel::A2a) == DoorState::Open).then(|| Endpoint {
             url: origin.door(agent.id),
             key_scheme: KEY_SCHEME,
             key_header: KEY_HEADER,

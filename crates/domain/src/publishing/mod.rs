@@ -1,4 +1,4 @@
-//! What others see of an agent: its binding, its card, and who may read or call it.
+//! What others see of an agent: its bindings, its card, and who may read or call it.
 
 pub mod access;
 mod agent_snapshot;
@@ -13,6 +13,7 @@ mod public_agents;
 pub mod readers;
 mod signed_cards;
 pub mod signing;
+pub(crate) mod website;
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 

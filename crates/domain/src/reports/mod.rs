@@ -1,5 +1,6 @@
 //! What a team reads about its tasks: conversations, usage and the overview. This floor has no state of its own.
 
+pub mod channels;
 pub mod conversations;
 mod names;
 pub mod overview;

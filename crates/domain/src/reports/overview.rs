@@ -58,15 +58,16 @@ pub async fn read(app: &Tasks, member: &Member, period: &Period) -> Result<Overv
 
 /// How many are open, and those that should be. An agent that was switched off is silent on purpose.
 async fn doors(db: &impl ConnectionTrait, member: &Member) -> Result<(i64, Vec<Attention>)> {
-    use agent::Column::{Description, Id, Instructions, PublishedAt, State};
-    let published = member.rows::<agent::Entity>().filter(PublishedAt.is_not_null()).filter(State.eq(AgentState::On));
+    use agent::Column::{Description, Id, Instructions, State};
+    let published = member.rows::<agent::Entity>().filter(door::is_published(None)).filter(State.eq(AgentState::On));
     // The long texts have no bearing on a door.
     let without_texts = agent::Column::iter().fold(published.select_only(), |agents, column| match column {
         Description | Instructions => agents.column_as(Expr::cust("''"), column),
         _ => agents.column(column),
     });
     let agents = without_texts.order_by_desc(Id).all(db).await?;
-    let states = door::states(db, &agents).await?;
+    let states =
+        Vec::from_iter(door::Doors::of_each(db, &agents).await?.iter().map(door::Doors::state_where_published));
     let open = states.iter().filter(|state| **state == DoorState::Open).count();
     let silent = agents.into_iter().zip(states).filter_map(|(agent, state)| match state {
         DoorState::Silent { reason } => Some(Attention::SilentDoor { agent: agent.id, name: agent.name, reason }),
@@ -118,7 +119,7 @@ async fn near_limit(
     limit: partner::Column,
 ) -> Result<Vec<(PartnerId, String, i64, i64)>> {
     use partner::Column::{Id, Name};
-    let meters = partner::Entity::belongs_to(meter::Entity).from(Id).to(meter::Column::PartnerId);
+    let meters = partner::Entity::belongs_to(meter::Entity).from(Id).to(meter::Column::CallerId);
     let near = member
         .rows::<partner::Entity>()
         .filter(partners::having(Some(PartnerStatus::Active)))
@@ -153,7 +154,7 @@ async fn checklist(db: &impl ConnectionTrait, member: &Member, door_opened: bool
     let created = agent_with(Expr::cust("TRUE")).await?;
     let skilled = agent_with(Expr::exists(attached.into_query())).await?;
     let shared = agent_with(linked.or(agent::Column::CardPublic.eq(true))).await?;
-    let published = agent_with(agent::Column::PublishedAt.is_not_null()).await?;
+    let published = agent_with(door::is_published(None)).await?;
 
     let callers = member.rows::<partner::Entity>().select_only().column(partner::Column::Id).into_query();
     let answered = usage::Entity::find()

@@ -19,7 +19,8 @@ use crate::{
 
 const OF_TEAM: &str = "team_id = $1";
 const OF_AGENTS: &str = "agent_id IN (SELECT id FROM agents WHERE team_id = $1)";
-const OF_PARTNERS: &str = "partner_id IN (SELECT id FROM partners WHERE team_id = $1)";
+const OF_CALLERS: &str =
+    "partner_id IN (SELECT id FROM partners WHERE team_id = $1 UNION SELECT id FROM agents WHERE team_id = $1)";
 const OF_CONVERSATIONS: &str = "conversation_id IN (SELECT id FROM conversations WHERE team_id = $1)";
 const SERVER_WIDE: [&str; 5] = [
     "signing_key.rotated",
@@ -31,7 +32,7 @@ const SERVER_WIDE: [&str; 5] = [
 /// Each table before those that it refers to. The others follow their foreign keys, or went with their agent.
 const ROWS: [(&[&str], &str); 6] = [
     (&["tasks", "erasures"], OF_CONVERSATIONS),
-    (&["meters"], OF_PARTNERS),
+    (&["meters"], OF_CALLERS),
     (&["card_readers", "card_fetches", "card_sources", "card_versions", "links"], OF_AGENTS),
     (&["usage", "conversations", "partners", "agents", "skills", "connections", "counterparties"], OF_TEAM),
     (&["audit", "memberships"], OF_TEAM),

@@ -1,4 +1,4 @@
-//! A model's turn draws on its partner's monthly tokens one call at a time.
+//! A model's turn draws on its caller's tokens one call at a time.
 
 use std::{sync::Arc, time::Duration};
 
@@ -20,6 +20,7 @@ use crate::{
     Error, Result,
     base::retry,
     engines::{Budget, CallSize, Failure},
+    publishing::access::Limits,
     store::rows::{reservation, task},
 };
 
@@ -33,8 +34,7 @@ pub(super) struct TurnBudget {
     pub app: Tasks,
     pub conversation: ConversationKey,
     pub live: Arc<LiveTask>,
-    /// None for a member.
-    pub monthly_tokens: Option<i64>,
+    pub limits: Limits,
 }
 
 #[async_trait]
@@ -47,7 +47,7 @@ impl Budget for TurnBudget {
                 Some(Grant::Cap(cap)) => return Ok(cap),
                 Some(Grant::Wait) => tokio::time::sleep(pause).await,
                 Some(Grant::Short(left)) => {
-                    let limit = too_few_tokens(left, self.monthly_tokens.unwrap_or_default(), call.least());
+                    let limit = too_few_tokens(left, &self.limits, call.least());
                     return Err(Failure::told(format!("{limit}.")));
                 }
                 None => return Err(Failure::passing("The task was erased, or another server has ended it.")),
@@ -67,7 +67,7 @@ impl TurnBudget {
         row.output_tokens += spent.output_tokens;
         row.cost += spent.cost;
         row.estimated |= spent.estimated;
-        let kind = WriteKind::Reserve(Wanted { call, monthly_tokens: self.monthly_tokens });
+        let kind = WriteKind::Reserve(Wanted { call, limit: self.limits.tokens });
         let charge = Charge { spent, has_reservation: true, ..Charge::default() };
         self.app.writer.reserve(Write { charge, ..Write::free(kind, row, self.conversation) }).await
     }

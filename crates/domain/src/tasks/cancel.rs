@@ -13,13 +13,20 @@ use super::{
         writer::{Write, WriteKind},
     },
 };
-use crate::{Claim, Error, Result, base::retry, engines, publishing::access::Partner, tasks::Tasks};
+use crate::{
+    Claim, Error, Result,
+    base::retry,
+    engines,
+    publishing::access::{Caller, Partner},
+    tasks::Tasks,
+};
 
 /// How long the reply to a cancellation waits for the turn's last text. The cancellation holds either way.
 const WIND_DOWN: Duration = Duration::from_secs(2);
 
 pub async fn cancel(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Result<Task, TaskError> {
-    let conversation = ConversationKey::of(partner);
+    let caller = Caller::from(partner);
+    let conversation = ConversationKey::of(&caller);
     let canceled = async {
         // The partner's running tasks may be what fills its share.
         let make_room = async |bytes| {
@@ -32,7 +39,7 @@ pub async fn cancel(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> 
     let canceled = canceled.await;
     // Polling must never keep a partner from stopping a task, so only a miss draws on its reads.
     if canceled.is_err() {
-        read::admit(app, partner)?;
+        read::admit(app, &caller)?;
     }
     let mut canceled = canceled?;
     // The cancellation holds, so a reply for whose files there is no room comes without them.

@@ -8,6 +8,7 @@ use futures::{Stream, StreamExt, stream};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 use types::{
     AgentId, TaskId,
+    channels::Channel,
     chat::{ChatEvent, ChatMessage, ChatSide, ChatThread, ChatTurn},
     tasks::{ConversationKind, TaskState},
 };
@@ -22,9 +23,9 @@ use crate::{
     Error, Result,
     base::text,
     people::Member,
-    publishing::cache,
+    publishing::{AgentSnapshot, cache},
     store::{
-        rows::{agent, task},
+        rows::task,
         scoped::{self, Scoped},
     },
 };
@@ -43,7 +44,7 @@ pub struct Answering {
 pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessage) -> Result<Answering> {
     let snapshot = cache::own_agent(app, member, agent).await?;
     member.require_write()?;
-    let ChatMode { conversation, with_remarks } = ChatMode::of(member, &snapshot.agent, typed.as_partner);
+    let ChatMode { conversation, with_remarks } = ChatMode::of(member, &snapshot, typed.as_partner);
     let text = text::paragraphs("text", &typed.text, MAX_CHARACTERS)?;
     if text.is_empty() {
         return Err(Error::invalid("text", "Write a message first."));
@@ -55,7 +56,7 @@ pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessa
         message.task_id = last.filter(|task| task.state == TaskState::InputRequired).map(|task| task.id.to_string());
         message.context_id = Some(thread);
     }
-    let sender = Sender::member(app, member, &snapshot, conversation).await?;
+    let sender = Sender::member(app, member, snapshot, conversation.kind).await?;
     Ok(Answering { follower: message::send_as(&sender, message).await?, with_remarks })
 }
 
@@ -76,7 +77,7 @@ pub async fn stop(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) ->
 
 pub async fn recent(app: &Tasks, member: &Member, agent: AgentId, side: &ChatSide) -> Result<ChatThread> {
     let ChatMode { conversation, with_remarks } =
-        ChatMode::of(member, &member.find(&app.db.read, agent).await?, side.as_partner);
+        ChatMode::of(member, &*cache::own_agent(app, member, agent).await?, side.as_partner);
     let tasks = scan::latest_first(task::Entity::owned_by(conversation.id), None);
     let latest = tasks.apply_if(side.thread.as_deref().map(scan::in_thread).transpose()?, QueryFilter::filter);
     let thread = latest.select_only().column(task::Column::ContextId).into_tuple::<String>().one(&app.db.read).await?;
@@ -144,17 +145,17 @@ struct ChatMode {
 }
 
 impl ChatMode {
-    fn of(member: &Member, agent: &agent::Model, as_partner: bool) -> Self {
+    fn of(member: &Member, snapshot: &AgentSnapshot, as_partner: bool) -> Self {
         let kind = if as_partner { ConversationKind::Rehearsal } else { ConversationKind::Owner };
         Self {
-            conversation: ConversationKey::new(kind, member.user().0, agent),
-            with_remarks: !as_partner || agent.visibility,
+            conversation: ConversationKey::new(kind, member.user().0, &snapshot.agent),
+            with_remarks: !as_partner || snapshot.doors.shows_remarks(Channel::A2a),
         }
     }
 }
 
 async fn own_task(app: &Tasks, member: &Member, agent: AgentId, id: TaskId) -> Result<(ChatMode, TaskRecord)> {
-    let agent = member.find(&app.db.read, agent).await?;
+    let agent = cache::own_agent(app, member, agent).await?;
     let [own, rehearsal] = [false, true].map(|as_partner| ChatMode::of(member, &agent, as_partner));
     let in_either = task::Column::ConversationId.is_in([own.conversation.id, rehearsal.conversation.id]);
     let row = scoped::find_among(&app.db.read, task::Entity::find().filter(in_either), id).await?;

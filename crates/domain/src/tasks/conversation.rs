@@ -1,9 +1,9 @@
 use sha2::{Digest, Sha256};
-use types::{AgentId, ConversationId, PartnerId, TeamId, tasks::ConversationKind};
+use types::{AgentId, ConversationId, TeamId, tasks::ConversationKind};
 use uuid::Uuid;
 
 use crate::{
-    publishing::access::Partner,
+    publishing::access::Caller,
     store::rows::{agent, conversation},
 };
 
@@ -22,6 +22,7 @@ impl ConversationKey {
     pub fn new(kind: ConversationKind, caller: Uuid, agent: &agent::Model) -> Self {
         let purpose: &[u8] = match kind {
             ConversationKind::Partner => b"partner",
+            ConversationKind::Visitor => b"visitor",
             ConversationKind::Owner => b"owner",
             ConversationKind::Rehearsal => b"rehearsal",
         };
@@ -30,12 +31,8 @@ impl ConversationKey {
         Self { id: ConversationId(id), team: agent.team_id, agent: agent.id, kind, caller }
     }
 
-    pub fn of(partner: &Partner) -> Self {
-        Self::new(ConversationKind::Partner, partner.id().0, &partner.snapshot.agent)
-    }
-
-    pub fn partner(&self) -> Option<PartnerId> {
-        (self.kind == ConversationKind::Partner).then_some(PartnerId(self.caller))
+    pub fn of(caller: &Caller) -> Self {
+        Self::new(caller.kind(), caller.id(), &caller.snapshot().agent)
     }
 }
 

@@ -5,7 +5,10 @@ use bytes::Bytes;
 use types::FileId;
 
 use super::{ConversationKey, TaskError, TaskRecord, Tasks, files, read, storage::file_rows};
-use crate::{Claim, Error, Result, publishing::access::Partner};
+use crate::{
+    Claim, Error, Result,
+    publishing::access::{Caller, Partner},
+};
 
 /// A file with the name that its part gives it.
 pub struct Download {
@@ -21,8 +24,9 @@ pub async fn download(
     task: &str,
     file: &str,
 ) -> Result<Download, TaskError> {
-    read::admit(app, partner)?;
-    let record = read::current(app, read::stored(app, claim, &ConversationKey::of(partner), task).await?);
+    let caller = Caller::from(partner);
+    read::admit(app, &caller)?;
+    let record = read::current(app, read::stored(app, claim, &ConversationKey::of(&caller), task).await?);
     Ok(download_from(app, claim, &record, file.parse().map_err(|_| TaskError::NotFound)?).await?)
 }
 

@@ -36,9 +36,9 @@ impl TaskError {
     }
 
     /// Waiting alone does not end it, unless the team has a retention period.
-    pub(crate) fn storage_full(limit_mib: i64) -> Self {
+    pub(crate) fn storage_full(holder: &str, limit_mib: i64) -> Self {
         let refusal = format!(
-            "This key's tasks take up its {limit_mib} MiB of storage. Ask the agent's team to erase some or to raise the limit."
+            "{holder}'s tasks take up its {limit_mib} MiB of storage. Ask the agent's team to erase some or to raise the limit."
         );
         Self::Limited { refusal, wait: Duration::from_secs(3_600) }
     }

@@ -14,13 +14,18 @@ use super::{
     read,
     storage::{file_rows, loader::Wanted},
 };
-use crate::{Claim, Error, Result, engines::Output, publishing::access::Partner};
+use crate::{
+    Claim, Error, Result,
+    engines::Output,
+    publishing::access::{Caller, Partner},
+};
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
 pub async fn subscribe(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Result<Follower, TaskError> {
-    read::admit(app, partner)?;
-    let conversation = ConversationKey::of(partner);
+    let caller = Caller::from(partner);
+    read::admit(app, &caller)?;
+    let conversation = ConversationKey::of(&caller);
     let record = read::stored(app, claim, &conversation, id).await?;
     if record.state.has_ended() {
         return Err(TaskError::WrongState("The task has already ended. Read it with GetTask (tasks/get in 0.3)."));

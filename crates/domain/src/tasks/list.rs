@@ -6,7 +6,7 @@ use super::{ConversationKey, TaskError, files::TaskFiles, read, record::protocol
 use crate::{
     Claim, Error, Result,
     base::paging,
-    publishing::access::Partner,
+    publishing::access::{Caller, Partner},
     store::{
         rows::{conversation, task, task::Column},
         scoped::Scoped,
@@ -22,10 +22,11 @@ pub struct TaskList {
 
 /// The partner's tasks at this agent, the latest status first. A page of very large tasks is cut short.
 pub async fn list(app: &Tasks, partner: &Partner, claim: &Claim, params: &ListParams) -> Result<TaskList, TaskError> {
-    read::admit(app, partner)?;
+    let caller = Caller::from(partner);
+    read::admit(app, &caller)?;
     let not_ours = TaskError::Invalid("params.pageToken is not one that ListTasks gave out.");
     let after = params.page_token.as_deref().map(|token| paging::parse_cursor(token).ok_or(not_ours)).transpose()?;
-    Ok(find_page(app, claim, ConversationKey::of(partner), params, after).await?)
+    Ok(find_page(app, claim, ConversationKey::of(&caller), params, after).await?)
 }
 
 async fn find_page(

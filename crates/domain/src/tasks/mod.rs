@@ -3,6 +3,7 @@
 //! A turn runs apart from the request that began it and writes into a [`live::LiveTask`], which any number of
 //! [`Follower`]s read at their own pace. Every state goes through [`storage::writer`] before a follower hears of it.
 
+mod addresses;
 mod budget;
 mod cancel;
 pub mod chat;
@@ -102,6 +103,7 @@ impl Tasks {
         self.jobs.every("notice cancellations", Duration::from_millis(200), self, recovery::notice_cancellations);
         self.jobs.every("heartbeat", recovery::HEARTBEAT, self, recovery::heartbeat);
         self.jobs.every("recover orphans", recovery::HEARTBEAT, self, recovery::recover_orphans);
+        self.jobs.every("forget addresses", Duration::from_secs(600), &self.meters, limits::forget_idle_addresses);
         self.jobs.once_every("drop abandoned reservations", budget::ABANDONED_AFTER, self, budget::drop_abandoned);
         self.jobs.once_every(
             "discard uploads",

@@ -11,11 +11,15 @@ use super::{
     live::LiveTask,
     storage::{file_rows, loader::Wanted},
 };
-use crate::{Claim, Result, publishing::access::Partner};
+use crate::{
+    Claim, Result,
+    publishing::access::{Caller, Partner},
+};
 
 pub async fn get(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Result<Task, TaskError> {
-    admit(app, partner)?;
-    let conversation = ConversationKey::of(partner);
+    let caller = Caller::from(partner);
+    admit(app, &caller)?;
+    let conversation = ConversationKey::of(&caller);
     let record = stored(app, claim, &conversation, id).await?;
     let Some(live) = running_here(app, &record) else {
         return Ok(with_files(app, claim, &conversation, record).await?.task());
@@ -26,9 +30,9 @@ pub async fn get(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Res
     Ok(live.progress().record.task())
 }
 
-/// Draws on the partner's allowance of reads.
-pub(super) fn admit(app: &Tasks, partner: &Partner) -> Result<(), TaskError> {
-    app.meters.of(partner.id()).admit_read(&partner.known.row)
+/// Draws on the caller's allowance of reads.
+pub(super) fn admit(app: &Tasks, caller: &Caller) -> Result<(), TaskError> {
+    app.meters.of(caller.id()).admit_read(&caller.limits())
 }
 
 pub(super) async fn stored(

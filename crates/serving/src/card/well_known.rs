@@ -12,7 +12,7 @@ use domain::{
         cards,
     },
 };
-use types::AgentId;
+use types::{AgentId, channels::Channel};
 
 use super::{card_request, reply};
 use crate::door;
@@ -41,7 +41,7 @@ async fn read(app: &App, request: &Parts, agent: AgentId) -> Result<Response> {
     let key = door::presented_key(&request.headers);
     let mut refusal: fn() -> Response = reply::needs_key;
     if key.is_some() {
-        match Partner::check(app, key, Some(agent)).await {
+        match Partner::check(app, Channel::A2a, key, Some(agent)).await {
             Ok(partner) => {
                 let card = cards::read_by_partner(app, &partner, &card_request(request));
                 return Ok(reply::card(card, &request.headers, reply::PRIVATE));

@@ -7,6 +7,7 @@ use axum::{
     response::Response,
 };
 use domain::{App, publishing::access::Partner, tasks};
+use types::channels::Channel;
 
 use super::{presented_key, reply::ErrorReply};
 use crate::http::download_file;
@@ -17,7 +18,7 @@ pub async fn download(
     headers: HeaderMap,
 ) -> Response {
     let found = async {
-        let partner = Partner::check(&app, presented_key(&headers), agent.parse().ok()).await?;
+        let partner = Partner::check(&app, Channel::A2a, presented_key(&headers), agent.parse().ok()).await?;
         Ok::<_, ErrorReply>(tasks::download(&app, &partner, &partner.claim(&app)?, &task, &file).await?)
     };
     let mut response = match found.await {

@@ -30,7 +30,7 @@ use axum::{
 use domain::{App, publishing::access::Partner, tasks, tasks::RequestExtras};
 pub use reply::CHALLENGE;
 use reply::ErrorReply;
-use types::agents::EngineKind;
+use types::{agents::EngineKind, channels::Channel};
 use written::Written;
 
 use crate::{
@@ -72,7 +72,7 @@ async fn call(State(app): State<App>, request: Request) -> Response {
     let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let version = asked_version(&head);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
-    let check = || Partner::check(&app, presented_key(&head.headers), agent);
+    let check = || Partner::check(&app, Channel::A2a, presented_key(&head.headers), agent);
     let admitted = async {
         let partner = check().await?;
         Ok::<_, ErrorReply>((partner.claim(&app)?, partner))

@@ -8,6 +8,8 @@ use crate::harness::Reply;
 
 /// The fields that name something which must exist: ids, a card's address and an approval.
 const REPLACED: [&str; 5] = ["agent", "agents", "member", "url", "token"];
+/// A website's origins are only compared.
+const NEVER_CALLED: &str = "origins";
 
 /// What the reference page fills in. Without one, it would make up a value for every field.
 fn example<'a>(document: &'a Value, content: &'a Value) -> Option<&'a Value> {
@@ -24,7 +26,7 @@ fn body_of(example: &Value, working_body: &str) -> String {
         if REPLACED.contains(&name.as_str()) {
             assert_eq!(value.is_array(), working[name].is_array(), "`{name}` has the wrong shape in {example}");
             *value = working[name].clone();
-        } else {
+        } else if name != NEVER_CALLED {
             assert!(!value.to_string().contains("://"), "the server might call `{name}` of {example}; replace it");
         }
     }

@@ -14,9 +14,17 @@ pub const MATRIX: &[Row] = &[
     changes("DELETE /agents/$agent", "", "agent.deleted"),
     changes("PUT /agents/$agent/skills/$skill", "", "skill.attached"),
     changes("DELETE /agents/$agent/skills/$attached_skill", "", "skill.detached"),
+    // Channels
+    reads("/agents/$website_agent/channels"),
     changes("POST /agents/$agent/channels/a2a", "", "binding.published"),
     changes("DELETE /agents/$published_agent/channels/a2a", "", "binding.unpublished"),
     changes("PUT /agents/$published_agent/channels/a2a/access", r#"{"visibility": true}"#, "binding.updated"),
+    changes("POST /agents/$agent/channels/mcp", "", "binding.published"),
+    changes("DELETE /agents/$mcp_agent/channels/mcp", "", "binding.unpublished"),
+    changes("PUT /agents/$mcp_agent/channels/mcp/access", r#"{"visibility": true}"#, "binding.updated"),
+    changes("POST /agents/$agent/channels/website", r#"{"origins": ["https://shop.example"]}"#, "binding.published"),
+    changes("DELETE /agents/$website_agent/channels/website", "", "binding.unpublished"),
+    changes("PUT /agents/$website_agent/channels/website/access", r#"{"visibility": true}"#, "binding.updated"),
     // Skills
     reads("/skills"),
     reads("/skills/$skill"),

@@ -58,6 +58,11 @@ impl World {
         match name {
             "agent" => json!(self.owner.create_agent("Depot").await.id),
             "published_agent" => self.after(Method::POST, "/agents/$agent/channels/a2a", "", "$agent").await,
+            "mcp_agent" => self.after(Method::POST, "/agents/$agent/channels/mcp", "", "$agent").await,
+            "website_agent" => {
+                let origins = r#"{"origins": ["https://shop.example"]}"#;
+                self.after(Method::POST, "/agents/$agent/channels/website", origins, "$agent").await
+            }
             "linked_agent" => self.after(Method::POST, "/agents/$agent/card-link", "", "$agent").await,
             "public_agent" => {
                 self.after(Method::PUT, "/agents/$agent/card/public", r#"{"public": true}"#, "$agent").await

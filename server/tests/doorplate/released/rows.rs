@@ -5,7 +5,14 @@ use std::collections::BTreeMap;
 use sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, Statement};
 
 /// Each `table.column`, or whole `table`, that a migration takes away. The old replies show that its content lives on.
-const TAKEN_AWAY: &[&str] = &["tasks.answer", "tasks.answer_data", "tasks.notice", "counterparty_cards.skills"];
+const TAKEN_AWAY: &[&str] = &[
+    "agents.published_at",
+    "agents.visibility",
+    "tasks.answer",
+    "tasks.answer_data",
+    "tasks.notice",
+    "counterparty_cards.skills",
+];
 
 /// By column, each value as the database spells it.
 type Row = BTreeMap<String, Option<String>>;

@@ -16,7 +16,6 @@ use types::{
     agents::{Agent, AgentPatch, AgentState, Engine, EngineKind, NewAgent},
     team::Role,
 };
-pub(crate) use view::binding;
 pub use view::{list, read, read_many};
 
 use crate::{
@@ -26,7 +25,7 @@ use crate::{
     people::{Member, accounts, members},
     store::{
         change::{AuditEntry, Change},
-        rows::{agent, attachment, grant, note},
+        rows::{agent, attachment, binding, grant, note},
     },
 };
 
@@ -55,8 +54,6 @@ pub(crate) async fn insert(change: &Change, team_id: TeamId, owner_id: UserId, n
         model_options: None,
         counterparty_id: None,
         upstream_options: None,
-        published_at: None,
-        visibility: false,
         card_public: false,
         task_price: task_price::from_dollars(new.task_price)?,
         created_at: now,
@@ -125,10 +122,11 @@ pub async fn delete(app: &Catalog, member: &Member, id: AgentId) -> Result<()> {
     let change = member.begin_change(app).await?;
     let found = member.find(change.db(), id).await?;
     let deleted_at = Some(Timestamp::now());
-    let mut agent = agent::Model { deleted_at, published_at: None, visibility: false, card_public: false, ..found };
+    let mut agent = agent::Model { deleted_at, card_public: false, ..found };
     engine::choose(change.db(), &mut agent, Engine::Lookup).await?;
     save(&change, &mut agent).await?;
     attachment::Entity::delete_many().filter(attachment::Column::AgentId.eq(id)).exec(change.db()).await?;
+    binding::Entity::delete_many().filter(binding::Column::AgentId.eq(id)).exec(change.db()).await?;
     grant::Entity::delete_many().filter(grant::Column::AgentId.eq(id)).exec(change.db()).await?;
     note::Entity::delete_many().filter(note::Column::AgentId.eq(id)).exec(change.db()).await?;
     change.commit(AuditEntry::new("agent.deleted", id.0, &agent.name)).await

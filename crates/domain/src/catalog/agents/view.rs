@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use types::{
     AgentId, Page, PageQuery,
-    agents::{Agent, AgentFilter, AgentState, Binding},
+    agents::{Agent, AgentFilter, AgentState},
+    channels::Channel,
 };
 
 use super::{engine, task_price};
@@ -37,8 +38,8 @@ pub async fn list(app: &Catalog, member: &Member, filter: &AgentFilter, page: &P
             false => rows.filter(Column::State.ne(AgentState::Archived)),
         })
         .apply_if(filter.published, |rows, published| match published {
-            true => rows.filter(Column::PublishedAt.is_not_null()),
-            false => rows.filter(Column::PublishedAt.is_null()),
+            true => rows.filter(door::is_published(Some(Channel::A2a))),
+            false => rows.filter(sea_orm::ExprTrait::not(door::is_published(Some(Channel::A2a)))),
         })
         .apply_if(filter.owner, |rows, owner| rows.filter(Column::OwnerId.eq(owner)))
         .apply_if(filter.skill, |rows, skill| {
@@ -55,23 +56,23 @@ pub(super) async fn one(app: &Catalog, row: agent::Model) -> Result<Agent> {
 
 async fn many(app: &Catalog, rows: Vec<agent::Model>) -> Result<Vec<Agent>> {
     let db = &app.db.read;
-    let doors = door::states(db, &rows).await?;
+    let doors = door::Doors::of_each(db, &rows).await?;
     let emails = accounts::emails(db, rows.iter().map(|row| row.owner_id)).await?;
     let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
     let indexing = embedding::agents_waiting(app, &ids).await?;
     let skill_counts: HashMap<AgentId, i64> = skills::attachment_counts(db, attachment::Column::AgentId, ids).await?;
-    let views = rows.into_iter().zip(doors).map(|(row, door)| {
+    let views = rows.into_iter().zip(doors).map(|(row, doors)| {
         Ok(Agent {
             id: row.id,
             engine: engine::chosen(&row)?,
-            binding: binding(app, &row),
+            binding: doors.binding(Channel::A2a).map(|binding| door::binding_view(&app.settings.public_url, binding)),
             name: row.name,
             description: row.description,
             instructions: row.instructions,
             state: row.state,
             owner: row.owner_id,
             owner_email: emails.get(&row.owner_id).cloned().unwrap_or_default(),
-            door,
+            door: doors.state(Channel::A2a),
             card_public: row.card_public,
             task_price: row.task_price.map(task_price::in_dollars),
             skill_count: skill_counts.get(&row.id).copied().unwrap_or(0),
@@ -81,10 +82,4 @@ async fn many(app: &Catalog, rows: Vec<agent::Model>) -> Result<Vec<Agent>> {
         })
     });
     views.collect()
-}
-
-/// None unless the agent is published.
-pub(crate) fn binding(app: &Catalog, agent: &agent::Model) -> Option<Binding> {
-    let published_at = agent.published_at?;
-    Some(Binding { url: app.settings.public_url.door(agent.id), visibility: agent.visibility, published_at })
 }

@@ -4,8 +4,10 @@ use sea_orm::EntityTrait;
 use types::{
     AgentId, PartnerId, Timestamp,
     agents::{DoorState, EngineKind},
+    channels::Channel,
 };
 
+use super::{LimitPeriod, Limits};
 use crate::{
     Error, Result,
     base::retry,
@@ -25,12 +27,16 @@ use crate::{
 
 /// Each of its tasks at once adds two: its turn, and a stream that has joined it.
 const OPEN_BESIDES_TASKS: usize = 1_000;
+/// Those that take a key.
+const CHANNELS: [Channel; 2] = [Channel::A2a, Channel::Mcp];
 
 /// Someone who presented a good key for an agent that is named on it.
 #[derive(Clone)]
 pub struct Partner {
     pub(crate) known: Arc<KnownPartner>,
     pub(crate) snapshot: Arc<AgentSnapshot>,
+    /// None in an adopted turn, whose task does not say on which channel it came.
+    channel: Option<Channel>,
     secret: SecretHash,
     moment: Moment,
 }
@@ -52,6 +58,7 @@ impl From<Error> for DoorRefusal {
 }
 
 struct Found {
+    channel: Option<Channel>,
     known: Option<Arc<KnownPartner>>,
     snapshot: Option<Arc<AgentSnapshot>>,
     moment: Moment,
@@ -59,11 +66,16 @@ struct Found {
 
 impl Partner {
     /// `agent` is None where the address names no id at all: the key is still judged first.
-    pub async fn check(app: &Publishing, key: Option<&str>, agent: Option<AgentId>) -> Result<Self, DoorRefusal> {
+    pub async fn check(
+        app: &Publishing,
+        channel: Channel,
+        key: Option<&str>,
+        agent: Option<AgentId>,
+    ) -> Result<Self, DoorRefusal> {
         let Some(credential) = key.and_then(|key| Credential::parse(KEY_PREFIX, key)) else {
             return Err(refuse(DoorRefusal::Key, "key missing or malformed", None));
         };
-        let found = find(app, credential.public_half, agent.unwrap_or(AgentId::NIL)).await?;
+        let found = find(app, Some(channel), credential.public_half, agent.unwrap_or(AgentId::NIL)).await?;
         let partner = found.admit(credential.secret_hash)?;
         app.last_used.note(Used::Partner(partner.id()), Timestamp::now());
         Ok(partner)
@@ -73,7 +85,7 @@ impl Partner {
     pub(crate) async fn of_running_task(app: &Publishing, id: PartnerId, agent: AgentId) -> Result<Self, DoorRefusal> {
         let row =
             partner::Entity::find_by_id(id).one(&app.db.read).await.map_err(Error::from)?.ok_or(DoorRefusal::Key)?;
-        find(app, &row.public_half, agent).await?.admit_if(SecretHash::of(""), |_| true)
+        find(app, None, &row.public_half, agent).await?.admit_if(SecretHash::of(""), |_| true)
     }
 
     pub fn id(&self) -> PartnerId {
@@ -96,7 +108,22 @@ impl Partner {
     }
 
     pub fn sees_remarks(&self) -> bool {
-        self.snapshot.agent.visibility
+        self.channel.is_some_and(|channel| self.snapshot.doors.shows_remarks(channel))
+    }
+
+    /// They are the same on every channel, and drawn on by all together.
+    pub(crate) fn limits(&self) -> Limits {
+        let row = &self.known.row;
+        Limits {
+            holder: "This key",
+            messages_per_minute: row.messages_per_minute,
+            concurrent_tasks: row.concurrent_tasks,
+            period: LimitPeriod::Month,
+            tokens: row.monthly_tokens,
+            tasks: row.monthly_tasks,
+            storage_mib: row.storage_mib,
+            address: None,
+        }
     }
 
     /// Waits until the team's settings change or a deadline of the key passes, and then checks everything again.
@@ -120,7 +147,10 @@ impl Partner {
             Some(deadline) => drop(tokio::time::timeout(deadline.since(now), change).await),
             None => change.await,
         }
-        retry::while_unavailable(retry::RECHECK_PATIENCE, |_| find(app, &row.public_half, self.snapshot.agent.id)).await
+        retry::while_unavailable(retry::RECHECK_PATIENCE, |_| {
+            find(app, self.channel, &row.public_half, self.snapshot.agent.id)
+        })
+        .await
     }
 }
 
@@ -136,14 +166,21 @@ impl Found {
     fn admit_if(self, secret: SecretHash, holds_key: impl Fn(&partner::Model) -> bool) -> Result<Partner, DoorRefusal> {
         let Some(known) = self.known else { return Err(refuse(DoorRefusal::Key, "key never issued", None)) };
         let row = &known.row;
+        let is_open = |snapshot: &AgentSnapshot, channel| {
+            self.channel.is_none_or(|wanted| wanted == channel) && snapshot.doors.state(channel) == DoorState::Open
+        };
         let (refusal, cause) = match self.snapshot {
             _ if !holds_key(row) => (DoorRefusal::Key, "wrong secret"),
             _ if row.revoked_at.is_some() => (DoorRefusal::Key, "key revoked"),
             _ if row.paused => (DoorRefusal::Key, "partner paused"),
             _ if row.expires_at.is_some_and(|at| at <= Timestamp::now()) => (DoorRefusal::Key, "key expired"),
             None => (DoorRefusal::Agent, "agent unknown or not granted"),
-            Some(snapshot) if snapshot.door != DoorState::Open => (DoorRefusal::Agent, "door not open"),
-            Some(snapshot) => return Ok(Partner { known, snapshot, secret, moment: self.moment }),
+            Some(snapshot) if !CHANNELS.iter().any(|channel| is_open(&snapshot, *channel)) => {
+                (DoorRefusal::Agent, "door not open")
+            }
+            Some(snapshot) => {
+                return Ok(Partner { known, snapshot, channel: self.channel, secret, moment: self.moment });
+            }
         };
         Err(refuse(refusal, cause, Some(row.id)))
     }
@@ -154,24 +191,32 @@ fn refuse(refusal: DoorRefusal, cause: &'static str, partner: Option<PartnerId>)
     refusal
 }
 
-async fn find(app: &Publishing, public_half: &str, agent: AgentId) -> Result<Found> {
+async fn find(app: &Publishing, channel: Option<Channel>, public_half: &str, agent: AgentId) -> Result<Found> {
     let (cached, moment) = (Cached::current(app).await?, app.generations.moment());
     match cached.partner(public_half) {
-        Some(known) if !known.agents.contains(&agent) => Ok(Found { known: Some(known), snapshot: None, moment }),
-        Some(known) if let Some(snapshot) = cached.agent(agent) => {
-            Ok(Found { known: Some(known), snapshot: Some(snapshot), moment })
+        Some(known) if !known.agents.contains(&agent) => {
+            Ok(Found { channel, known: Some(known), snapshot: None, moment })
         }
-        None if cached.rules_out(public_half) => Ok(Found { known: None, snapshot: None, moment }),
+        Some(known) if let Some(snapshot) = cached.agent(agent) => {
+            Ok(Found { channel, known: Some(known), snapshot: Some(snapshot), moment })
+        }
+        None if cached.rules_out(public_half) => Ok(Found { channel, known: None, snapshot: None, moment }),
         // Boxed, so that the cached path does not carry this future's size.
-        _ => Box::pin(load(app, public_half, agent, moment)).await,
+        _ => Box::pin(load(app, channel, public_half, agent, moment)).await,
     }
 }
 
 /// The rows may be newer than `moment`, which costs at worst one needless recheck.
-async fn load(app: &Publishing, public_half: &str, agent: AgentId, moment: Moment) -> Result<Found> {
+async fn load(
+    app: &Publishing,
+    channel: Option<Channel>,
+    public_half: &str,
+    agent: AgentId,
+    moment: Moment,
+) -> Result<Found> {
     let loader = CacheLoader::begin(app).await?;
     let known = loader.partner(public_half).await?;
     let is_granted = known.as_ref().is_some_and(|known| known.agents.contains(&agent));
     let snapshot = if is_granted { loader.agent(agent).await? } else { None };
-    Ok(Found { known, snapshot, moment })
+    Ok(Found { channel, known, snapshot, moment })
 }

@@ -17,7 +17,7 @@ use super::storage::{self, NewVersion};
 use crate::{
     Error, Result,
     base::PublicUrl,
-    catalog::{door, skills::SkillHead},
+    catalog::{door::Doors, skills::SkillHead},
     publishing::{Publishing, card_document},
     store::{
         change,
@@ -92,7 +92,7 @@ async fn record(db: &Transaction, origin: &PublicUrl, causes: &BTreeMap<AgentId,
     for ids in touched.chunks(AGENTS_AT_ONCE) {
         let agents = agent::Entity::find().filter(agent::Column::Id.is_in(ids.iter().copied()));
         let agents = agents.filter(agent::Column::DeletedAt.is_null()).all(db).await?;
-        let doors = door::states(db, &agents).await?;
+        let doors = Doors::of_each(db, &agents).await?;
         let mut skills = skills_by_agent(db, ids).await?;
         let latest = latest_versions(db, ids).await?;
 
@@ -126,7 +126,7 @@ async fn record(db: &Transaction, origin: &PublicUrl, causes: &BTreeMap<AgentId,
     Ok(())
 }
 
-/// Everything besides the agent's own row that `card_document::build` and `door::states` look at.
+/// Everything besides the agent's own row and its bindings that `card_document::build` and `Doors` look at.
 fn sources_of(agent: &agent::Model, skills: &[SkillHead]) -> impl Iterator<Item = Uuid> {
     let door = [Some(agent.owner_id.0), agent.connection_id.map(|id| id.0), agent.counterparty_id.map(|id| id.0)];
     door.into_iter().flatten().chain(skills.iter().map(|skill| skill.id.0))

@@ -8,11 +8,12 @@ use types::{
     AgentId, SkillId,
     agents::AgentState,
     cards::{CardImpact, Impact},
+    channels::Channel,
 };
 
 use crate::{
     Result,
-    catalog::skills,
+    catalog::{door, skills},
     people::Member,
     publishing::{Publishing, card_history, readers},
     store::rows::{agent, attachment, card_reader, card_version, link},
@@ -61,6 +62,6 @@ fn can_be_read() -> Condition {
     let some_way = Condition::any()
         .add(agent::Column::Id.in_subquery(linked))
         .add(agent::Column::CardPublic.eq(true))
-        .add(agent::Column::PublishedAt.is_not_null());
+        .add(door::is_published(Some(Channel::A2a)));
     Condition::all().add(agent::Column::State.eq(AgentState::On)).add(some_way)
 }

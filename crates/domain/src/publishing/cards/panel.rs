@@ -3,6 +3,7 @@ use serde_json::Value;
 use types::{
     AgentId, Timestamp,
     cards::{CardExtension, CardPanel, CardPreview, CardSkill},
+    channels::Channel,
 };
 
 use super::public;
@@ -29,9 +30,9 @@ pub async fn panel(app: &Publishing, member: &Member, agent: AgentId) -> Result<
         keys: snapshot.signed.keyring.signing_at(now).map(|held| held.view.clone()).collect(),
         jwks_url: app.settings.public_url.jwks(),
         link: links::live(app, member, agent).await?,
-        door: snapshot.door.clone(),
-        published_at: row.published_at,
-        visibility: row.visibility,
+        door: snapshot.doors.state(Channel::A2a),
+        published_at: snapshot.doors.binding(Channel::A2a).map(|binding| binding.published_at),
+        visibility: snapshot.doors.shows_remarks(Channel::A2a),
         endpoint: app.settings.public_url.door(agent),
         card_url: public::url(app, agent),
         public: row.card_public,

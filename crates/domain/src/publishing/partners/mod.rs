@@ -77,7 +77,7 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     if patch.messages_per_minute.is_some_and(|wanted| wanted > row.messages_per_minute) {
         // Each replica forgets its own copy of the debt when it sees the higher rate.
         let debt = meter::Entity::update_many().col_expr(meter::Column::RateDebtUntil, Expr::val(0_i64));
-        debt.filter(meter::Column::PartnerId.eq(id)).exec(change.db()).await?;
+        debt.filter(meter::Column::CallerId.eq(id)).exec(change.db()).await?;
     }
     for (field, stored, wanted) in [
         ("messages_per_minute", &mut row.messages_per_minute, patch.messages_per_minute),

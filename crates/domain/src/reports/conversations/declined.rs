@@ -1,9 +1,8 @@
-//! Picks out the partners' tasks that their agents declined, as they are indexed.
+//! Picks out the partners' and visitors' tasks that their agents declined, as they are indexed.
 
 use sea_orm::{ConnectionTrait, EntityTrait, IntoActiveModel, sea_query::OnConflict};
 use search::LONGEST_QUESTION;
 use sha2::{Digest, Sha256};
-use types::tasks::ConversationKind;
 
 use crate::{
     Result,
@@ -16,9 +15,7 @@ const TELLING: [&str; 6] = ["when", "where", "why", "who", "no", "not"];
 
 /// A member's chat is left out, because other members may not read it.
 pub(super) fn row(conversation: &conversation::Model, task: &TaskRecord) -> Option<unanswered::Model> {
-    if conversation.kind != ConversationKind::Partner
-        || task.metadata.as_ref()?.view().get("answered")? != a2a::View::FALSE
-    {
+    if !conversation.kind.is_external() || task.metadata.as_ref()?.view().get("answered")? != a2a::View::FALSE {
         return None;
     }
     let asked = task.asked();

@@ -123,6 +123,6 @@ async fn release_storage(db: &impl ConnectionTrait, conversation: ConversationId
     let caller = conversation::Entity::find_by_id(conversation).select_only().column(conversation::Column::CallerId);
     let stored = meter::Column::StoredBytes;
     let lower = meter::Entity::update_many().col_expr(stored, Expr::col(stored).sub(bytes));
-    lower.filter(meter::Column::PartnerId.in_subquery(caller.into_query())).exec(db).await?;
+    lower.filter(meter::Column::CallerId.in_subquery(caller.into_query())).exec(db).await?;
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What partners asked and were answered, as the team sees it.
+//! What partners and visitors asked and were answered, as the team sees it.
 //!
 //! A conversation's row outlives its tasks, because it is also the only list of who has called an agent. Without
 //! tasks it is shown nowhere.
@@ -20,7 +20,7 @@ use sea_orm::{
 };
 use types::{
     ConversationId, Page, PageQuery, PartnerId,
-    conversations::{Conversation, ConversationFilter},
+    conversations::{Conversation, ConversationFilter, VISITORS},
     tasks::ConversationKind,
 };
 pub use word_search::search;
@@ -84,16 +84,20 @@ async fn within(
         (None, None) => Column::TeamId.eq(member.team()),
     };
     let mut found = conversation::Entity::find().filter(owner).filter(is_shown_to(member));
-    found = found.filter(Column::Kind.eq(filter.kind.unwrap_or(ConversationKind::Partner)));
+    found = found.filter(filter.kind.map_or_else(is_external, |kind| Column::Kind.eq(kind)));
     if let Some(agent) = filter.agent {
         found = found.filter(Column::AgentId.eq(member.find(db, agent).await?.id));
     }
     Ok(found)
 }
 
-/// Among a team's conversations: those of partners, and the member's own chats.
+fn is_external() -> Expr {
+    Column::Kind.is_in(ConversationKind::EXTERNAL)
+}
+
+/// Among a team's conversations: those of partners and visitors, and the member's own chats.
 fn is_shown_to(member: &Member) -> Expr {
-    let visible = Column::Kind.eq(ConversationKind::Partner).or(Column::CallerId.eq(member.user().0));
+    let visible = is_external().or(Column::CallerId.eq(member.user().0));
     Column::Tasks.gt(0).and(visible)
 }
 
@@ -129,7 +133,8 @@ async fn describe(db: &impl ConnectionTrait, row: conversation::Model) -> Result
 
 /// What the audit calls it.
 fn title(conversation: &Conversation) -> String {
-    format!("{} with {}", conversation.partner_name.as_deref().unwrap_or("Own chat"), conversation.agent_name)
+    let unnamed = if conversation.kind == ConversationKind::Visitor { VISITORS } else { "Own chat" };
+    format!("{} with {}", conversation.partner_name.as_deref().unwrap_or(unnamed), conversation.agent_name)
 }
 
 async fn views(db: &impl ConnectionTrait, rows: Vec<conversation::Model>) -> Result<Vec<Conversation>> {
@@ -141,7 +146,7 @@ async fn views(db: &impl ConnectionTrait, rows: Vec<conversation::Model>) -> Res
         agent_name: names.get(row.agent_id.0).unwrap_or_default().into(),
         agent_deleted: names.is_deleted(row.agent_id.0),
         partner: (row.kind == ConversationKind::Partner).then_some(PartnerId(row.caller_id)),
-        partner_name: names.get(row.caller_id).map(Into::into),
+        partner_name: names.get(row.caller_id).filter(|_| row.kind == ConversationKind::Partner).map(Into::into),
         tasks: row.tasks,
         created_at: row.created_at,
         last_active_at: row.last_active_at,

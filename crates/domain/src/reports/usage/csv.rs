@@ -8,7 +8,7 @@ use sea_orm::{
     ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     sea_query::{Expr, ExprTrait},
 };
-use types::{Period, usage::UsageFilter};
+use types::{Period, conversations::VISITORS, usage::UsageFilter};
 use uuid::Uuid;
 
 use super::sums::{Scope, Sums};
@@ -25,7 +25,7 @@ const HEADER: &str = "\u{feff}day,partner_id,partner,agent_id,agent,tasks,failur
                       estimated_tokens,cost_usd,mean_latency_millis\r\n";
 const LINES_AT_ONCE: u64 = 1_000;
 
-/// Members' own chats are the lines without a partner.
+/// Members' own chats are the lines without a partner. Those of visitors have a name and no id.
 pub async fn csv(
     app: &Tasks,
     member: &Member,
@@ -58,11 +58,12 @@ async fn next_lines(
 
     let mut lines = ::csv::WriterBuilder::new().terminator(::csv::Terminator::CRLF).from_writer(Vec::new());
     for row in &rows {
-        let (totals, partner) = (Sums::from(row).totals(), names.get(row.caller_id));
+        let is_visitors = row.caller_id == row.agent_id.0;
+        let (totals, partner) = (Sums::from(row).totals(), names.get(row.caller_id).filter(|_| !is_visitors));
         let line = (
             row.day.utc().date_naive().to_string(),
             partner.map(|_| row.caller_id),
-            partner.map(as_text),
+            partner.or(is_visitors.then_some(VISITORS)).map(as_text),
             row.agent_id,
             names.get(row.agent_id.0).map(as_text),
             [totals.tasks, totals.failures, totals.input_tokens, totals.output_tokens, totals.estimated_tokens],

@@ -36,7 +36,7 @@ pub async fn report(app: &Tasks, member: &Member, filter: &UsageFilter, period: 
 pub async fn this_month(app: &Tasks, member: &Member, partner: PartnerId) -> Result<PartnerUsage> {
     let partner::Model { monthly_tokens, monthly_tasks, storage_mib, .. } = member.find(&app.db.read, partner).await?;
     let stored_bytes =
-        meter::Entity::find_by_id(partner).one(&app.db.read).await?.map_or(0, |meter| meter.stored_bytes);
+        meter::Entity::find_by_id(partner.0).one(&app.db.read).await?.map_or(0, |meter| meter.stored_bytes);
     let now = Timestamp::now();
     let period = Period { days: Some(chrono::Datelike::day(&now.utc())), ..Period::default() };
     let totals = report(app, member, &UsageFilter { partner: Some(partner), agent: None }, &period).await?.totals;

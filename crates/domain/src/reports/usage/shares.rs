@@ -8,6 +8,7 @@ use sea_orm::{
 };
 use types::{
     PageQuery, Period,
+    conversations::VISITORS,
     usage::{ShareOrder, UsageFilter, UsageShare, UsageShares, UsageTotals},
 };
 use uuid::Uuid;
@@ -21,10 +22,10 @@ use crate::{
     tasks::Tasks,
 };
 
-/// An id, a name, whether it is deleted, and whether the search keeps it.
-type Named = (Uuid, String, bool, bool);
+/// An id, a name, whether it is deleted, whether it stands for visitors, and whether the search keeps it.
+type Named = (Uuid, String, bool, bool, bool);
 
-/// The partners that have ever called, each with its use in the period.
+/// The partners that have ever called, and each agent's visitors, each with its use in the period.
 pub async fn by_partner(
     app: &Tasks,
     member: &Member,
@@ -36,8 +37,23 @@ pub async fn by_partner(
     use partner::Column::{Id, Name};
     let sums = scope(app, member, filter, period).await?.sums_by(&app.db.read, Column::CallerId).await?;
     let callers = member.rows::<partner::Entity>().filter(has_talked(filter, conversation::Column::CallerId, Id));
-    let callers = callers.select_only().columns([Id, Name]).expr(Expr::cust("FALSE"));
-    shares(callers.expr(paging::matching(query, &[Name])?).into_tuple().all(&app.db.read).await?, sums, order, query)
+    let callers = callers.select_only().columns([Id, Name]).expr(Expr::cust("FALSE")).expr(Expr::cust("FALSE"));
+    let mut callers: Vec<Named> =
+        callers.expr(paging::matching(query, &[Name])?).into_tuple().all(&app.db.read).await?;
+    callers.extend(visitors(app, member, filter, query).await?);
+    shares(callers, sums, order, query)
+}
+
+/// An agent's visitors call under the agent's own id.
+async fn visitors(app: &Tasks, member: &Member, filter: &UsageFilter, query: &PageQuery) -> Result<Vec<Named>> {
+    use agent::Column::{DeletedAt, Id, Name, TeamId};
+    let visited = agent::Entity::find().filter(TeamId.eq(member.team()));
+    let visited = visited.filter(has_talked(filter, conversation::Column::CallerId, Id));
+    let visited = visited.select_only().columns([Id, Name]).expr(DeletedAt.is_not_null()).expr(Expr::cust("TRUE"));
+    let visited: Vec<Named> = visited.expr(paging::matching(query, &[Name])?).into_tuple().all(&app.db.read).await?;
+    let named =
+        |(id, agent, deleted, visitors, is_kept)| (id, format!("{VISITORS} of {agent}"), deleted, visitors, is_kept);
+    Ok(visited.into_iter().map(named).collect())
 }
 
 /// The agents that have ever been called, each with its use in the period.
@@ -54,7 +70,7 @@ pub async fn by_agent(
     // The deleted ones too, or the shares would not add up.
     let called = agent::Entity::find().filter(TeamId.eq(member.team()));
     let called = called.filter(has_talked(filter, conversation::Column::AgentId, Id));
-    let called = called.select_only().columns([Id, Name]).expr(DeletedAt.is_not_null());
+    let called = called.select_only().columns([Id, Name]).expr(DeletedAt.is_not_null()).expr(Expr::cust("FALSE"));
     shares(called.expr(paging::matching(query, &[Name])?).into_tuple().all(&app.db.read).await?, sums, order, query)
 }
 
@@ -79,10 +95,11 @@ fn shares(
     query: &PageQuery,
 ) -> Result<UsageShares> {
     let mut of_named: HashMap<_, _> = named.iter().filter_map(|(id, ..)| sums.remove_entry(id)).collect();
-    let share = |(id, name, deleted, is_kept): Named| {
+    let share = |(id, name, deleted, visitors, is_kept): Named| {
         is_kept.then(|| UsageShare {
             id,
             name,
+            visitors,
             deleted,
             totals: of_named.get(&id).copied().unwrap_or_default().totals(),
         })

@@ -103,6 +103,16 @@ impl Accounts {
         })
     }
 
+    pub fn open_for_visitors(&self, holders: &Holders, most_open: usize) -> Result<()> {
+        self.with(holders, |[caller, team, _]| {
+            if caller.open >= most_open || team.open >= self.most_open_in_a_team / 2 {
+                return Err(busy());
+            }
+            (caller.open, team.open) = (caller.open + 1, team.open + 1);
+            Ok(())
+        })
+    }
+
     pub fn take(&self, holders: &Holders, held: &mut Held, more: usize, overdraft: Overdraft) -> Result<()> {
         let total = held.bytes() + more;
         let limits = self.shares.map(|share| if total <= SMALL_BYTES { share + share / 8 } else { share });
@@ -193,6 +203,17 @@ mod tests {
         assert_eq!(refusal(holders(4, 200), 48 * MIB), None);
         assert_eq!(refusal(holders(5, 300), MIB), Some(ErrorKind::Unavailable));
         assert_eq!([holders(1, 100), holders(5, 300)].map(|holders| refusal(holders, 1_000)), [None, None]);
+    }
+
+    #[test]
+    fn the_visitors_of_all_of_a_teams_agents_leave_its_partners_room() {
+        let accounts = Accounts::new(160 * MIB, 0);
+        let opened =
+            |agent| (0..1_000).filter(|_| accounts.open_for_visitors(&holders(agent, 100), 400).is_ok()).count();
+
+        assert_eq!([1, 2, 3, 4].map(opened), [400, 400, 200, 0]);
+        assert!(accounts.open(&holders(5, 100), Some(1)).is_ok());
+        assert!(accounts.open_for_visitors(&holders(6, 200), 400).is_ok());
     }
 
     #[test]

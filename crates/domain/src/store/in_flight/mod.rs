@@ -31,6 +31,13 @@ impl InFlight {
         Ok(Claim::new(self.0.clone(), holders))
     }
 
+    /// As [`Self::open_within`], for callers without a key. They leave half of the team's requests to its partners.
+    pub fn open_for_visitors(&self, caller: Uuid, team: TeamId, most_open: usize) -> Result<Claim> {
+        let holders = Holders::of(caller, team);
+        self.0.open_for_visitors(&holders, most_open)?;
+        Ok(Claim::new(self.0.clone(), holders))
+    }
+
     /// For a member, and for work that was admitted elsewhere.
     pub fn open(&self, caller: Uuid, team: TeamId) -> Claim {
         let holders = Holders::of(caller, team);

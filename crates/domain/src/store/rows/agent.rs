@@ -1,4 +1,4 @@
-//! An agent, with its engine and its A2A binding.
+//! An agent, with its engine.
 
 use sea_orm::entity::prelude::*;
 use types::{
@@ -27,10 +27,6 @@ pub struct Model {
     pub counterparty_id: Option<CounterpartyId>,
     /// None stands for the defaults.
     pub upstream_options: Option<JsonText<UpstreamOptions>>,
-    /// Set while the agent has an A2A binding.
-    pub published_at: Option<Timestamp>,
-    /// Whether partners see remarks. It belongs to the binding, and closes with it.
-    pub visibility: bool,
     pub card_public: bool,
     /// What a partner's completed task costs besides its tokens, in millionths of a US dollar.
     pub task_price: Option<i64>,

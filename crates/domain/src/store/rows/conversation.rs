@@ -11,7 +11,7 @@ pub struct Model {
     pub team_id: TeamId,
     pub agent_id: AgentId,
     pub kind: ConversationKind,
-    /// A partner's id or an account's, by `kind`.
+    /// A partner's id or an account's, by `kind`. For visitors, who count as one caller, it is the agent's.
     pub caller_id: Uuid,
     /// How many tasks it holds. Whoever deletes tasks lowers it.
     pub tasks: i64,

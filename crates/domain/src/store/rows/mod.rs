@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod attachment;
 pub mod audit;
+pub mod binding;
 pub mod card_fetch;
 pub mod card_reader;
 pub mod card_skill;

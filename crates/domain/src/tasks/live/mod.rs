@@ -44,9 +44,9 @@ pub(crate) struct LiveTask {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum StopReason {
     Canceled,
-    /// The partner's key was revoked, or the door closed.
+    /// The caller's key was revoked, or its channel closed.
     AccessLost,
-    /// The database was away for too long to check the partner again.
+    /// The database was away for too long to check the caller again.
     AccessUnknown,
     AnswerTooLong,
     FilesTooLarge,

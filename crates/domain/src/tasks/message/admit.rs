@@ -25,7 +25,7 @@ const ALREADY_ENDED: &str = "The task has ended. To go on with its thread, send 
 
 /// Refuses what the card excludes.
 pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskError> {
-    let AgentSnapshot { input_modes, output_modes, takes_files, .. } = sender.snapshot;
+    let AgentSnapshot { input_modes, output_modes, takes_files, .. } = &**sender.caller.snapshot();
     if !modes::overlap(&sender.extras.accepted_output_modes, output_modes) {
         let offered = output_modes.join(", ");
         return Err(TaskError::Unsupported(format!(
@@ -53,26 +53,26 @@ pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskErro
     Ok(())
 }
 
-/// The fewest tokens with which a partner's turn on `message` can begin.
+/// The fewest tokens with which a turn on `message` can begin.
 pub(super) fn least_tokens(sender: &Sender, message: &Message) -> i64 {
     let engine = &sender.runtime.engine;
-    if engine.uses_tokens() && sender.partner.is_some() { engine.least_tokens(message, &sender.tools()) } else { 0 }
+    if engine.uses_tokens() { engine.least_tokens(message, &sender.tools()) } else { 0 }
 }
 
-/// Draws on the partner's limits. A member has none, and needs no admission.
-pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Option<Admission>, TaskError> {
+/// Draws on the caller's limits.
+pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Admission, TaskError> {
     sender.app.disk.require_room(sender.claim.bytes())?;
-    let Some(partner) = sender.partner else { return Ok(None) };
-    let meter = sender.app.meters.current(&partner.known.row, !sender.runtime.engine.is_pure()).await?;
+    let limits = sender.caller.limits();
+    let meter = sender.app.meters.current(sender.caller.id(), &limits, !sender.runtime.engine.is_pure()).await?;
     if let Beginning::NewTask { least_tokens: needed @ 1.., .. } = beginning {
-        meter.require_tokens(&partner.known.row, needed)?;
+        meter.require_tokens(&limits, needed)?;
     }
-    meter.admit(&partner.known.row, matches!(beginning, Beginning::NewTask { .. })).await.map(Some)
+    meter.admit(&limits, matches!(beginning, Beginning::NewTask { .. })).await
 }
 
 /// A message that makes us read a task counts as a read.
 pub(super) fn read(sender: &Sender) -> Result<(), TaskError> {
-    sender.partner.map_or(Ok(()), |partner| read::admit(sender.app, partner))
+    read::admit(sender.app, &sender.caller)
 }
 
 /// Refuses unless the task waits for input and has room for it.

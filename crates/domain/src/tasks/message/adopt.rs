@@ -9,7 +9,7 @@ use crate::{
     Error, ErrorKind, Result,
     engines::{AgentRuntime, RequestExtras},
     publishing::{
-        access::{DoorRefusal, Partner},
+        access::{Caller, DoorRefusal},
         cache,
     },
     tasks::{
@@ -37,17 +37,18 @@ pub(crate) async fn adopt(
     let record =
         record.map_err(|error| if error.kind == ErrorKind::Throttled { Error::unavailable() } else { error })?;
     let live = Arc::new(LiveTask::new(record, claim));
-    let mut partner = None;
-    if let Some(id) = conversation.partner() {
-        match Partner::of_running_task(app, id, conversation.agent).await {
-            Ok(still) => partner = Some(still),
-            Err(DoorRefusal::Key | DoorRefusal::Agent) => live.stop(StopReason::AccessLost),
-            Err(DoorRefusal::Failed(error)) => return Err(error),
+    let who = (conversation.kind, conversation.caller);
+    let caller = match Caller::of_running_task(app, who, &snapshot, &orphan.context_id).await {
+        Ok(still) => Some(still),
+        Err(DoorRefusal::Key | DoorRefusal::Agent) => {
+            live.stop(StopReason::AccessLost);
+            None
         }
-    }
-    let admission = partner.as_ref().map(|partner| app.meters.of(partner.id()).readmit());
+        Err(DoorRefusal::Failed(error)) => return Err(error),
+    };
+    let admission = caller.as_ref().map(|caller| app.meters.of(caller.id()).readmit());
     let (engine, beginning, extras) = (runtime.engine.clone(), Beginning::Adopted { from }, RequestExtras::default());
-    let turn = Turn { app: app.clone(), conversation, partner, engine, live, admission, beginning, extras };
+    let turn = Turn { app: app.clone(), conversation, caller, engine, live, admission, beginning, extras };
     // If the write loses, another replica has adopted the task or a caller has cancelled it.
     super::start(turn, runtime.tools_for_partner()).await?;
     Ok(true)

@@ -55,9 +55,7 @@ pub(super) async fn follow_despite(
 
 /// Two copies can arrive together. The second finds the first only once that is stored.
 pub(super) async fn wait_until_stored(sender: &Sender<'_>) {
-    if let Some(partner) = sender.partner {
-        sender.app.meters.of(partner.id()).wait_until_stored().await;
-    }
+    sender.app.meters.of(sender.caller.id()).wait_until_stored().await;
 }
 
 /// Whether the task has taken this reply before. After a failure or a cancellation it counts as new.

@@ -80,7 +80,7 @@ pub(super) fn conclude(record: &mut TaskRecord, spent: Usage, stop: Option<StopR
         Err(failure) => record.fail(failure),
     }
     if stop == Some(StopReason::AccessLost) {
-        record.cause = Some("The partner lost access during the turn.".into());
+        record.cause = Some("The caller lost access during the turn.".into());
     }
     record.usage += spent;
     observe(record, spent, result.took);
@@ -103,7 +103,7 @@ fn ending_after(stop: StopReason) -> Result<Ending, Failure> {
         StopReason::Canceled | StopReason::AccessLost => {
             return Ok(Ending { state: TaskState::Canceled, message: None });
         }
-        StopReason::AccessUnknown => Failure::passing("The partner's access could not be checked again."),
+        StopReason::AccessUnknown => Failure::passing("The caller's access could not be checked again."),
         StopReason::Shutdown => Failure::passing("The server was shut down before the turn ended."),
         StopReason::AnswerTooLong => Failure::lasting(format!(
             "The answer grew past {} MiB, {MAX_ARTIFACTS} artifacts or {MAX_UPDATES} updates.",

@@ -36,7 +36,7 @@ pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
             },
             began_at: record.updated_at,
             conversation: Some(conversation),
-            caller: turn.caller(),
+            caller: turn.introduction(),
             extras: turn.extras.clone(),
             has_artifacts: !record.artifacts.is_empty(),
             task_state: record.engine_state.clone(),
@@ -51,10 +51,9 @@ pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
             room => setting.history = exchanges(app, turn.live.claim(), earlier, room).await?,
         }
     }
-    if turn.engine.uses_tokens() {
-        let monthly_tokens = turn.partner.as_ref().map(|partner| partner.known.row.monthly_tokens);
+    if let Some(caller) = turn.caller.as_ref().filter(|_| turn.engine.uses_tokens()) {
         let (app, conversation, live) = (app.clone(), turn.conversation, turn.live.clone());
-        setting.budget = Some(Box::new(TurnBudget { app, conversation, live, monthly_tokens }));
+        setting.budget = Some(Box::new(TurnBudget { app, conversation, live, limits: caller.limits() }));
     }
     setting.referenced_states = states_of(app, conversation, &message.reference_task_ids).await?;
     Ok(TurnInput { message, tools, setting })

@@ -1,6 +1,6 @@
 //! The way of a message:
 //!
-//! 1. [`admit`] it within the partner's limits.
+//! 1. [`admit`] it within the caller's limits.
 //! 2. Find its [`earlier_copy`], if it is a retry. That is looked for only once admission or the insert refuses it,
 //!    so a new message costs no read.
 //! 3. [`store`] the task as working.
@@ -30,18 +30,18 @@ use crate::{
     Claim, Error, Result,
     base::retry,
     engines::{RequestExtras, Tools},
-    publishing::access::Partner,
+    publishing::access::Caller,
 };
 
-/// Starts the partner's turn, or joins the one that the same message started. Returns once the task is stored.
+/// Starts the caller's turn, or joins the one that the same message started. Returns once the task is stored.
 pub async fn send(
     app: &Tasks,
-    partner: &Partner,
+    caller: impl Into<Caller>,
     claim: &Claim,
     message: Message,
     extras: RequestExtras,
 ) -> Result<Follower, TaskError> {
-    send_as(&Sender::partner(app, partner, claim, extras).await?, message).await
+    send_as(&Sender::new(app, caller.into(), claim.clone(), extras).await?, message).await
 }
 
 pub(super) async fn send_as(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {

@@ -53,15 +53,11 @@ async fn answer(turn: &Turn, tools: Tools) -> Result<Ending, Failure> {
 
 /// Returns once it has stopped the turn.
 async fn stop_when_access_ends(turn: &Turn) {
-    let Some(mut partner) = turn.partner.clone() else { return std::future::pending().await };
-    let reason = loop {
-        match partner.recheck_with_any_secret(&turn.app).await {
-            Ok(still) => partner = still,
-            Err(DoorRefusal::Key | DoorRefusal::Agent) => break StopReason::AccessLost,
-            Err(DoorRefusal::Failed(_)) => break StopReason::AccessUnknown,
-        }
-    };
-    turn.live.stop(reason);
+    let Some(caller) = &turn.caller else { return std::future::pending().await };
+    turn.live.stop(match caller.access_ended(&turn.app).await {
+        DoorRefusal::Key | DoorRefusal::Agent => StopReason::AccessLost,
+        DoorRefusal::Failed(_) => StopReason::AccessUnknown,
+    });
 }
 
 /// Stores the task at each milestone, and the answer as it grows. Never returns.

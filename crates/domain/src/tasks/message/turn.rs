@@ -6,9 +6,9 @@ use types::{ReplicaId, Timestamp, tasks::ConversationKind};
 
 use crate::{
     Claim, Result,
-    engines::{AgentRuntime, Caller, Ending, Engine, Failure, RequestExtras, Tools},
+    engines::{self, AgentRuntime, Ending, Engine, Failure, RequestExtras, Tools},
     people::Member,
-    publishing::{AgentSnapshot, access::Partner},
+    publishing::{AgentSnapshot, access::Caller},
     tasks::{ConversationKey, Tasks, limits::Admission, live::LiveTask, record::RetryKey},
 };
 
@@ -17,39 +17,28 @@ pub(crate) struct Sender<'a> {
     pub app: &'a Tasks,
     pub conversation: ConversationKey,
     pub(super) claim: Claim,
-    /// None for a member, who has no limits.
-    pub(super) partner: Option<&'a Partner>,
+    pub(super) caller: Caller,
     /// Set only in a member's own chat, the one place where the agent has its notes.
     notes_for: Option<&'a Member>,
-    pub(super) snapshot: &'a AgentSnapshot,
     pub(super) runtime: Arc<AgentRuntime>,
     pub(super) extras: RequestExtras,
 }
 
 impl<'a> Sender<'a> {
-    pub async fn partner(app: &'a Tasks, partner: &'a Partner, claim: &Claim, extras: RequestExtras) -> Result<Self> {
-        let (snapshot, runtime) = (&*partner.snapshot, AgentRuntime::of(app, &partner.snapshot).await?);
-        Ok(Self {
-            app,
-            conversation: ConversationKey::of(partner),
-            claim: claim.clone(),
-            partner: Some(partner),
-            notes_for: None,
-            snapshot,
-            runtime,
-            extras,
-        })
+    pub async fn new(app: &'a Tasks, caller: Caller, claim: Claim, extras: RequestExtras) -> Result<Self> {
+        let runtime = AgentRuntime::of(app, caller.snapshot()).await?;
+        Ok(Self { app, conversation: ConversationKey::of(&caller), claim, caller, notes_for: None, runtime, extras })
     }
 
     pub async fn member(
         app: &'a Tasks,
         member: &'a Member,
-        snapshot: &'a AgentSnapshot,
-        conversation: ConversationKey,
+        snapshot: Arc<AgentSnapshot>,
+        kind: ConversationKind,
     ) -> Result<Self> {
-        let notes_for = (conversation.kind == ConversationKind::Owner).then_some(member);
-        let (runtime, extras) = (AgentRuntime::of(app, snapshot).await?, RequestExtras::default());
-        Ok(Self { app, conversation, claim: member.claim(app), partner: None, notes_for, snapshot, runtime, extras })
+        let caller = Caller::member(member.user(), kind, snapshot);
+        let sender = Self::new(app, caller, member.claim(app), RequestExtras::default()).await?;
+        Ok(Self { notes_for: (kind == ConversationKind::Owner).then_some(member), ..sender })
     }
 
     pub(super) fn tools(&self) -> Tools {
@@ -59,15 +48,15 @@ impl<'a> Sender<'a> {
         }
     }
 
-    pub(super) fn turn(&self, live: Arc<LiveTask>, admission: Option<Admission>, beginning: Beginning) -> Turn {
-        let (app, partner, engine) = (self.app.clone(), self.partner.cloned(), self.runtime.engine.clone());
+    pub(super) fn turn(&self, live: Arc<LiveTask>, admission: Admission, beginning: Beginning) -> Turn {
+        let (app, caller, engine) = (self.app.clone(), Some(self.caller.clone()), self.runtime.engine.clone());
         Turn {
             app,
             conversation: self.conversation,
-            partner,
+            caller,
             engine,
             live,
-            admission,
+            admission: Some(admission),
             beginning,
             extras: self.extras.clone(),
         }
@@ -78,7 +67,8 @@ impl<'a> Sender<'a> {
 pub(super) struct Turn {
     pub app: Tasks,
     pub conversation: ConversationKey,
-    pub partner: Option<Partner>,
+    /// None in an adopted turn whose caller has lost access, which is stopped before it runs.
+    pub caller: Option<Caller>,
     pub engine: Arc<dyn Engine>,
     pub live: Arc<LiveTask>,
     pub admission: Option<Admission>,
@@ -87,11 +77,9 @@ pub(super) struct Turn {
 }
 
 impl Turn {
-    pub fn caller(&self) -> Caller {
-        match &self.partner {
-            Some(partner) => Caller { id: partner.id().to_string(), reference: partner.known.row.reference.clone() },
-            None => Caller { id: format!("member-{}", self.conversation.caller), reference: None },
-        }
+    pub fn introduction(&self) -> engines::Caller {
+        let (id, reference) = self.caller.as_ref().map(Caller::introduction).unwrap_or_default();
+        engines::Caller { id, reference }
     }
 
     /// A pure engine answers first, so that its task takes one write instead of two.
@@ -100,12 +88,11 @@ impl Turn {
     }
 
     pub fn is_capped(&self) -> bool {
-        self.partner.as_ref().is_some_and(|partner| partner.known.row.monthly_tasks.is_some())
+        self.caller.as_ref().is_some_and(|caller| caller.limits().tasks.is_some())
     }
 
-    /// What completing the task costs besides its tokens. A member pays nothing.
     pub fn task_price(&self) -> i64 {
-        self.partner.as_ref().and_then(|partner| partner.snapshot.agent.task_price).unwrap_or(0)
+        self.caller.as_ref().map_or(0, Caller::task_price)
     }
 }
 

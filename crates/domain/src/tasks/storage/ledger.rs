@@ -6,13 +6,14 @@ use sea_orm::{
     EntityTrait, IntoActiveModel, Iterable,
     sea_query::{Expr, Iden, OnConflict},
 };
-use types::{AgentId, ConversationId, PartnerId, TeamId, Timestamp, tasks::TaskState};
+use types::{AgentId, ConversationId, TeamId, Timestamp, tasks::TaskState};
 use uuid::Uuid;
 
 use crate::{
     Result,
     base::rate::{self, CLOCK_SKEW},
     engines::Usage,
+    publishing::access::LimitPeriod,
     store::{
         db::Transaction,
         rows::{conversation, meter, usage},
@@ -24,7 +25,7 @@ use crate::{
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Charge {
     pub opened: bool,
-    /// The share of the partner's minute, in nanoseconds.
+    /// The share of the caller's minute, in nanoseconds.
     pub drawn: i64,
     /// Set when a turn ended: how long it took.
     pub turn_millis: Option<i64>,
@@ -53,7 +54,7 @@ pub(crate) struct Ledger {
     now_nanos: i64,
     conversations: BTreeMap<ConversationId, conversation::Model>,
     usage: BTreeMap<(TeamId, Uuid, AgentId), usage::Model>,
-    meters: BTreeMap<PartnerId, meter::Model>,
+    meters: BTreeMap<Uuid, meter::Model>,
 }
 
 impl Ledger {
@@ -102,13 +103,13 @@ impl Ledger {
             row.turns += i64::from(charge.turn_millis.is_some());
             row.turn_millis += charge.turn_millis.unwrap_or(0);
         }
-        if let Some(partner_id) = to.partner() {
-            let row = self.meters.entry(partner_id).or_insert_with(|| meter::Model {
-                partner_id,
+        if let Some(period) = LimitPeriod::of(to.kind) {
+            let row = self.meters.entry(to.caller).or_insert_with(|| meter::Model {
+                caller_id: to.caller,
                 rate_debt_until: self.now_nanos,
                 drawn_at: self.now_nanos,
                 stored_bytes: 0,
-                month: now.month(),
+                month: period.start(now),
                 month_tokens: 0,
                 month_tasks: 0,
             });
@@ -156,14 +157,14 @@ static METER_MERGE: LazyLock<OnConflict> = LazyLock::new(|| {
         let name = column.unquoted();
         let total = format!(
             "CASE WHEN meters.month < excluded.month THEN excluded.{name} \
-             WHEN meters.month > excluded.month AND {was_ahead} THEN (SELECT coalesce(sum({used}), 0) FROM partners \
-             JOIN usage ON usage.team_id = partners.team_id AND usage.caller_id = partners.id \
-             WHERE partners.id = meters.partner_id AND usage.day >= excluded.month) \
+             WHEN meters.month > excluded.month AND {was_ahead} THEN (SELECT coalesce(sum({used}), 0) FROM usage \
+             WHERE usage.team_id = (SELECT team_id FROM conversations WHERE caller_id = meters.partner_id LIMIT 1) \
+             AND usage.caller_id = meters.partner_id AND usage.day >= excluded.month) \
              ELSE meters.{name} + excluded.{name} END"
         );
         (column, Expr::cust(total))
     };
-    OnConflict::column(M::PartnerId)
+    OnConflict::column(M::CallerId)
         .update_column(M::DrawnAt)
         .values([(M::RateDebtUntil, Expr::cust(debt)), (M::Month, Expr::cust(month)), sum("meters", M::StoredBytes)])
         .values([within_month(M::MonthTokens, "input_tokens + output_tokens"), within_month(M::MonthTasks, "tasks")])

@@ -23,8 +23,8 @@ const ROWS_PER_INSERT: usize = 32;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Wanted {
     pub call: CallSize,
-    /// None for a member.
-    pub monthly_tokens: Option<i64>,
+    /// The tokens that the caller may use in its period.
+    pub limit: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ pub(crate) enum Grant {
     Cap(i64),
     /// The caller's other calls hold what this one needs, or have waited longer.
     Wait,
-    /// The month has only so many tokens left, which is too few.
+    /// The period has only so many tokens left, which is too few.
     Short(i64),
 }
 
@@ -90,7 +90,7 @@ impl Reservations {
     }
 
     /// Decides on what was asked for, by the places of the writes. The batch holds the lock on each of the `meters`,
-    /// so no other replica decides or charges for those partners until it commits.
+    /// so no other replica decides or charges for those callers until it commits.
     pub async fn store(mut self, db: &Transaction, meters: &[meter::Model]) -> Result<Vec<(usize, Grant)>> {
         // The row of a task whose write lost stays as it is.
         self.rows.retain(|task, _| self.changed.contains(task));
@@ -108,16 +108,15 @@ impl Reservations {
 
         let (now, mut grants) = (Timestamp::now(), Vec::new());
         self.wanted.sort_by_key(|(_, task, _)| self.rows.get(task).and_then(|row| row.waiting_since).unwrap_or(now));
-        for (place, task, Wanted { call, monthly_tokens }) in self.wanted {
+        for (place, task, Wanted { call, limit }) in self.wanted {
             let Some(row) = self.rows.get_mut(&task) else { continue };
-            let used = meters.iter().find(|meter| meter.partner_id.0 == row.caller_id).map_or(0, |m| m.month_tokens);
+            let used = meters.iter().find(|meter| meter.caller_id == row.caller_id).map_or(0, |m| m.month_tokens);
             let ((held, first_waiter), since) = (others.entry(row.caller_id).or_default(), row.waiting_since.take());
             let since = since.unwrap_or(now);
-            let (grant, tokens) = match monthly_tokens {
-                None => (Grant::Cap(call.cap), 0),
+            let (grant, tokens) = match first_waiter {
                 // Or a stream of small calls would keep a large one waiting.
-                Some(_) if first_waiter.is_some_and(|first| first < since) => (Grant::Wait, 0),
-                Some(limit) => decide(call, limit - used, *held),
+                Some(first) if *first < since => (Grant::Wait, 0),
+                _ => decide(call, limit - used, *held),
             };
             match grant {
                 Grant::Cap(cap) => {
@@ -143,7 +142,7 @@ impl Reservations {
 
 /// The grant, and the tokens to hold for it.
 ///
-/// Calls run side by side only while the most that each can use fits. The month's last ones run one at a time, so at
+/// Calls run side by side only while the most that each can use fits. The period's last ones run one at a time, so at
 /// most one call can pass the limit, and only by as much as its request was underestimated.
 fn decide(call: CallSize, left: i64, held: i64) -> (Grant, i64) {
     let most = call.input.at_most + call.cap;

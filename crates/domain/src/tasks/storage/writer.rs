@@ -255,7 +255,7 @@ async fn commit(db: Transaction, meters: &Meters, writes: &[Queued]) -> Result<V
     }
     db.commit().await?;
     metrics::histogram!("doorplate_writes_per_commit").record(writes.len() as f64);
-    readings.iter().for_each(|stored| meters.of(stored.partner_id).learn(stored));
+    readings.iter().for_each(|stored| meters.of(stored.caller_id).learn(stored));
     Ok(outcomes)
 }
 
