@@ -51,6 +51,7 @@ pub fn show_team_page(page: TeamPage, request: MemberRequest) -> PageFuture {
         AgentChat(id) => boxed(agents::chat::page(request, id)),
         ChatStream(id, task) => boxed(agents::chat::renderings(request, id, task)),
         AgentNotes(id) => boxed(agents::notes::page(request, id)),
+        AgentChannels(id) => boxed(agents::channels::page(request, id)),
         AgentPartners(id) => boxed(agents::partners::page(request, id)),
         AgentUsage(id) => boxed(agents::usage::page(request, id)),
         AgentVersions(id) => boxed(agents::versions::page(request, id)),

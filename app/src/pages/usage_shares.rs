@@ -17,7 +17,10 @@ pub fn order(query: &Query) -> Result<ShareOrder> {
 }
 
 pub fn by_partner(team: TeamId, query: &Query, shares: UsageShares, total: &UsageTotals) -> Option<AnyView> {
-    panel("By partner", team, query, shares, total, |share| TeamPage::Partner(PartnerId(share.id)))
+    panel("By partner", team, query, shares, total, |share| match share.visitors {
+        true => TeamPage::AgentChannels(AgentId(share.id)),
+        false => TeamPage::Partner(PartnerId(share.id)),
+    })
 }
 
 pub fn by_agent(team: TeamId, query: &Query, shares: UsageShares, total: &UsageTotals) -> Option<AnyView> {

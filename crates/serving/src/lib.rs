@@ -1,4 +1,4 @@
-//! The listener, the card and the door: the HTTP code that runs for every partner's request.
+//! The listener, the card and the channels: the HTTP code that runs for every caller's request.
 //!
 //! An `async fn` is compiled in the crate that awaits it. So this crate is fully optimised, while the binary's own,
 //! which awaits the far larger rest of `domain`, is not.
@@ -10,5 +10,6 @@ pub mod http;
 mod listener;
 pub mod observe;
 mod routes;
+mod website;
 
 pub use listener::{Listener, Serving};

@@ -12,7 +12,7 @@ use domain::App;
 use futures::{FutureExt, future::Either};
 use tower::{Service, service_fn};
 
-use crate::{card, door};
+use crate::{card, door, website};
 
 /// Answers requests, and is always ready for another.
 pub trait Routes:
@@ -24,7 +24,8 @@ impl<T: Service<Request, Response = Response, Error = Infallible, Future: Send> 
 
 /// Links are read so often that the router's own work would be a tenth of the cost, so they are picked out first.
 pub fn all(app: &App, others: Router<App>) -> impl Routes + use<> {
-    let mut router = others.merge(card::routes()).merge(door::routes()).with_state(app.clone());
+    let mut router =
+        others.merge(card::routes()).merge(door::routes()).merge(website::routes()).with_state(app.clone());
     let app = app.clone();
     service_fn(move |request: Request| {
         if request.method() == Method::GET && request.uri().path().starts_with(card::LINKS) {
@@ -40,6 +41,7 @@ pub fn busy(path: &str) -> Option<&'static str> {
     match path.strip_prefix(door::PATH) {
         Some(rest) if rest.contains("/.well-known/") => Some("/a2a/v1/agents/{agent}/.well-known/{card}"),
         Some(_) => Some("/a2a/v1/agents/{agent}"),
+        None if path.starts_with(website::PATH) => Some("/website/agents/{agent}"),
         None if path.starts_with("/agent-cards") => Some("/agent-cards/{link}"),
         None => path.starts_with("/.well-known/agent").then_some("/.well-known/{card}"),
     }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, ConnectionId, CounterpartyId, SkillId, Timestamp, UserId};
+use crate::{AgentId, ConnectionId, CounterpartyId, SkillId, Timestamp, UserId, channels::Channel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
@@ -161,10 +161,12 @@ pub struct Agent {
     /// The member in whose name the agent takes its turns.
     pub owner: UserId,
     pub owner_email: String,
-    /// On A2A. `/agents/{id}/channels` has the other channels.
+    /// On A2A. `/agents/{id}/channels` has the state on the others.
     pub door: DoorState,
     /// Null unless the agent is published on A2A.
     pub binding: Option<Binding>,
+    /// The channels on which it is published.
+    pub channels: Vec<Channel>,
     pub card_public: bool,
     /// US dollars for each task of a partner that completes, on top of its tokens' cost.
     pub task_price: Option<f64>,

@@ -71,6 +71,7 @@ pages! {
         AgentChat(agent: AgentId) = "/agents/{agent}/chat",
         ChatStream(agent: AgentId, task: TaskId) = "/agents/{agent}/chat/{task}",
         AgentNotes(agent: AgentId) = "/agents/{agent}/notes",
+        AgentChannels(agent: AgentId) = "/agents/{agent}/channels",
         AgentPartners(agent: AgentId) = "/agents/{agent}/partners",
         AgentUsage(agent: AgentId) = "/agents/{agent}/usage",
         AgentVersions(agent: AgentId) = "/agents/{agent}/versions",

@@ -8,6 +8,7 @@ mod billing;
 #[cfg(feature = "cabinet")]
 mod cabinet;
 mod card;
+mod channels;
 mod directory;
 mod door;
 mod engines;

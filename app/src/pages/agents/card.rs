@@ -1,16 +1,17 @@
 //! The Agent card panel: what a reader gets, the link to it, and the switches of the door.
 
-use domain::publishing::{bindings, cards, links};
+use domain::publishing::{cards, links};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, TeamId,
-    agents::{AgentState, DoorState, Rights},
+    agents::{AgentState, DoorState},
     cabinet::TeamPage,
     cards::{CardAccess, CardPanel, LiveLink},
     channels::Channel,
     signing::SigningKey,
 };
 
+use super::channels::{PublishSwitch, VisibilitySwitch};
 use crate::{
     action::*,
     href::href,
@@ -152,28 +153,9 @@ fn door(team: TeamId, panel: &CardPanel) -> AnyView {
             </p>
         }
     });
-    let visibility = published.then(|| {
-        view! {
-            <Switch
-                title="Visibility"
-                action=SetVisibility::PATH
-                on=visibility
-                text="Show partners the agent's reasoning and the names of its tools, as remarks beside the answer. A \
-                tool's output is never shown."
-            >
-                <Hidden name="id" value=id />
-            </Switch>
-        }
-    });
+    let visibility = published.then(|| view! { <VisibilitySwitch id channel=Channel::A2a on=visibility /> });
     view! {
-        <Switch
-            title="Publish on A2A"
-            action=SetBinding::PATH
-            on=published
-            text="Opens the door. The card gains an address, at which the agent answers partners."
-        >
-            <Hidden name="id" value=id />
-        </Switch>
+        <PublishSwitch id channel=Channel::A2a on=published />
         {silence}
         {next_step}
         {visibility}
@@ -254,24 +236,6 @@ async fn revoke_link(id: AgentId) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
     links::revoke(&app, &member, id).await?;
     Ok(PageUpdate::toast("Link revoked"))
-}
-
-#[server(prefix = "", endpoint = "agents/binding")]
-async fn set_binding(id: AgentId, on: bool) -> ActionResult {
-    let MemberRequest { app, member, .. } = member_request()?;
-    if on {
-        bindings::publish(&app, &member, id, Channel::A2a).await?;
-    } else {
-        bindings::unpublish(&app, &member, id, Channel::A2a).await?;
-    }
-    Ok(PageUpdate::toast(if on { "Published on A2A" } else { "The door is closed" }))
-}
-
-#[server(prefix = "", endpoint = "agents/visibility")]
-async fn set_visibility(id: AgentId, on: bool) -> ActionResult {
-    let MemberRequest { app, member, .. } = member_request()?;
-    bindings::set_rights(&app, &member, id, Channel::A2a, Rights { visibility: Some(on), ..Rights::default() }).await?;
-    Ok(PageUpdate::toast(if on { "Partners now see remarks" } else { "Partners see only the answer" }))
 }
 
 #[server(prefix = "", endpoint = "agents/public")]

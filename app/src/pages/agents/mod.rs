@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod card;
+pub mod channels;
 pub mod chat;
 pub mod engine;
 pub mod general;
@@ -16,6 +17,7 @@ mod unanswered;
 mod upstream;
 pub mod usage;
 pub mod versions;
+mod website;
 
 use leptos::prelude::*;
 use types::{
@@ -26,7 +28,7 @@ use types::{
 
 use crate::{href::href, request::MemberRequest, screen::Screen, ui::*};
 
-fn tabs(id: AgentId) -> [(&'static str, TeamPage); 10] {
+fn tabs(id: AgentId) -> [(&'static str, TeamPage); 11] {
     [
         ("General", TeamPage::Agent(id)),
         ("Skills", TeamPage::AgentSkills(id)),
@@ -34,6 +36,7 @@ fn tabs(id: AgentId) -> [(&'static str, TeamPage); 10] {
         ("Engine", TeamPage::AgentEngine(id)),
         ("Chat", TeamPage::AgentChat(id)),
         ("Notes", TeamPage::AgentNotes(id)),
+        ("Channels", TeamPage::AgentChannels(id)),
         ("Partners", TeamPage::AgentPartners(id)),
         ("Usage", TeamPage::AgentUsage(id)),
         ("Versions", TeamPage::AgentVersions(id)),
@@ -62,12 +65,16 @@ fn tab<V: IntoView + 'static>(
     })
 }
 
-/// Whether a partner can call the agent.
+/// Whether a partner can call the agent, or else where else it is published.
 pub fn status_badge(agent: &Agent) -> AnyView {
     match (agent.state, &agent.door) {
         (AgentState::Archived, _) => badge(Tone::Plain, "Archived"),
         (AgentState::Off, _) => badge(Tone::Warn, "Switched off"),
         (_, DoorState::Open) => badge(Tone::Good, "Door open"),
+        (_, DoorState::Closed) if !agent.channels.is_empty() => {
+            let channels = Vec::from_iter(agent.channels.iter().map(|channel| channel.label()));
+            badge(Tone::Info, format!("On {}", channels.join(" and ")))
+        }
         (_, DoorState::Closed) => badge(Tone::Plain, "Door closed"),
         (_, DoorState::Silent { .. }) => badge(Tone::Bad, "Cannot answer"),
     }

@@ -1,4 +1,4 @@
-//! What partners asked, and what they were told.
+//! What partners and visitors asked, and what they were told.
 
 mod erase;
 mod found;
@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use types::{
     PageQuery, Result, TeamId,
     cabinet::TeamPage,
-    conversations::{Conversation, ConversationFilter},
+    conversations::{Conversation, ConversationFilter, VISITORS},
     tasks::{ConversationKind, TaskState},
 };
 
@@ -39,7 +39,15 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
     }
 
     Ok(Screen::new("Conversations", move || {
-        let kinds = or_any("With partners", [("owner", "Your own chats"), ("rehearsal", "Your chats as a partner")]);
+        let kinds = or_any(
+            "Partners and visitors",
+            [
+                ("partner", "Partners"),
+                ("visitor", VISITORS),
+                ("owner", "Your own chats"),
+                ("rehearsal", "Your chats as a partner"),
+            ],
+        );
         let mut filters = vec![filter(&query, "Kind", "kind", kinds), state_filter(&query)];
         filters.extend(narrowed.into_iter().map(|(label, name, chosen)| narrowing(&query, label, name, chosen)));
         let empty = view! {
@@ -62,7 +70,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
         let no_match = if tasks.is_some() { || ().into_any() } else { no_match as fn() -> AnyView };
         let list = listing.show_or(no_match, listed, |conversation| row(team, conversation));
         view! {
-            <Heading title="Conversations" lead="One for each partner and agent, apart from your own chats." />
+            <Heading title="Conversations" lead="One for each partner and agent, and one for each agent's website visitors." />
             {list}
             {tasks.map(|tasks| found::panel(team, &query, tasks))}
         }
@@ -94,7 +102,7 @@ fn state_filter(query: &Query) -> AnyView {
 fn caller(conversation: &Conversation) -> String {
     match conversation.kind {
         ConversationKind::Partner => conversation.partner_name.clone().unwrap_or_default(),
-        ConversationKind::Visitor => types::conversations::VISITORS.into(),
+        ConversationKind::Visitor => VISITORS.into(),
         ConversationKind::Owner => "You".into(),
         ConversationKind::Rehearsal => "You, as a partner".into(),
     }

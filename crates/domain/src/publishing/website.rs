@@ -18,7 +18,8 @@ pub(super) const MESSAGES_PER_MINUTE: i64 = 600;
 
 pub(crate) fn view(origin: &PublicUrl, row: &binding::Model) -> Result<WebsiteBinding> {
     let binding = door::binding_view(origin, row);
-    let snippet = format!(r#"<script src="{}/embed.js" async></script>"#, binding.url);
+    // With `crossorigin` the browser names the page's origin, so a site that is not allowed gets no button.
+    let snippet = format!(r#"<script src="{}/embed.js" crossorigin async></script>"#, binding.url);
     Ok(WebsiteBinding { snippet, binding, settings: row.website()?.unwrap_or_default() })
 }
 

@@ -20,6 +20,7 @@ mod read;
 mod record;
 pub(crate) mod recovery;
 mod storage;
+pub mod visitor;
 
 use std::{
     collections::HashMap,

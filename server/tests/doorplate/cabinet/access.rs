@@ -48,6 +48,7 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Row("agent"), &["agents/public", "agents/attach", "agents/detach", "links/revoke", "links/issue"]),
     (Row("agent"), &["notes/create", "notes/update", "notes/delete", "chat/send", "chat/stop", "agents/switch"]),
     (Row("agent"), &["agents/price"]),
+    (Row("agent"), &["website/save", "website/unpublish"]),
     (Operator, &["signing/rotate", "signing/withdraw", "cards/origin"]),
     (Operator, &["search-model/download"]),
     (Row("agent"), &["unanswered/dismiss", "unanswered/answer"]),
@@ -167,6 +168,10 @@ impl Rows {
             ("fingerprint", id("fingerprint")),
         ]);
         fields.extend([("published_url", ""), ("question", id("question")), ("heading", "New"), ("answer", "New.")]);
+        fields.extend([("channel", "a2a"), ("origins", "https://shop.example"), ("color", "")]);
+        let website_limits =
+            ["messages_per_minute_per_address", "daily_messages_per_address", "daily_tasks", "daily_tokens"];
+        fields.extend(website_limits.map(|name| (name, "5")));
         fields.push(("kind", if endpoint == "agents/engine" { "lookup" } else { "openai" }));
         match endpoint {
             "skills/restore" => fields.push(("revision", "1")),

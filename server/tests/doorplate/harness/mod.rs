@@ -16,6 +16,7 @@ mod script;
 mod search_model;
 mod sql;
 mod store;
+mod visitor;
 
 use std::time::{Duration, Instant};
 
@@ -27,6 +28,7 @@ pub use provider::{MODEL, PROVIDER_KEY, Provider};
 pub use script::Script;
 pub use search_model::{empty_hub_flag, search_model_flag, search_model_folder};
 pub use store::Store;
+pub use visitor::{SITE, Visitor};
 
 /// Waits until `condition` holds, and fails the test if it has not after 30 seconds.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use types::{AgentId, PartnerId, SkillId, TeamId, UserId};
 
-use super::{Client, TestApp};
+use super::{Client, SITE, TestApp};
 
 /// Derefs to its [`Client`], for `get`, `post`, `put`, `patch` and `delete`.
 #[derive(Clone)]
@@ -43,6 +43,10 @@ impl Agent {
     /// `agent.at("card-link")` is `/agents/<id>/card-link`.
     pub fn at(&self, rest: &str) -> String {
         format!("{}/{rest}", self.path())
+    }
+
+    pub fn website(&self) -> String {
+        format!("/website/agents/{}", self.id)
     }
 
     pub fn door(&self) -> String {
@@ -105,6 +109,12 @@ impl Owner {
 
     pub async fn unpublish(&self, agent: &Agent) {
         self.delete(&agent.at("channels/a2a")).await.ok();
+    }
+
+    /// Publishes on [`SITE`], or changes the settings there.
+    pub async fn publish_on_website(&self, agent: &Agent, mut settings: Value) -> Value {
+        settings["origins"] = json!([SITE]);
+        self.post(&agent.at("channels/website"), settings).await.ok()
     }
 
     pub async fn set_visibility(&self, agent: &Agent, open: bool) {

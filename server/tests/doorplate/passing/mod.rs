@@ -8,6 +8,7 @@ mod files;
 mod long_tasks;
 mod puppet;
 mod replies;
+mod visitors;
 
 use serde_json::{Value, json};
 

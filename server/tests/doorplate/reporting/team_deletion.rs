@@ -51,6 +51,8 @@ async fn a_deleted_team_leaves_no_row_and_takes_none_of_another() {
     assert_eq!(doomed.items(&agent.at("unanswered")).await.len(), 1);
     let _provider = Provider::behind(&doomed, &agent, ConnectionKind::Anthropic).await;
     app.caller(&agent, &partner).ask("Bolts?").await;
+    doomed.publish_on_website(&agent, json!({})).await;
+    app.visitor(&agent).ask("Bolts?").await;
     doomed.post(&agent.at("notes"), json!({"text": "Gate A."})).await.ok();
     doomed.post("/invitations", json!({})).await.ok();
     eventually("its reader is stored", async || app.sql.count("card_readers").await > 0).await;
@@ -58,7 +60,7 @@ async fn a_deleted_team_leaves_no_row_and_takes_none_of_another() {
     doomed.delete_agent(&agent).await;
 
     let preview =
-        json!({"obstacle": null, "skills": 1, "partners": 1, "connections": 1, "counterparties": 1, "tasks": 2});
+        json!({"obstacle": null, "skills": 1, "partners": 1, "connections": 1, "counterparties": 1, "tasks": 3});
     assert_eq!(doomed.get("/team/deletion").await.ok(), preview);
     doomed.delete("/team").await.ok();
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use types::{
     AgentId, Page, PageQuery,
     agents::{Agent, AgentFilter, AgentState},
@@ -73,6 +73,7 @@ async fn many(app: &Catalog, rows: Vec<agent::Model>) -> Result<Vec<Agent>> {
             owner: row.owner_id,
             owner_email: emails.get(&row.owner_id).cloned().unwrap_or_default(),
             door: doors.state(Channel::A2a),
+            channels: Channel::iter().filter(|channel| doors.binding(*channel).is_some()).collect(),
             card_public: row.card_public,
             task_price: row.task_price.map(task_price::in_dollars),
             skill_count: skill_counts.get(&row.id).copied().unwrap_or(0),

@@ -75,6 +75,13 @@ impl Follower {
         Ok(true)
     }
 
+    /// For a reader that shows the task whole each time: looks at it as it is, and passes over the updates so far.
+    pub fn read_whole<T>(&mut self, look: impl FnOnce(&TaskRecord) -> T) -> Result<T> {
+        let progress = self.live.progress();
+        self.place = progress.entries.len();
+        ending(&progress).map(look)
+    }
+
     /// About the most text that [`Follower::read`] hands out now.
     pub fn due_bytes(&self) -> usize {
         self.live.progress().answer_text_bytes()
