@@ -48,7 +48,12 @@ TRIALS |= {name: (trial, "times") for name, trial in ISOLATION.items()}
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="faults", description="Exits with 1 if a promise was broken.")
-    parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"any of {', '.join(TRIALS)}; isolation for those from schema-tree on; all by default")
+    parser.add_argument(
+        "trials",
+        nargs="*",
+        metavar="TRIAL",
+        help=f"any of {', '.join(TRIALS)}; isolation for those from schema-tree on; all by default",
+    )
     parser.add_argument("--kills", type=int, default=100, help="of a server, on each database (default: 100)")
     parser.add_argument("--restarts", type=int, default=3, help="of PostgreSQL (default: 3)")
     parser.add_argument("--interruptions", type=int, default=10, help="in each upstream trial (default: 10)")

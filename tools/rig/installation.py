@@ -34,7 +34,9 @@ class Installation:
     def __exit__(self, *_: object) -> None:
         self._folder.cleanup()
 
-    def serve(self, *flags: str, port: int | None = None, cpu: int | None = None, wrapper: Sequence[str] = ()) -> Server:
+    def serve(
+        self, *flags: str, port: int | None = None, cpu: int | None = None, wrapper: Sequence[str] = ()
+    ) -> Server:
         """`wrapper` is a command that runs the server in its own place."""
         port = port or free_port()
         command = [*wrapper, str(places.binary()), "serve", "--listen", f"127.0.0.1:{port}", *flags]

@@ -1,6 +1,5 @@
 """A server whose clock is wrong for a moment."""
 
-import os
 from pathlib import Path
 
 from faults.isolation.scene import Scene, two_teams, watched
@@ -15,7 +14,7 @@ def clock_ahead(_: int) -> str:
 
         def set_clock(ahead: str) -> None:
             offset.with_suffix(".new").write_text(ahead)
-            os.replace(offset.with_suffix(".new"), offset)
+            offset.with_suffix(".new").replace(offset)
 
         set_clock("+0")
         library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))

@@ -26,7 +26,13 @@ CARD = {
     "defaultInputModes": MODES,
     "defaultOutputModes": MODES,
     "skills": [
-        {"id": "trees", "name": "Trees", "description": "Takes trees.", "tags": ["trees"], "inputSchema": {"anyOf": BRANCHES}}
+        {
+            "id": "trees",
+            "name": "Trees",
+            "description": "Takes trees.",
+            "tags": ["trees"],
+            "inputSchema": {"anyOf": BRANCHES},
+        }
     ],
 }
 FILE = base64.b64encode(os.urandom(25 * MIB - 1))

@@ -91,7 +91,9 @@ def watched(scene: Scene, attack: Callable[[], str]) -> str:
             if not scene.server.is_running():
                 raise BrokenPromiseError(f"the server passed {CAP_MIB} MiB or crashed:\n{scene.server.log()[-2000:]}")
     peak = scene.server.peak_mib()
-    summary = f"{outcome}; {peak:.0f} MiB; the worst of the other team's {seen['calls']} calls {seen['worst'] * 1000:.0f} ms"
+    summary = (
+        f"{outcome}; {peak:.0f} MiB; the worst of the other team's {seen['calls']} calls {seen['worst'] * 1000:.0f} ms"
+    )
     if peak > MOST_MIB or seen["worst"] > LONGEST_SECONDS or seen["failures"]:
         raise BrokenPromiseError(f"{summary}; {len(seen['failures'])} failed {seen['failures'][:1]}")
     return summary

@@ -76,7 +76,9 @@ def unread_streams(times: int) -> str:
         requests = []
         for door in scene.fronting(agent, times):
             for _ in range(10):
-                task = door.call("SendMessage", {**message("long answer"), "configuration": {"returnImmediately": True}})
+                task = door.call(
+                    "SendMessage", {**message("long answer"), "configuration": {"returnImmediately": True}}
+                )
                 wait_until(lambda: door.get(task["task"]["id"]).answer, "it has answered", pause=0.2)  # noqa: B023
                 subscription = envelope("SubscribeToTask", {"id": task["task"]["id"]})
                 requests += [request(door, json.dumps(subscription).encode())] * 64
@@ -94,7 +96,8 @@ def unfinished_uploads(times: int) -> str:
 def members_uploads(times: int) -> str:
     """100 uploads of 32 MiB to the management API that stop one byte short."""
     with fresh() as scene:
-        head = f"POST /skills HTTP/1.1\r\nAuthorization: Bearer {scene.attacker.token}\r\nContent-Length: {32 * MIB}\r\n\r\n"
+        lines = ["POST /skills HTTP/1.1", f"Authorization: Bearer {scene.attacker.token}", f"Content-Length: {32 * MIB}"]
+        head = "\r\n".join([*lines, "", ""])
         upload = head.encode() + b" " * (32 * MIB - 1)
         return watched(scene, lambda: hold(scene, [upload] * 100 * times))
 
