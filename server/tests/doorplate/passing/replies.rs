@@ -48,6 +48,8 @@ async fn a_task_whose_history_is_full_takes_no_reply_and_can_still_be_cancelled(
         stage.puppet.will(Play::Stream(question()));
         assert_eq!(state(&stage.caller.send(reply(&"x".repeat(2 << 20))).await), "INPUT_REQUIRED");
     }
+    // So that a reply that got through would end its turn too.
+    stage.puppet.will(Play::Stream(question()));
 
     let refusal = stage.caller.call("SendMessage", reply("One more")).await.json();
 
