@@ -3,6 +3,7 @@ import { Api } from "./api";
 import { Cabinet } from "./cabinet";
 import { MockModel } from "./model";
 import { OWNER, Server } from "./server";
+import { Site } from "./site";
 
 export { expect };
 
@@ -15,6 +16,7 @@ interface Fixtures {
   /** The operator, signed in. */
   owner: Cabinet;
   model: MockModel;
+  site: Site;
 }
 
 export const test = base.extend<Fixtures>({
@@ -50,5 +52,11 @@ export const test = base.extend<Fixtures>({
     await model.start();
     await use(model);
     model.stop();
+  },
+  site: async ({}, use) => {
+    const site = new Site();
+    await site.start();
+    await use(site);
+    site.stop();
   },
 });

@@ -73,6 +73,8 @@ export async function furnish(
   const depotLink = await api.call<{ url: string }>("POST", `/agents/${depot.id}/card-link`);
   const counterparty = await api.create("/counterparties", { url: depotLink.url, key: northwind.key });
   await api.call("PUT", `/agents/${depot.id}/card/public`, { public: true });
+  await api.call("POST", `/agents/${depot.id}/channels/mcp`);
+  await api.call("POST", `/agents/${depot.id}/channels/website`, { origins: ["https://www.example.com"] });
 
   await api.call("POST", `/agents/${desk.id}/notes`, {
     text: dress("The warehouse is closed for stocktaking in week 3."),
@@ -103,6 +105,8 @@ export async function furnish(
     ["team", "settings"],
     ["agent", agent],
     ...tabs("agent", agent, "skills", "answers", "engine", "chat", "notes", "partners", "usage", "versions", "readers"),
+    ...tabs("agent", agent, "channels"),
+    ["channels-published", `agents/${depot.id}/channels`],
     ["answers-tried", `agents/${depot.id}/answers?search=When+does+the+depot+open`],
     ["detach", `${agent}/skills/${desk.skills[0] ?? ""}`],
     ["skill", `skills/${desk.skills[0] ?? ""}`],
