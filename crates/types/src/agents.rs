@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, ConnectionId, CounterpartyId, SkillId, Timestamp, UserId, channels::Channel};
+use crate::{AgentId, ConnectionId, CounterpartyId, SkillId, Timestamp, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
@@ -20,6 +20,31 @@ pub enum EngineKind {
     Lookup,
     Model,
     Upstream,
+}
+
+/// A way in which callers reach an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
+#[cfg_attr(feature = "server", sea_orm(rs_type = "String", db_type = "Text"))]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    #[cfg_attr(feature = "server", sea_orm(string_value = "a2a"))]
+    A2a,
+    #[cfg_attr(feature = "server", sea_orm(string_value = "mcp"))]
+    Mcp,
+    #[cfg_attr(feature = "server", sea_orm(string_value = "website"))]
+    Website,
+}
+
+impl Channel {
+    /// As it reads after "published on".
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::A2a => "A2A",
+            Self::Mcp => "MCP",
+            Self::Website => "a website",
+        }
+    }
 }
 
 /// Whether callers get an answer from an agent on a channel.

@@ -1,34 +1,10 @@
 use serde::{Deserialize, Serialize};
 
+pub use crate::agents::Channel;
 use crate::{
     Timestamp,
     agents::{Binding, DoorState},
 };
-
-/// A way in which callers reach an agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "server", derive(sea_orm::EnumIter, sea_orm::DeriveActiveEnum, utoipa::ToSchema))]
-#[cfg_attr(feature = "server", sea_orm(rs_type = "String", db_type = "Text"))]
-#[serde(rename_all = "lowercase")]
-pub enum Channel {
-    #[cfg_attr(feature = "server", sea_orm(string_value = "a2a"))]
-    A2a,
-    #[cfg_attr(feature = "server", sea_orm(string_value = "mcp"))]
-    Mcp,
-    #[cfg_attr(feature = "server", sea_orm(string_value = "website"))]
-    Website,
-}
-
-impl Channel {
-    /// As it reads after "published on".
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::A2a => "A2A",
-            Self::Mcp => "MCP",
-            Self::Website => "a website",
-        }
-    }
-}
 
 /// An agent on each channel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -92,14 +92,18 @@ fn Fields(id: AgentId, settings: WebsiteSettings) -> impl IntoView {
     let number = |label: &'static str, name: &'static str, value: i64| {
         view! { <Input label name value=words::number(value) inputmode="numeric" /> }.into_any()
     };
-    let limits = [
+    let together = [
         number("Tasks a day", "daily_tasks", settings.daily_tasks),
         number("Tokens a day", "daily_tokens", settings.daily_tokens),
         number("Tasks at once", "concurrent_tasks", settings.concurrent_tasks),
         number("Storage in MiB", "storage_mib", settings.storage_mib),
-        number("One address, a minute", "messages_per_minute_per_address", settings.messages_per_minute_per_address),
-        number("One address, a day", "daily_messages_per_address", settings.daily_messages_per_address),
     ];
+    let each = [
+        number("Messages a minute", "messages_per_minute_per_address", settings.messages_per_minute_per_address),
+        number("Messages a day", "daily_messages_per_address", settings.daily_messages_per_address),
+    ];
+    let (tasks, tokens) = (words::count(settings.daily_tasks, "task"), words::count(settings.daily_tokens, "token"));
+    let is_published = !settings.origins.is_empty();
     view! {
         <Hidden name="id" value=id />
         <TextArea
@@ -117,8 +121,15 @@ fn Fields(id: AgentId, settings: WebsiteSettings) -> impl IntoView {
             placeholder="The page's own"
             hint="Such as #0b6e4f. Left empty, the chat takes the page's accent-color or theme-color."
         />
-        <div class="columns narrow">{limits.into_iter().collect_view()}</div>
-        <p class="hint">"The first four are for all visitors together. The last two count messages. Days are UTC."</p>
+        <details open=is_published>
+            <summary>{format!("Limits: {tasks} and {tokens} a day")}</summary>
+            <div class="stack">
+                <p class="hint">"For all visitors together. Days are UTC."</p>
+                <div class="columns narrow">{together.into_iter().collect_view()}</div>
+                <p class="hint">"For each IP address."</p>
+                <div class="columns narrow">{each.into_iter().collect_view()}</div>
+            </div>
+        </details>
     }
 }
 

@@ -78,9 +78,9 @@ async fn spent_tokens_refuse_before_the_model_is_called(mut on: Published) {
 
 async fn full_storage_refuses_until_tasks_are_erased(on: Published) {
     let provider = on.depot.model().await;
-    provider.will(Script::says(&"bolt ".repeat(80_000)).usage(10, 10));
     on.set(Limit::StorageMib, 1).await;
     for _ in 0..3 {
+        provider.will(Script::says(&"bolt ".repeat(80_000)).usage(10, 10));
         on.ask("bolts?").await;
     }
 

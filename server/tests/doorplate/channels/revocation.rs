@@ -81,33 +81,34 @@ async fn another_channel_neither_opens_nor_closes_this_one(on: Published) {
 async fn remarks_show_only_while_this_binding_has_visibility(on: Published) {
     let (owner, agent, provider) = (&on.depot.owner, &on.depot.agent, on.depot.model().await);
     let open = async |binding: String| owner.put(&format!("{binding}/access"), json!({"visibility": true})).await.ok();
-    provider.will(Script::new().reasoning("Counting shelves").text("Seven."));
+    let shows_remarks = async || {
+        provider.will(Script::new().reasoning("Counting shelves").text("Seven."));
+        on.ask("bolts?").await.contains("Counting")
+    };
     for other in ["channels/a2a", "channels/mcp"].map(|channel| agent.at(channel)) {
         if other != on.binding() {
             owner.post(&other, json!({})).await.ok();
             open(other).await;
         }
     }
-    assert!(!on.ask("bolts?").await.contains("Counting"));
+    assert!(!shows_remarks().await);
 
     open(on.binding()).await;
-    assert!(on.ask("bolts?").await.contains("Counting"));
+    assert!(shows_remarks().await);
 
     on.unpublish().await;
     on.publish().await;
-    assert!(!on.ask("bolts?").await.contains("Counting"));
+    assert!(!shows_remarks().await);
 }
 
 async fn a_turn_only_answers(on: Published) {
     let (owner, agent, provider) = (&on.depot.owner, &on.depot.agent, on.depot.model().await);
-    provider.will(Script::says("Seven."));
     owner.post(&agent.at("notes"), json!({"text": "The gate code is 4711."})).await.ok();
 
     on.ask("bolts?").await;
     owner.post(&agent.at("chat"), json!({"text": "bolts?"})).await.ok();
 
     let requests = provider.requests();
-    let knows_notes =
-        requests.iter().map(|request| (request.mentions("4711"), request.tools().concat().contains("note")));
-    assert_eq!(Vec::from_iter(knows_notes), [(false, false), (true, true)]);
+    assert_eq!((requests[0].mentions("4711"), requests[0].tools()), (false, vec!["search_skills", "read_skill"]));
+    assert!(requests[1].mentions("4711"));
 }

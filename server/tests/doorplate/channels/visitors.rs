@@ -1,10 +1,11 @@
 use reqwest::Method;
 use serde_json::{Value, json};
+use tokio::{io::AsyncWriteExt, net::TcpStream};
 
 use super::{Channel, Limit, Published};
 use crate::{
     door::seven_crates,
-    harness::{Reply, Script, Visitor},
+    harness::{Reply, Script, Visitor, eventually},
 };
 
 async fn website() -> Published {
@@ -15,7 +16,6 @@ async fn website() -> Published {
 async fn a_visitor_keeps_their_thread_and_the_model_hears_of_no_other() {
     let on = website().await;
     let (provider, other) = (on.depot.model().await, on.depot.app.visitor(&on.depot.agent));
-    provider.will(Script::says("Noted."));
 
     let first = on.visitor.ask("My order is 4711.").await;
     other.ask("What did the last one say?").await;
@@ -58,7 +58,7 @@ async fn a_turn_outlives_its_connection_and_is_followed_or_stopped_on_another_re
     let (other, provider) = (on.depot.app.replica().await, on.depot.model().await);
     let elsewhere = on.visitor.on(&other);
     let latest = async || format!("/{}", elsewhere.turns().await.pop().unwrap()["id"].as_str().unwrap());
-    provider.will(seven_crates());
+    provider.will(seven_crates()).will(seven_crates());
 
     let stream = on.stream_until("Sev").await;
     Reply::to(elsewhere.request(Method::POST, &format!("{}/stop", latest().await))).await.ok();
@@ -95,9 +95,9 @@ async fn one_address_uses_up_neither_another_address_nor_a_partner() {
 async fn one_address_runs_three_tasks_at_once_and_polls_only_so_often() {
     let on = website().await;
     let provider = on.depot.model().await;
-    provider.will(seven_crates());
     let mut streams = Vec::new();
     for _ in 0..3 {
+        provider.will(seven_crates());
         streams.push(on.stream_until("Sev").await);
     }
 
@@ -109,6 +109,36 @@ async fn one_address_runs_three_tasks_at_once_and_polls_only_so_often() {
     let polls = futures::future::join_all((0..30).map(|_| Reply::to(poller.request(Method::GET, "")))).await;
     assert!(polls.iter().any(|reply| reply.status == 429 && reply.text().contains("12 requests a minute")));
     assert_eq!(on.visitor.turns().await.len(), 4);
+}
+
+#[tokio::test]
+async fn a_crowd_of_visitors_fills_only_its_own_agents_share() {
+    let on = website().await;
+    let (app, owner, agent) = (&on.depot.app, &on.depot.owner, &on.depot.agent);
+    let quiet = owner.create_agent("Yard").await;
+    owner.publish(agent).await;
+    owner.publish_on_website(&quiet, json!({})).await;
+    let status_at = async |address: &str| Reply::to(on.visitor.at(address).request(Method::GET, "")).await.status;
+
+    // Each announces a body, and never sends it.
+    let mut crowd = Vec::new();
+    for number in 0..250 {
+        let head = format!(
+            "POST {}/turns HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\nx-forwarded-for: 198.51.100.{number}\r\n\
+             content-length: 30000\r\n\r\n",
+            agent.website(),
+            on.visitor.secret
+        );
+        let mut connection = TcpStream::connect(app.origin.strip_prefix("http://").unwrap()).await.unwrap();
+        connection.write_all(head.as_bytes()).await.unwrap();
+        crowd.push(connection);
+    }
+    eventually("the share is full", async || status_at("192.0.2.1").await == 503).await;
+
+    on.depot.alder.ask("bolts?").await;
+    app.visitor(&quiet).ask("bolts?").await;
+    drop(crowd);
+    eventually("the share is free", async || status_at("192.0.2.2").await == 200).await;
 }
 
 #[tokio::test]
