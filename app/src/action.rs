@@ -18,7 +18,7 @@ use crate::{
     document::render,
     href::Href,
     page_update::{Insert, PageUpdate},
-    request::{MemberRequest, RequestContext},
+    request::{MemberRequest, PartnerRequest, RequestContext},
 };
 
 pub type ActionResult = Result<PageUpdate, ActionError>;
@@ -49,6 +49,11 @@ pub(crate) fn request_context() -> RequestContext {
 /// The caller in the team that the form's address names. A function under `auth/` has none.
 pub(crate) fn member_request() -> Result<MemberRequest, Error> {
     use_context().ok_or_else(|| Error::internal("a server function outside any team asked for its team"))
+}
+
+/// The caller of a function under `partner/`.
+pub(crate) fn partner_request() -> Result<PartnerRequest, Error> {
+    use_context().ok_or_else(signed_out)
 }
 
 pub fn signed_out() -> Error {

@@ -7,7 +7,7 @@ use leptos::{nonce::Nonce, prelude::*};
 use types::TeamId;
 
 use crate::{
-    frame::{Frame, Sidebar, Standalone},
+    frame::{Frame, PartnerFrame, Sidebar, Standalone},
     islands::Toasts,
     request::RequestContext,
     screen::Screen,
@@ -43,9 +43,10 @@ pub fn html(
     render(sidebar.as_ref().map(|sidebar| sidebar.me.team.id), move || {
         provide_context(nonce.clone());
         let (content, logo) = ((screen.view)(), icon.clone());
-        let page = match sidebar {
-            Some(sidebar) => view! { <Frame context sidebar logo content /> }.into_any(),
-            None => view! { <Standalone context logo content /> }.into_any(),
+        let page = match (sidebar, screen.partner_section) {
+            (Some(sidebar), _) => view! { <Frame context sidebar logo content /> }.into_any(),
+            (None, Some(section)) => view! { <PartnerFrame section logo content /> }.into_any(),
+            (None, None) => view! { <Standalone context logo content /> }.into_any(),
         };
         view! {
             <!DOCTYPE html>
@@ -61,7 +62,7 @@ pub fn html(
                 </head>
                 <body>
                     <noscript>
-                        <p class="notice warn">"The cabinet's buttons need JavaScript."</p>
+                        <p class="notice warn">"The buttons here need JavaScript."</p>
                     </noscript>
                     <div id="page" data-generation=generation>
                         {page}

@@ -1,9 +1,17 @@
 //! The layout around a screen.
 
 use leptos::{prelude::*, server_fn::ServerFn};
-use types::{cabinet::TeamPage, team::Me};
+use types::{
+    cabinet::{PartnerPage, TeamPage},
+    team::Me,
+};
 
-use crate::{href::href, pages::auth::sign_in::SignOut, request::RequestContext, ui::*};
+use crate::{
+    href::{Href, href},
+    pages::{auth::sign_in::SignOut, partner_page::sign_in::SignOutPartner},
+    request::RequestContext,
+    ui::*,
+};
 
 pub struct Sidebar {
     pub me: Me,
@@ -95,6 +103,47 @@ pub(crate) fn Frame(context: RequestContext, sidebar: Sidebar, logo: String, con
                 {content}
             </main>
         </div>
+    }
+}
+
+const PARTNER_MENU: [(&str, PartnerPage); 4] = [
+    ("Agents", PartnerPage::Agents),
+    ("Tasks", PartnerPage::Tasks),
+    ("Usage", PartnerPage::Usage),
+    ("Key", PartnerPage::Key),
+];
+
+/// The layout of the partner's page, which names no team.
+#[component]
+pub(crate) fn PartnerFrame(section: PartnerPage, logo: String, content: AnyView) -> impl IntoView {
+    let item = |(label, page): (&'static str, PartnerPage)| {
+        view! {
+            <a href=Href::from(page) aria-current=(page == section).then_some("page")>
+                {label}
+            </a>
+        }
+    };
+    view! {
+        <a class="button skip" href="#content">
+            "Skip to the content"
+        </a>
+        <header class="partner-bar">
+            <div>
+                <a class="brand" href=Href::from(PartnerPage::Agents)>
+                    <img src=logo alt="" width="24" height="24" />
+                    "Doorplate"
+                </a>
+                <nav class="page-tabs" aria-label="Partner">
+                    {PARTNER_MENU.into_iter().map(item).collect_view()}
+                </nav>
+                <div>
+                    <Form action=SignOutPartner::PATH submit="Sign out" look=Look::Quiet />
+                </div>
+            </div>
+        </header>
+        <main class="content" id="content" tabindex="-1">
+            {content}
+        </main>
     }
 }
 

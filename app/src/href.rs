@@ -5,7 +5,7 @@ use std::fmt;
 use leptos::prelude::IntoAttributeValue;
 use types::{
     TeamId,
-    cabinet::{Address, EntryPage, TeamPage},
+    cabinet::{Address, EntryPage, PartnerPage, TeamPage},
 };
 
 use crate::query::Query;
@@ -49,6 +49,12 @@ impl From<Address> for Href {
 impl From<EntryPage> for Href {
     fn from(page: EntryPage) -> Self {
         Address::Entry(page).into()
+    }
+}
+
+impl From<PartnerPage> for Href {
+    fn from(page: PartnerPage) -> Self {
+        Address::Partner(page).into()
     }
 }
 

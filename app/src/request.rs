@@ -1,9 +1,12 @@
 //! Who is asking for a page or calling a server function.
 
+use std::sync::{Arc, OnceLock};
+
 use domain::{
-    App,
+    App, Claim,
     base::ClientAddress,
     people::{Member, sessions},
+    publishing::partners::{self, sessions::SignedIn},
 };
 use tower_sessions::Session;
 use types::{Error, Result, TeamId};
@@ -15,6 +18,7 @@ use crate::query::Query;
 pub struct RequestContext {
     pub app: App,
     pub session: Session,
+    pub partner_cookie: PartnerCookie,
     pub from: ClientAddress,
     pub query: Query,
     /// The `Host` header, if it is neither loopback nor the public URL's.
@@ -31,7 +35,46 @@ pub struct MemberRequest {
     pub context: RequestContext,
 }
 
+/// The request of a partner that is signed in to its page.
+#[derive(Clone)]
+pub struct PartnerRequest {
+    pub app: App,
+    pub signed_in: SignedIn,
+    pub claim: Claim,
+    pub query: Query,
+}
+
+/// The secret of a partner's sign-in: the one that came with the request, and the one that its reply is to set.
+#[derive(Clone, Default)]
+pub struct PartnerCookie {
+    presented: Option<String>,
+    next: Arc<OnceLock<String>>,
+}
+
+impl PartnerCookie {
+    pub fn presenting(presented: Option<String>) -> Self {
+        Self { presented, next: Arc::default() }
+    }
+
+    /// Empty text removes the cookie.
+    pub(crate) fn set(&self, secret: String) {
+        drop(self.next.set(secret));
+    }
+
+    pub fn next(&self) -> Option<&str> {
+        self.next.get().map(String::as_str)
+    }
+}
+
 impl RequestContext {
+    /// None if no partner is signed in.
+    pub async fn of_partner(&self) -> Result<Option<PartnerRequest>> {
+        let Some(secret) = &self.partner_cookie.presented else { return Ok(None) };
+        let Some(signed_in) = partners::sessions::check(&self.app, secret).await? else { return Ok(None) };
+        let claim = signed_in.holder.claim(&self.app)?;
+        Ok(Some(PartnerRequest { app: self.app.clone(), signed_in, claim, query: self.query.clone() }))
+    }
+
     /// None if nobody is signed in. A team that the account is not in is not found.
     pub async fn in_team(&self, team: TeamId) -> Result<Option<MemberRequest>> {
         let member = sessions::member_in(&self.app, &self.session, team).await?;

@@ -3,7 +3,10 @@
 use axum::{body::Bytes, response::Response};
 use futures::{Stream, StreamExt, stream::BoxStream};
 use leptos::prelude::*;
-use types::{Error, ErrorKind, cabinet::EntryPage};
+use types::{
+    Error, ErrorKind,
+    cabinet::{EntryPage, PartnerPage},
+};
 
 use crate::{
     href::Href,
@@ -12,6 +15,8 @@ use crate::{
 
 pub struct Screen {
     pub(crate) title: String,
+    /// Puts it in the frame of the partner's page, beneath this item of the menu.
+    pub(crate) partner_section: Option<PartnerPage>,
     /// Called later, because islands can be built only inside a rendering.
     pub(crate) view: Box<dyn FnOnce() -> AnyView + Send>,
 }
@@ -21,10 +26,18 @@ impl Screen {
         title: impl Into<String>,
         view: impl FnOnce() -> V + Send + 'static,
     ) -> Self {
-        Self { title: title.into(), view: Box::new(|| view().into_any()) }
+        Self { title: title.into(), partner_section: None, view: Box::new(|| view().into_any()) }
+    }
+
+    pub(crate) fn for_partner(self, section: PartnerPage) -> Self {
+        Self { partner_section: Some(section), ..self }
     }
 
     pub fn error(error: Error) -> Self {
+        Self::error_leading_to(EntryPage::Start.into(), error)
+    }
+
+    pub fn error_leading_to(start: Href, error: Error) -> Self {
         let (title, tone) = match error.kind {
             ErrorKind::NotFound => ("Not found", Tone::Plain),
             ErrorKind::Forbidden | ErrorKind::Unauthenticated => ("Not allowed", Tone::Warn),
@@ -34,7 +47,7 @@ impl Screen {
         Self::new(title, move || {
             view! {
                 <Heading title />
-                <Notice tone>{error.message}" "<a href=Href::from(EntryPage::Start)>"Go to the start"</a></Notice>
+                <Notice tone>{error.message}" "<a href=start>"Go to the start"</a></Notice>
             }
         })
     }

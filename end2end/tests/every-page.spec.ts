@@ -1,15 +1,8 @@
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Cabinet } from "../support/cabinet";
+import { seriousViolations } from "../support/axe";
 import { expect, test } from "../support/fixtures";
 import { furnish } from "../support/furnish";
 
 const AWKWARD = `</textarea></title></script><img data-planted src=x> "q" 'a' &amp; %5B 😀 שלום ${"W".repeat(60)}`;
-
-async function seriousViolations(cabinet: Cabinet): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page: cabinet.page }).setLegacyMode().analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
-}
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe-core finds nothing serious on any page in the ${colorScheme} theme`, async ({

@@ -13,6 +13,7 @@ mod m0008_search;
 mod m0009_operations;
 mod m0010_isolation;
 mod m0011_channels;
+mod m0012_partner_page;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -33,6 +34,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0009_operations::Migration),
             Box::new(m0010_isolation::Migration),
             Box::new(m0011_channels::Migration),
+            Box::new(m0012_partner_page::Migration),
         ]
     }
 }

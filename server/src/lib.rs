@@ -4,6 +4,7 @@ mod api;
 #[cfg(feature = "cabinet")]
 mod cabinet;
 pub mod cli;
+mod own_usage;
 mod routes;
 mod server;
 

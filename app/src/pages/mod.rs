@@ -5,12 +5,14 @@ pub(crate) mod auth;
 mod conversations;
 mod directory;
 mod overview;
+pub(crate) mod partner_page;
 mod partners;
 mod period;
 mod review;
 mod search_model;
 mod settings;
 mod skills;
+mod snippets;
 mod turn;
 mod usage;
 mod usage_shares;
@@ -18,11 +20,11 @@ mod usage_shares;
 use futures::{FutureExt, TryFutureExt, future::BoxFuture};
 use types::{
     Result,
-    cabinet::{EntryPage, TeamPage},
+    cabinet::{EntryPage, PartnerPage, TeamPage},
 };
 
 use crate::{
-    request::{MemberRequest, RequestContext},
+    request::{MemberRequest, PartnerRequest, RequestContext},
     screen::PageResponse,
 };
 
@@ -34,6 +36,26 @@ pub fn show_entry_page(page: EntryPage, context: RequestContext) -> PageFuture {
         EntryPage::Setup => boxed(auth::setup::page(context)),
         EntryPage::SignIn => boxed(auth::sign_in::page(context)),
         EntryPage::Join => boxed(auth::join::page(context)),
+    }
+}
+
+/// `request` is None unless a partner is signed in.
+pub fn show_partner_page(page: PartnerPage, context: RequestContext, request: Option<PartnerRequest>) -> PageFuture {
+    use PartnerPage::*;
+    use partner_page::*;
+    let redirect = |to: PartnerPage| boxed(std::future::ready(Ok(PageResponse::Redirect(to.into()))));
+    match (page, request) {
+        (Invitation, _) => boxed(invitation::page(context)),
+        (SignIn, None) => boxed(sign_in::page()),
+        (SignIn, Some(_)) => redirect(Agents),
+        (_, None) => redirect(SignIn),
+        (Agents, Some(request)) => boxed(agents::list_page(request)),
+        (Agent(id), Some(request)) => boxed(agents::page(request, id)),
+        (Try(id), Some(request)) => boxed(trial::page(request, id)),
+        (TaskFile(id, task, file), Some(request)) => boxed(trial::file(request, id, task, file)),
+        (Tasks, Some(request)) => boxed(tasks::page(request)),
+        (Usage, Some(request)) => boxed(usage::page(request)),
+        (Key, Some(request)) => boxed(key::page(request)),
     }
 }
 

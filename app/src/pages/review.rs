@@ -14,6 +14,9 @@ pub fn CardSummary(
     /// An address on the card that is not called yet.
     #[prop(optional_no_strip)]
     unapproved: Option<String>,
+    /// It can then be called even if the card has no address.
+    #[prop(optional)]
+    is_on_mcp: bool,
 ) -> impl IntoView {
     let CardPreview { name, description, skills, input_modes, output_modes, extensions, endpoint } = card;
     let skills = match skills.is_empty() {
@@ -35,6 +38,7 @@ pub fn CardSummary(
             <code>{address}</code>
         }
         .into_any(),
+        (None, None) if is_on_mcp => badge(Tone::Good, "Callable over MCP"),
         (None, None) => view! {
             {badge(Tone::Plain, "Not callable")}
             <span class="hint">"The card has no address to call."</span>

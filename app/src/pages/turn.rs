@@ -3,12 +3,15 @@
 use leptos::prelude::*;
 use types::Json;
 use types::{
-    TaskId, TeamId,
+    FileId, TaskId, TeamId,
     cabinet::TeamPage,
     tasks::{ArtifactView, FileView, Remark, TaskState, TaskView},
 };
 
-use crate::{href::href, ui::*};
+use crate::{
+    href::{Href, href},
+    ui::*,
+};
 
 pub fn state_name(state: TaskState) -> &'static str {
     match state {
@@ -43,8 +46,15 @@ pub fn answer(remarks: &[Remark], text: &str, data: &[Json]) -> AnyView {
 
 /// A stored task's remarks, and then its artifacts by name.
 pub fn artifacts(team: TeamId, task: TaskId, shown: &TaskView) -> AnyView {
+    artifacts_linking(&|file| Some(href(team, TeamPage::TaskFile(task, file))), shown)
+}
+
+/// Where each of a task's files is downloaded.
+pub type FileLinks<'a> = &'a dyn Fn(FileId) -> Option<Href>;
+
+pub fn artifacts_linking(links: FileLinks, shown: &TaskView) -> AnyView {
     let artifact = |ArtifactView { id, name, description, text, data, files: held }: &ArtifactView| {
-        let body = view! { {content(text, data)}{files(Some((team, task)), held)} };
+        let body = view! { {content(text, data)}{files_linking(links, held)} };
         // A lone answer needs no heading.
         if shown.artifacts.len() == 1 && description.is_none() && name.as_ref().is_none_or(|name| name == "answer") {
             return body.into_any();
@@ -60,19 +70,21 @@ pub fn artifacts(team: TeamId, task: TaskId, shown: &TaskView) -> AnyView {
         .into_any()
     };
     let (artifacts, from_agent) =
-        (shown.artifacts.iter().map(artifact).collect_view(), files(Some((team, task)), &shown.files_from_agent));
+        (shown.artifacts.iter().map(artifact).collect_view(), files_linking(links, &shown.files_from_agent));
     view! { <div class="answer">{work(&shown.remarks)}{artifacts}{from_agent}</div> }.into_any()
 }
 
 /// A file of the task `within` is a download. An address elsewhere is shown as text, since anyone may have written it.
 pub fn files(within: Option<(TeamId, TaskId)>, files: &[FileView]) -> AnyView {
+    files_linking(&|file| within.map(|(team, task)| href(team, TeamPage::TaskFile(task, file))), files)
+}
+
+fn files_linking(links: FileLinks, files: &[FileView]) -> AnyView {
     let file = |file: &FileView| {
         let name = named(file.name.clone().unwrap_or_else(|| "Unnamed file".into()));
-        let name = match (within, file.id) {
-            (Some((team, task)), Some(id)) => {
-                view! { <a href=href(team, TeamPage::TaskFile(task, id)) download="">{name}</a> }.into_any()
-            }
-            _ => name,
+        let name = match file.id.and_then(links) {
+            Some(address) => view! { <a href=address download="">{name}</a> }.into_any(),
+            None => name,
         };
         let size = file.bytes.map(|bytes| words::count(bytes.try_into().unwrap_or(i64::MAX), "byte"));
         let facts = Vec::from_iter([file.media_type.clone(), size, file.url.clone()].into_iter().flatten());

@@ -3,7 +3,7 @@
 use domain::reports::usage;
 use leptos::prelude::*;
 use types::{
-    Result,
+    Result, Timestamp,
     usage::{UsageDay, UsageFilter, UsageReport, UsageTotals},
 };
 
@@ -55,6 +55,55 @@ pub fn charts(UsageReport { days, .. }: &UsageReport) -> AnyView {
     view! {
         <div class="columns">{chart("Calls", &calls, words::compact)}{chart("Spend", &cost, words::dollars)}</div>
         <div class="columns">{chart("Tokens", &tokens, words::compact)}{chart("Latency", &latency, words::millis)}</div>
+    }
+    .into_any()
+}
+
+/// What a partner has used of each limit, and then the limit.
+pub struct MonthlyLimits {
+    pub tokens: (i64, i64),
+    pub tasks: (i64, Option<i64>),
+    /// In bytes, and then in MiB.
+    pub storage: (i64, i64),
+    pub resets_at: Timestamp,
+}
+
+impl MonthlyLimits {
+    /// Entries for a `<dl class="figures">`.
+    pub fn figures(self) -> Vec<AnyView> {
+        let monthly = |label, (used, allowed)| {
+            let until = day_name(self.resets_at);
+            share_used(
+                label,
+                used,
+                allowed,
+                format!("{} of {}, until {until}", words::compact(used), words::compact(allowed)),
+            )
+        };
+        let tasks = match self.tasks {
+            (used, Some(cap)) => monthly("Monthly tasks", (used, cap)),
+            (used, None) => figure("Monthly tasks", words::number(used), "This month, with no cap"),
+        };
+        let (stored, room) = (self.storage.0, self.storage.1.saturating_mul(1 << 20));
+        let storage =
+            share_used("Storage", stored, room, format!("{} of {}", words::bytes(stored), words::bytes(room)));
+        vec![monthly("Monthly tokens", self.tokens), tasks, storage]
+    }
+}
+
+fn share_used(label: &'static str, used: i64, allowed: i64, detail: String) -> AnyView {
+    let percent = used.saturating_mul(100) / allowed.max(1);
+    let colour = match percent {
+        100.. => Colour::Bad,
+        80.. => Colour::Warn,
+        _ => Colour::Accent,
+    };
+    view! {
+        <div>
+            <dt>{label}</dt>
+            <dd class="value">{format!("{percent}%")}</dd>
+            <dd class="hint">{detail}{meter(used, allowed, colour)}</dd>
+        </div>
     }
     .into_any()
 }

@@ -170,17 +170,22 @@ pub fn bullets(items: Vec<String>) -> AnyView {
 
 /// Links to the pages of one thing. `current` is the name of one of `tabs`.
 pub fn page_tabs(team: TeamId, tabs: &[(&'static str, TeamPage)], current: &str) -> AnyView {
-    let tab = |(name, page): &(&'static str, TeamPage)| {
-        let (address, here) = (href(team, *page), (*name == current).then_some("page"));
+    tabs_to(tabs.iter().map(|(name, page)| (*name, href(team, *page))).collect(), current)
+}
+
+/// As [`page_tabs`], for any addresses.
+pub fn tabs_to(tabs: Vec<(&'static str, Href)>, current: &str) -> AnyView {
+    let tab = |(name, address): (&'static str, Href)| {
+        let here = (name == current).then_some("page");
         view! {
             <a href=address aria-current=here>
-                {*name}
+                {name}
             </a>
         }
     };
     view! {
         <nav class="page-tabs" aria-label="Tabs">
-            {tabs.iter().map(tab).collect_view()}
+            {tabs.into_iter().map(tab).collect_view()}
         </nav>
     }
     .into_any()

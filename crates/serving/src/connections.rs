@@ -21,7 +21,7 @@ const CLOSED_AT_ONCE: usize = 32;
 
 /// What the listener knows of one connection. Its requests to the door carry it as an extension.
 #[derive(Clone, Default)]
-pub(crate) struct Presence(Arc<PresenceState>);
+pub struct Presence(Arc<PresenceState>);
 
 #[derive(Default)]
 struct PresenceState {
@@ -33,7 +33,7 @@ struct PresenceState {
 }
 
 /// Keeps a connection from being closed to make room.
-pub(crate) struct Keyed(Presence);
+pub struct Keyed(Presence);
 
 impl Presence {
     pub fn note_activity(&self) {

@@ -5,11 +5,12 @@
 
 mod card;
 mod connections;
-mod door;
+pub mod door;
 pub mod http;
 mod listener;
 pub mod observe;
 mod routes;
 mod website;
 
+pub use connections::{Keyed, Presence};
 pub use listener::{Listener, Serving};

@@ -14,6 +14,8 @@ pub enum Via {
     Cli,
     /// A background job.
     System,
+    /// A partner, at its own page.
+    Partner,
 }
 
 /// Who did what to which thing, and when. Names are as they were at the time.
@@ -22,7 +24,7 @@ pub enum Via {
 pub struct AuditLine {
     pub id: AuditId,
     pub at: Timestamp,
-    /// An email, `command line`, or `Doorplate` for a background job.
+    /// An email, a partner's name, `command line`, or `Doorplate` for a background job.
     pub actor: String,
     pub actor_id: Option<UserId>,
     pub via: Via,

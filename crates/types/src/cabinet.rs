@@ -1,4 +1,4 @@
-//! Every address of the cabinet. The router's patterns and all links, redirects and form actions come from here.
+//! Every address of the cabinet and of the partner's page. The router's patterns and all links, redirects and form actions come from here.
 
 use std::{fmt, str::FromStr};
 
@@ -7,11 +7,15 @@ use crate::{
 };
 
 const ROOT: &str = "/cabinet";
+/// The partner's page, whose cookie is sent nowhere else.
+pub const PARTNER_ROOT: &str = "/partner";
 const TEAMS: &str = "/teams/";
 const ACTIONS: &str = "/do";
 const ASSETS: &str = "/assets/";
-/// The server functions whose endpoint begins so belong to no team. All others are served only beneath a team.
+/// The server functions whose endpoint begins so belong to no team. A member's others are served only beneath a team.
 const AUTH: &str = "/auth/";
+/// Those whose endpoint begins so are the partner's, and are served only beneath [`PARTNER_ROOT`].
+const OF_PARTNER: &str = "/partner/";
 
 /// Declares an enum of pages, each with its ids and its pattern. Ids that do not match the pattern do not compile.
 macro_rules! pages {
@@ -110,6 +114,21 @@ pages! {
     }
 }
 
+pages! {
+    /// A page or download for a partner. Invitations that were handed out lead to one of these.
+    PartnerPage {
+        Agents = "",
+        SignIn = "/sign-in",
+        Invitation = "/invitation",
+        Agent(agent: AgentId) = "/agents/{agent}",
+        Try(agent: AgentId) = "/agents/{agent}/try",
+        TaskFile(agent: AgentId, task: TaskId, file: FileId) = "/agents/{agent}/tasks/{task}/files/{file}",
+        Tasks = "/tasks",
+        Usage = "/usage",
+        Key = "/key",
+    }
+}
+
 impl TeamPage {
     /// Whether this is `section` or a page beneath it. Nothing counts as beneath the overview.
     pub fn is_within(self, section: Self) -> bool {
@@ -135,6 +154,9 @@ pub enum Address {
     AuthAction(String),
     /// A server function that acts in this team, by its endpoint, such as `/agents/create`.
     TeamAction(TeamId, String),
+    Partner(PartnerPage),
+    /// A server function of the partner's page, by its endpoint, such as `/partner/sign-in`.
+    PartnerAction(String),
     /// An embedded file, by its name.
     Asset(String),
 }
@@ -142,17 +164,25 @@ pub enum Address {
 impl Address {
     /// Where a form on a page of `team` posts to. None if the function needs a team and the page has none.
     pub fn action(team: Option<TeamId>, endpoint: &str) -> Option<Self> {
-        match endpoint.starts_with(AUTH) {
-            true => Some(Self::AuthAction(endpoint.into())),
-            false => Some(Self::TeamAction(team?, endpoint.into())),
+        match endpoint {
+            _ if endpoint.starts_with(AUTH) => Some(Self::AuthAction(endpoint.into())),
+            _ if endpoint.starts_with(OF_PARTNER) => Some(Self::PartnerAction(endpoint.into())),
+            _ => Some(Self::TeamAction(team?, endpoint.into())),
         }
     }
 
     pub fn parse(path: &str) -> Option<Self> {
+        if let Some(rest) = path.strip_prefix(PARTNER_ROOT) {
+            return match rest.strip_prefix(ACTIONS).and_then(|name| name.strip_prefix('/')) {
+                Some(name) => Some(Self::PartnerAction(format!("{OF_PARTNER}{name}"))),
+                None => PartnerPage::parse(rest).map(Self::Partner),
+            };
+        }
         let (team, rest) = split_team(path)?;
         if let Some(endpoint) = rest.strip_prefix(ACTIONS).filter(|endpoint| endpoint.starts_with('/')) {
-            return Self::action(team, endpoint)
-                .filter(|action| matches!(action, Self::TeamAction(..)) == team.is_some());
+            return Self::action(team, endpoint).filter(|action| {
+                matches!((action, team), (Self::TeamAction(..), Some(_)) | (Self::AuthAction(_), None))
+            });
         }
         match (team, rest.strip_prefix(ASSETS)) {
             (Some(team), _) => Some(Self::Team(team, TeamPage::parse(rest)?)),
@@ -172,8 +202,12 @@ impl Address {
         entry.chain(TeamPage::PATTERNS.iter().map(|page| team_root("{team}") + page))
     }
 
-    pub fn action_patterns() -> [String; 2] {
-        [ROOT.into(), team_root("{team}")].map(|root| format!("{root}{ACTIONS}/{{*endpoint}}"))
+    pub fn partner_page_patterns() -> impl Iterator<Item = String> {
+        PartnerPage::PATTERNS.iter().map(|page| format!("{PARTNER_ROOT}{page}"))
+    }
+
+    pub fn action_patterns() -> [String; 3] {
+        [ROOT.into(), team_root("{team}"), PARTNER_ROOT.into()].map(|root| format!("{root}{ACTIONS}/{{*endpoint}}"))
     }
 
     pub fn asset_pattern() -> String {
@@ -192,6 +226,10 @@ impl fmt::Display for Address {
             Self::Team(team, page) => write!(f, "{}{}", team_root(team), page.path()),
             Self::AuthAction(endpoint) => write!(f, "{ROOT}{ACTIONS}{endpoint}"),
             Self::TeamAction(team, endpoint) => write!(f, "{}{ACTIONS}{endpoint}", team_root(team)),
+            Self::Partner(page) => write!(f, "{PARTNER_ROOT}{}", page.path()),
+            Self::PartnerAction(endpoint) => {
+                write!(f, "{PARTNER_ROOT}{ACTIONS}/{}", endpoint.strip_prefix(OF_PARTNER).unwrap_or(endpoint))
+            }
             Self::Asset(name) => write!(f, "{ROOT}{ASSETS}{name}"),
         }
     }
@@ -229,7 +267,7 @@ mod tests {
 
     #[test]
     fn every_page_is_read_back_from_its_own_address() {
-        for pattern in Address::page_patterns() {
+        for pattern in Address::page_patterns().chain(Address::partner_page_patterns()) {
             let fill = |(index, segment): (usize, &str)| match segment.starts_with('{') {
                 true => format!("00000000-0000-7000-8000-{index:012}"),
                 false => segment.into(),
@@ -244,6 +282,7 @@ mod tests {
         let paths = [EntryPage::Start, EntryPage::Setup, EntryPage::SignIn, EntryPage::Join]
             .map(|page| Address::Entry(page).to_string());
         assert_eq!(paths, ["/cabinet", "/cabinet/setup", "/cabinet/sign-in", "/cabinet/join"]);
+        assert_eq!(Address::Partner(PartnerPage::Invitation).to_string(), "/partner/invitation");
     }
 
     #[test]
@@ -253,6 +292,8 @@ mod tests {
             "/cabinet/do/team/retention",
             "/cabinet/teams/mine/agents",
             "/cabinets",
+            "/partners",
+            "/cabinet/do/partner/sign-in",
             &format!("/cabinet/teams/{TEAM}/agents/first"),
             &format!("/cabinet/teams/{TEAM}/agents/"),
             &format!("/cabinet/teams/{TEAM}/do/auth/sign-in"),

@@ -18,6 +18,7 @@ mod ids;
 pub mod notes;
 pub mod overview;
 mod page;
+pub mod partner_page;
 pub mod partners;
 mod patch;
 pub mod readers;

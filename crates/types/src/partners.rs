@@ -33,6 +33,10 @@ pub struct Partner {
     /// Tells the latest key from the partner's earlier ones, for the cabinet.
     #[serde(skip)]
     pub key_mark: String,
+    /// False until an invited partner has fetched its key.
+    pub has_key: bool,
+    /// Until when its invitation can be used; null if it has none that can.
+    pub invitation_expires_at: Option<Timestamp>,
     pub status: PartnerStatus,
     /// The agents that the partner may call.
     pub agents: Vec<AgentId>,
@@ -61,6 +65,39 @@ pub struct IssuedKey {
     pub partner: Partner,
     /// Shown this once: only a hash of its secret is kept.
     pub key: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct CreatedPartner {
+    #[serde(flatten)]
+    pub partner: Partner,
+    /// Shown this once: only a hash of its secret is kept. Null with `invite`.
+    pub key: Option<String>,
+    /// Shown this once. Null without `invite`.
+    pub invitation_url: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct InvitedPartner {
+    #[serde(flatten)]
+    pub partner: Partner,
+    /// Shown this once. Whoever opens it and presses its button gets the partner's key.
+    pub invitation_url: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"expires_in_seconds": 86_400}))))]
+#[serde(deny_unknown_fields)]
+pub struct NewPartnerInvitation {
+    /// Seven days unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 2_592_000))]
+    pub expires_in_seconds: Option<i64>,
+    /// How long the partner's present key goes on working once the invitation is used; not at all unless given.
+    #[cfg_attr(feature = "server", schema(minimum = 0, maximum = 31_536_000))]
+    pub overlap_seconds: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,6 +135,9 @@ pub struct NewPartner {
     pub storage_mib: Option<i64>,
     /// When the key stops working; never unless given.
     pub expires_at: Option<Timestamp>,
+    /// Issues an invitation that lasts seven days, in place of the key. Only the partner then sees its key.
+    #[serde(default)]
+    pub invite: bool,
 }
 
 /// What is left out stays as it is.

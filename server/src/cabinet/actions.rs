@@ -11,13 +11,16 @@ use axum::{
 };
 use domain::{App, Error, ErrorKind, Result, catalog::skill_files::LARGEST_UPLOAD, people::versions};
 use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
+use serving::Presence;
 use types::cabinet::Address;
 
-use super::{request_context::request_context, status_of};
+use super::{partner_cookie, request_context::request_context, status_of};
 use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, read_body, read_members_body};
 
 /// For the functions that need no sign-in.
 const AUTH_BODY_LIMIT: usize = 16 << 10;
+/// Room for a question that is tried on the partner's page.
+const PARTNER_BODY_LIMIT: usize = 64 << 10;
 /// The function that takes skills and documents.
 const UPLOAD: &str = "/skills/upload";
 
@@ -35,8 +38,13 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
     let (mut request, body) = request.into_parts();
     let context = request_context(app, &request)?;
     let unknown = || Error::new(ErrorKind::NotFound, "The server does not know this action. Reload the page.");
+    let mut partner_request = None;
     let (team, endpoint) = match Address::parse(request.uri.path()) {
         Some(Address::AuthAction(endpoint)) => (None, endpoint),
+        Some(Address::PartnerAction(endpoint)) => {
+            partner_request = context.of_partner().await?;
+            (None, endpoint)
+        }
         Some(Address::TeamAction(team, endpoint)) => (Some(team), endpoint),
         _ => return Err(unknown()),
     };
@@ -47,6 +55,7 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
     // The only place where a server function gets its team.
     let (mut member_request, limit) = match team {
         Some(team) => (Some(context.in_team(team).await?.ok_or_else(app::action::signed_out)?), team_limit),
+        None if partner_request.is_some() => (None, PARTNER_BODY_LIMIT),
         None => (None, AUTH_BODY_LIMIT),
     };
     if let (Some(MemberRequest { member, .. }), Some(seen)) =
@@ -56,9 +65,10 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
         versions::require_no_update_since(member, seen.ok_or_else(unknown)?);
     }
     let claim = member_request.as_ref().map(|MemberRequest { app, member, .. }| (app.clone(), member.claim(app)));
+    let _connection = partner_request.as_ref().and(request.extensions.remove::<Presence>()).map(Presence::keyed);
     let body = match &claim {
         Some((app, claim)) => read_members_body(app, body, limit, claim).await,
-        None => read_body(body, limit, None).await,
+        None => read_body(body, limit, partner_request.as_ref().map(|partner| &partner.claim)).await,
     };
     let body = body.map_err(|error| match error {
         BodyError::NoRoom(error) => error,
@@ -71,14 +81,19 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
     // It answers a request that accepts HTML with a redirect, and drops the function's reply.
     request.headers.remove(header::ACCEPT);
     let request = Request::from_parts(request, Body::from(body));
+    let (app, cookie) = (context.app.clone(), context.partner_cookie.clone());
     let provide = move || {
         provide_context(context.clone());
         if let Some(member_request) = &member_request {
             provide_context(member_request.clone());
         }
+        if let Some(partner_request) = &partner_request {
+            provide_context(partner_request.clone());
+        }
     };
-    let response = leptos_axum::handle_server_fns_with_context(provide, request).await.into_response();
+    let mut response = leptos_axum::handle_server_fns_with_context(provide, request).await.into_response();
     if response.status() == StatusCode::OK {
+        partner_cookie::write(&app, &cookie, response.headers_mut());
         return Ok(response);
     }
     // It also answers every error with 500.

@@ -1,8 +1,9 @@
-//! Mounts the cabinet: its pages, its server functions and its assets.
+//! Mounts the cabinet and the partner's page: their pages, their server functions and their assets.
 
 mod actions;
 mod assets;
 mod pages;
+mod partner_cookie;
 mod request_context;
 mod session_cookie;
 
@@ -15,7 +16,7 @@ use axum::{
 };
 use domain::App;
 use tower_http::csrf::CsrfLayer;
-use types::cabinet::{Address, EntryPage};
+use types::cabinet::{Address, EntryPage, PARTNER_ROOT};
 
 /// Set on every reply that has not set its own. A page replaces the policy with one that names its nonce.
 const HEADERS: [(&str, &str); 8] = [
@@ -40,6 +41,7 @@ pub fn routes(app: &App) -> Router<App> {
         .merge(assets::routes())
         .route("/", to_start.clone())
         .route(&format!("{}/", start()), to_start)
+        .route(&format!("{PARTNER_ROOT}/"), get(async || Redirect::temporary(PARTNER_ROOT)))
         .layer(map_response(secured))
 }
 

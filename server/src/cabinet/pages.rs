@@ -1,10 +1,12 @@
 //! Finds the page that an address names, checks the sign-in and the team, and renders the result.
 
+use std::pin::pin;
+
 use app::{
     document,
     frame::Sidebar,
     href::{Href, href},
-    pages::{show_entry_page, show_team_page},
+    pages::{show_entry_page, show_partner_page, show_team_page},
     request::RequestContext,
     screen::{PageResponse, Screen},
 };
@@ -20,27 +22,59 @@ use domain::{
     people::{teams, versions},
 };
 use leptos::nonce::Nonce;
-use types::cabinet::{Address, EntryPage};
+use types::cabinet::{Address, EntryPage, PartnerPage};
 
 use super::{assets, request_context::request_context, status_of};
-use crate::http::{Problem, download};
+use crate::http::{Problem, download, keeping};
 
 /// Each page has a route of its own, because the log and the metrics name a request by its route's pattern.
 pub fn routes() -> Router<App> {
     let patterns = Address::page_patterns().chain([Address::unknown_pattern()]);
-    patterns.fold(Router::new(), |router, pattern| router.route(&pattern, get(show)))
+    let router = patterns.fold(Router::new(), |router, pattern| router.route(&pattern, get(show)));
+    Address::partner_page_patterns().fold(router, |router, pattern| router.route(&pattern, get(show_to_partner)))
 }
 
 async fn show(State(app): State<App>, request: Request) -> Result<Response, Problem> {
     let (request, _) = request.into_parts();
     let context = request_context(app, &request)?;
     let mut sidebar = None;
-    let (status, screen) = match respond(request.uri.path(), &context, &mut sidebar).await {
+    let page = respond(request.uri.path(), &context, &mut sidebar).await;
+    Ok(render(page.map_err(|error| (status_of(&error), Screen::error(error))), &context, sidebar))
+}
+
+async fn show_to_partner(State(app): State<App>, request: Request) -> Result<Response, Problem> {
+    let (request, _) = request.into_parts();
+    // The notice of a wrong host is for whoever runs the server.
+    let context = RequestContext { wrong_host: None, ..request_context(app, &request)? };
+    let show = |page: Result<PageResponse>| {
+        let refusal = |error| (status_of(&error), Screen::error_leading_to(PartnerPage::Agents.into(), error));
+        render(page.map_err(refusal), &context, None)
+    };
+    let Some(Address::Partner(page)) = Address::parse(request.uri.path()) else {
+        return Ok(show(Err(Error::not_found("page"))));
+    };
+    let signed_in = match context.of_partner().await {
+        Ok(Some(signed_in)) => signed_in,
+        Ok(None) => return Ok(show(show_partner_page(page, context.clone(), None).await)),
+        Err(error) => return Ok(show(Err(error))),
+    };
+    let claim = signed_in.claim.clone();
+    let page = claim.run(pin!(show_partner_page(page, context.clone(), Some(signed_in)))).await;
+    Ok(keeping(claim.work_on(claim.bytes(), || show(page)).await, claim))
+}
+
+/// An error comes as its status and its screen.
+fn render(
+    page: Result<PageResponse, (StatusCode, Screen)>,
+    context: &RequestContext,
+    sidebar: Option<Sidebar>,
+) -> Response {
+    let (status, screen) = match page {
         Ok(PageResponse::Screen(screen)) => (StatusCode::OK, screen),
-        Ok(PageResponse::Redirect(to)) => return Ok(Redirect::to(&to.to_string()).into_response()),
-        Ok(PageResponse::File { name, media_type, pieces }) => return Ok(download(media_type, &name, pieces)),
-        Ok(PageResponse::EventStream(response)) => return Ok(response),
-        Err(error) => (status_of(&error), Screen::error(error)),
+        Ok(PageResponse::Redirect(to)) => return Redirect::to(&to.to_string()).into_response(),
+        Ok(PageResponse::File { name, media_type, pieces }) => return download(media_type, &name, pieces),
+        Ok(PageResponse::EventStream(response)) => return response,
+        Err(refusal) => refusal,
     };
 
     let (nonce, assets) = (Nonce::new(), assets::addresses());
@@ -50,8 +84,8 @@ async fn show(State(app): State<App>, request: Request) -> Result<Response, Prob
         "default-src 'none'; script-src 'nonce-{nonce}' 'strict-dynamic' 'wasm-unsafe-eval'; style-src 'self'; \
          img-src 'self' data:; connect-src 'self'{sockets}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
-    let html = document::html(screen, &context, sidebar, assets, nonce);
-    Ok((status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response())
+    let html = document::html(screen, context, sidebar, assets, nonce);
+    (status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
 }
 
 /// Fills in `sidebar` as soon as the team is known, so that an error page has it too.

@@ -19,6 +19,10 @@ pub(super) fn panel(partner: Partner) -> AnyView {
         (2_592_000, "For 30 days"),
         (0, "Not at all"),
     ];
+    let text = match partner.invitation_expires_at {
+        Some(_) => "Issues a new key for you to pass on, and withdraws the open invitation.",
+        None => "Issues a new key. The partner keeps its name, conversations and spend.",
+    };
     let two_keys = partner.old_key_until.map(|until| two_keys(partner.name, until));
     view! {
         <Panel title="Key">
@@ -28,7 +32,7 @@ pub(super) fn panel(partner: Partner) -> AnyView {
                 {fact("Last used", when_or(partner.last_used_at, "Never"))}
                 {partner.old_key_until.map(|until| fact("The old key stops", when(until)))}
             </dl>
-            <Setting title="Rotate" text="Issues a new key. The partner keeps its name, conversations and spend.">
+            <Setting title="Rotate" text>
                 <FormDialog
                     button="Rotate"
                     look=Look::Plain

@@ -70,6 +70,7 @@ fn row(team: TeamId, partner: Partner) -> Row {
         [only] => named(only),
         several => named(words::count(several.len() as i64, "agent")),
     };
+    let status = status(&partner);
     let reference = partner.reference.map(|reference| format!("{reference} · ")).unwrap_or_default();
     let name = subject(
         partner.name,
@@ -77,5 +78,5 @@ fn row(team: TeamId, partner: Partner) -> Row {
         format!("{reference}emk.{}.…", partner.public_half),
     );
     let (used, expires) = (when_or(partner.last_used_at, "Never"), when_or(partner.expires_at, "Never"));
-    Row::new(partner.id, [name, status(partner.status), agents, used, expires])
+    Row::new(partner.id, [name, status, agents, used, expires])
 }

@@ -2,6 +2,7 @@
 
 pub mod connect;
 mod fields;
+mod invitation;
 mod key;
 pub mod list;
 pub mod new;
@@ -29,7 +30,7 @@ fn tab<V: IntoView + 'static>(
 ) -> Screen {
     let partner = partner.clone();
     Screen::new(format!("{name} · {}", partner.name), move || {
-        let (id, badge) = (partner.id, status(partner.status));
+        let (id, badge) = (partner.id, status(&partner));
         let revoked = partner.revoked_at.map(|time| {
             view! {
                 <Notice tone=Tone::Plain>
@@ -56,8 +57,12 @@ fn tab<V: IntoView + 'static>(
     })
 }
 
-fn status(status: PartnerStatus) -> AnyView {
-    match status {
+fn status(partner: &Partner) -> AnyView {
+    match partner.status {
+        PartnerStatus::Active if !partner.has_key && partner.invitation_expires_at.is_some() => {
+            badge(Tone::Info, "Invited")
+        }
+        PartnerStatus::Active if !partner.has_key => badge(Tone::Warn, "No key"),
         PartnerStatus::Active => badge(Tone::Good, "Active"),
         PartnerStatus::Paused => badge(Tone::Warn, "Paused"),
         PartnerStatus::Expired => badge(Tone::Bad, "Expired"),

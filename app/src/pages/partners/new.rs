@@ -6,13 +6,15 @@ use types::{
     AgentId, Result,
     cabinet::TeamPage,
     partners::{
-        DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, DEFAULT_STORAGE_MIB, NewPartner,
+        CreatedPartner, DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS,
+        DEFAULT_STORAGE_MIB, InvitedPartner, IssuedKey, NewPartner,
     },
 };
 
 use super::{
     connect::hand_out,
     fields::{AgentChoices, ExpiryField, LimitFields, ReferenceField},
+    invitation,
 };
 use crate::{action::*, href::href, request::MemberRequest, screen::Screen, typed, ui::*};
 
@@ -27,7 +29,7 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
         let (search, choices) = (choices.search(&request), choices.show(team));
         view! {
             <Heading title="New partner" back=("Partners", href(team, TeamPage::Partners)) />
-            <Panel title="Partner" lead="You get its key once, on the next screen, with code that calls the door.">
+            <Panel title="Partner" lead="The next screen shows its key or its invitation, once, with code that calls the door.">
                 {search}
                 <Form action=CreatePartner::PATH submit="Issue key">
                     <Input label="Name" name="name" placeholder="The company that will call" autofocus=true />
@@ -41,6 +43,11 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
                         storage=DEFAULT_STORAGE_MIB
                     />
                     <ExpiryField />
+                    <Choice
+                        name="invite"
+                        label="Let the partner fetch its key"
+                        hint="You get a one-time invitation link to send, and never see the key."
+                    />
                 </Form>
             </Panel>
         }
@@ -58,8 +65,12 @@ async fn create_partner(
     monthly_tasks: String,
     storage_mib: String,
     expires_at: String,
+    #[server(default)] invite: bool,
 ) -> ActionResult {
     let request = member_request()?;
+    if invite {
+        request.context.require_public_host()?;
+    }
     let new = NewPartner {
         name,
         reference: Some(reference),
@@ -70,6 +81,11 @@ async fn create_partner(
         storage_mib: typed::optional_number("storage_mib", &storage_mib)?,
         monthly_tasks: typed::optional_number("monthly_tasks", &monthly_tasks)?,
         expires_at: typed::end_of_day("expires_at", &expires_at)?,
+        invite,
     };
-    Ok(hand_out(&request, partners::create(&request.app, &request.member, new).await?).await)
+    let CreatedPartner { partner, key, invitation_url } = partners::create(&request.app, &request.member, new).await?;
+    Ok(match invitation_url {
+        Some(invitation_url) => invitation::hand_out(request.team, InvitedPartner { partner, invitation_url }),
+        None => hand_out(&request, IssuedKey { partner, key: key.unwrap_or_default() }).await,
+    })
 }

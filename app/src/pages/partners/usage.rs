@@ -9,7 +9,6 @@ use crate::{
     pages::{period::PeriodChoice, usage::*, usage_shares},
     request::MemberRequest,
     screen::Screen,
-    ui::*,
 };
 
 pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
@@ -34,32 +33,11 @@ pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
 
 fn limits(month: &PartnerUsage) -> Vec<AnyView> {
     let PartnerUsage { totals, resets_at, .. } = *month;
-    let monthly = |label, used, allowed| {
-        let detail = format!("{} of {}, until {}", words::compact(used), words::compact(allowed), day_name(resets_at));
-        share_used(label, used, allowed, detail)
+    let limits = MonthlyLimits {
+        tokens: (totals.tokens(), month.monthly_tokens),
+        tasks: (totals.tasks, month.monthly_tasks),
+        storage: (month.stored_bytes, month.storage_mib),
+        resets_at,
     };
-    let tasks = match month.monthly_tasks {
-        Some(cap) => monthly("Monthly tasks", totals.tasks, cap),
-        None => figure("Monthly tasks", words::number(totals.tasks), "This month, with no cap"),
-    };
-    let (stored, room) = (month.stored_bytes, month.storage_mib.saturating_mul(1 << 20));
-    let storage = share_used("Storage", stored, room, format!("{} of {}", words::bytes(stored), words::bytes(room)));
-    vec![monthly("Monthly tokens", totals.tokens(), month.monthly_tokens), tasks, storage]
-}
-
-fn share_used(label: &'static str, used: i64, allowed: i64, detail: String) -> AnyView {
-    let percent = used.saturating_mul(100) / allowed.max(1);
-    let colour = match percent {
-        100.. => Colour::Bad,
-        80.. => Colour::Warn,
-        _ => Colour::Accent,
-    };
-    view! {
-        <div>
-            <dt>{label}</dt>
-            <dd class="value">{format!("{percent}%")}</dd>
-            <dd class="hint">{detail}{meter(used, allowed, colour)}</dd>
-        </div>
-    }
-    .into_any()
+    limits.figures()
 }

@@ -31,8 +31,13 @@ const THINGS: [(&str, &str); 19] = [
     ("signing_key", "Signing keys"),
     ("origin_card", "Well-known card"),
 ];
-const WAYS: [(Via, &str); 4] =
-    [(Via::Cabinet, "Cabinet"), (Via::Api, "API"), (Via::Cli, "Command line"), (Via::System, "Background")];
+const WAYS: [(Via, &str); 5] = [
+    (Via::Cabinet, "Cabinet"),
+    (Via::Api, "API"),
+    (Via::Cli, "Command line"),
+    (Via::System, "Background"),
+    (Via::Partner, "Partner's page"),
+];
 
 pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Result<Screen> {
     let within_days = query.number::<u32>("days")?;

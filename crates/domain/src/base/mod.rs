@@ -10,7 +10,7 @@ pub(crate) mod text;
 pub(crate) mod time;
 
 pub use client_address::ClientAddress;
-pub use settings::{PublicUrl, Settings};
+pub use settings::{MCP_PATH, OWN_USAGE_PATH, PublicUrl, Settings};
 
 use crate::{Error, Result};
 

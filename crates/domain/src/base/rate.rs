@@ -59,6 +59,14 @@ impl Bucket {
         Ok(())
     }
 
+    /// How many draws it would take now, and how long until it is full or, if it is empty, takes one again.
+    pub fn remaining(&self, rate: Rate, now: i64) -> (i64, Duration) {
+        let debt = if self.drawn_at > now + nanos(CLOCK_SKEW) { 0 } else { (self.full_at - now).max(0) };
+        let draws = (rate.capacity - debt).max(0) / rate.cost.max(1);
+        let wait = if draws == 0 { debt + rate.cost - rate.capacity } else { debt };
+        (draws, Duration::from_nanos(wait.unsigned_abs()))
+    }
+
     pub fn give_back(&mut self, rate: Rate) {
         self.full_at -= rate.cost;
     }
@@ -71,6 +79,15 @@ pub fn nanos(span: Duration) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_remains_is_what_can_be_drawn() {
+        let (mut bucket, rate, now) = (Bucket::default(), Rate::per_minute(3), 1_000 * MINUTE);
+        let mut draw = || bucket.draw(rate, now).map(|()| bucket.remaining(rate, now));
+        let seconds = Duration::from_secs;
+        assert_eq!([draw(), draw(), draw()], [Ok((2, seconds(20))), Ok((1, seconds(40))), Ok((0, seconds(20)))]);
+        assert_eq!(draw(), Err(seconds(20)));
+    }
 
     #[test]
     fn a_draw_by_a_clock_that_was_an_hour_ahead_leaves_no_debt() {

@@ -4,6 +4,9 @@ use ipnet::IpNet;
 use types::{AgentId, channels::Channel};
 use url::{Host, Url};
 
+pub const MCP_PATH: &str = "/mcp/agents/";
+pub const OWN_USAGE_PATH: &str = "/partner/usage.json";
+
 /// What the operator chose at start.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -45,9 +48,14 @@ impl PublicUrl {
     pub fn endpoint(&self, channel: Channel, agent: AgentId) -> String {
         match channel {
             Channel::A2a => self.door(agent),
-            Channel::Mcp => format!("{self}/mcp/agents/{agent}"),
+            Channel::Mcp => format!("{self}{MCP_PATH}{agent}"),
             Channel::Website => format!("{self}/website/agents/{agent}"),
         }
+    }
+
+    /// Where a partner reads its usage with its key.
+    pub fn own_usage(&self) -> String {
+        format!("{self}{OWN_USAGE_PATH}")
     }
 
     pub fn jwks(&self) -> String {

@@ -1,16 +1,23 @@
 //! Reading a team's audit. `change` writes it.
 
-use sea_orm::{ColumnTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::Expr};
+use std::time::Duration;
+
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::Expr,
+};
 use types::{
-    Page, PageQuery, UserId,
-    audit::{AuditFilter, AuditLine},
+    Page, PageQuery, Timestamp, UserId,
+    audit::{AuditFilter, AuditLine, Via},
 };
 
 use crate::{
     Result,
     base::{paging, text},
     people::{Member, People},
-    store::rows::{audit, audit::Column},
+    store::{
+        rows::{audit, audit::Column, partner},
+        scoped::Scoped,
+    },
 };
 
 const MOST_FORMER_MEMBERS: u64 = 200;
@@ -43,4 +50,17 @@ pub async fn former_members(app: &People, member: &Member) -> Result<Vec<(UserId
     let departures = member.rows::<audit::Entity>().filter(Expr::cust("action IN ('member.left', 'member.removed')"));
     let departures = departures.order_by_desc(Column::Id).limit(MOST_FORMER_MEMBERS).select_only();
     Ok(departures.columns([Column::SubjectId, Column::Subject]).into_tuple().all(&app.db.read).await?)
+}
+
+/// How often a partner has itself done `action` within the last `span`.
+pub(crate) async fn count_by_partner(
+    db: &impl ConnectionTrait,
+    partner: &partner::Model,
+    action: &str,
+    span: Duration,
+) -> Result<u64> {
+    let own = audit::Entity::owned_by(partner.team_id)
+        .filter(Column::SubjectId.eq(partner.id))
+        .filter(Column::Via.eq(Via::Partner));
+    Ok(own.filter(Column::Action.eq(action)).filter(Column::At.gt(Timestamp::now() - span)).count(db).await?)
 }

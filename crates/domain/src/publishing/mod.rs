@@ -41,6 +41,7 @@ impl Publishing {
         self.jobs.every("forget stale settings", Duration::from_secs(1), self, cache::forget_stale);
         self.jobs.every("store card fetches", Duration::from_secs(1), self, readers::flush);
         self.jobs.once_every("forget readers", Duration::from_secs(3600), self, readers::forget_old);
+        self.jobs.once_every("sweep partners' sign-ins", Duration::from_secs(3600), self, partners::sessions::sweep);
     }
 }
 

@@ -28,7 +28,7 @@ use crate::{
         db::{ChangeHook, Db, Transaction, counter},
         generations::note_touched,
         precondition::Precondition,
-        rows::{audit, installation},
+        rows::{audit, installation, partner},
     },
 };
 
@@ -45,6 +45,11 @@ impl Actor {
     /// Someone who becomes a member by this very change.
     pub(crate) fn in_cabinet(team: TeamId, user: UserId, email: &str) -> Self {
         Self { team, user: Some(user), name: email.into(), via: Via::Cabinet }
+    }
+
+    /// A partner at its own page.
+    pub fn partner(partner: &partner::Model) -> Self {
+        Self { team: partner.team_id, user: None, name: partner.name.clone(), via: Via::Partner }
     }
 
     /// Someone at the server's command line, or a background job.
@@ -70,6 +75,28 @@ impl AuditEntry {
 
     pub fn detail(self, detail: impl Into<String>) -> Self {
         Self { detail: detail.into(), ..self }
+    }
+
+    /// For an event that changes no setting. It is in no generation, so it moves no version and no cache reloads.
+    pub async fn record_without_change(self, db: &Transaction, actor: &Actor) -> Result<()> {
+        self.row(actor, actor.team, 0).into_active_model().insert(db).await?;
+        Ok(())
+    }
+
+    fn row(self, actor: &Actor, team: TeamId, generation: i64) -> audit::Model {
+        audit::Model {
+            id: AuditId::generate(),
+            team_id: team,
+            at: Timestamp::now(),
+            actor_id: actor.user,
+            actor: actor.name.clone(),
+            via: actor.via,
+            action: self.action.into(),
+            subject_id: self.subject_id,
+            subject: self.subject,
+            detail: self.detail,
+            generation,
+        }
     }
 }
 
@@ -111,20 +138,7 @@ impl Change {
 
     /// A further entry, for a change that touches several things or several teams.
     pub async fn record(&self, team: TeamId, entry: AuditEntry) -> Result<()> {
-        let row = audit::Model {
-            id: AuditId::generate(),
-            team_id: team,
-            at: Timestamp::now(),
-            actor_id: self.actor.user,
-            actor: self.actor.name.clone(),
-            via: self.actor.via,
-            action: entry.action.into(),
-            subject_id: entry.subject_id,
-            subject: entry.subject,
-            detail: entry.detail,
-            generation: self.generation,
-        };
-        let row = row.into_active_model().insert(self.db()).await?;
+        let row = entry.row(&self.actor, team, self.generation).into_active_model().insert(self.db()).await?;
         self.entries.lock().push(row);
         Ok(())
     }

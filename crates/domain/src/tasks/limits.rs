@@ -71,6 +71,23 @@ struct Reading {
     running_elsewhere: i64,
 }
 
+/// What is left of a caller's limits, as far as this replica knows.
+pub struct Quotas {
+    pub messages: Quota,
+    pub concurrent_tasks: i64,
+    pub free_tasks: i64,
+    /// None without a cap, and until this replica has read the count.
+    pub monthly_tasks: Option<Quota>,
+}
+
+pub struct Quota {
+    pub limit: i64,
+    pub window_seconds: u64,
+    pub remaining: i64,
+    /// Until all of it is back or, if nothing remains, until some is.
+    pub reset_seconds: u64,
+}
+
 /// A caller's right to start one turn. Dropping it frees its place among the caller's concurrent tasks.
 pub(super) struct Admission {
     meter: Arc<Meter>,
@@ -229,6 +246,35 @@ impl Meter {
             self.state.lock().addresses.open_request(address, now_nanos())?;
         }
         Ok(RequestPermit(self, limits.address.map(|address| address.network)))
+    }
+
+    pub(super) fn quotas(&self, limits: &Limits) -> Quotas {
+        let whole_seconds = |span: Duration| span.as_secs() + u64::from(span.subsec_nanos() > 0);
+        let (limit, state) = (limits.messages_per_minute, self.state.lock());
+        let (remaining, reset) = match state.messages_per_minute {
+            Some(before) if before < limit => (limit, Duration::ZERO),
+            _ => state.messages.remaining(Rate::per_minute(limit), now_nanos()),
+        };
+        let monthly_tasks = limits.tasks.filter(|_| state.read_at.is_some()).map(|limit| {
+            let (period, now) = (limits.period, Timestamp::now());
+            Quota {
+                limit,
+                window_seconds: period.end(now).since(period.start(now)).as_secs(),
+                remaining: (limit - state.tasks.at(period, now)).max(0),
+                reset_seconds: whole_seconds(period.end(now).since(now)),
+            }
+        });
+        Quotas {
+            messages: Quota {
+                limit,
+                window_seconds: 60,
+                remaining: remaining.min(limit),
+                reset_seconds: whole_seconds(reset),
+            },
+            concurrent_tasks: limits.concurrent_tasks,
+            free_tasks: (limits.concurrent_tasks - state.running_here - state.running_elsewhere).max(0),
+            monthly_tasks,
+        }
     }
 
     /// Waits until every message that has been admitted so far is stored, or has failed to be.

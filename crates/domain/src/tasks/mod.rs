@@ -4,6 +4,7 @@
 //! [`Follower`]s read at their own pace. Every state goes through [`storage::writer`] before a follower hears of it.
 
 mod addresses;
+mod ask;
 mod budget;
 mod cancel;
 pub mod chat;
@@ -16,6 +17,8 @@ mod limits;
 mod list;
 mod live;
 mod message;
+pub mod own;
+mod partner_meter;
 mod read;
 mod record;
 pub(crate) mod recovery;
@@ -32,6 +35,7 @@ use std::{
     time::Duration,
 };
 
+pub use ask::ask;
 pub use cancel::cancel;
 pub(crate) use cancel::cancel_in;
 pub(crate) use conversation::ConversationKey;
@@ -40,10 +44,12 @@ pub use download::{Download, download};
 pub use error::TaskError;
 pub(crate) use follow::follow;
 pub use follow::subscribe;
+pub use limits::{Quota, Quotas};
 pub use list::{TaskList, list};
 pub use live::{Follower, Update};
 pub use message::send;
 use parking_lot::Mutex;
+pub use partner_meter::PartnerMeter;
 pub(crate) use read::current;
 pub use read::get;
 pub use record::TaskRecord;

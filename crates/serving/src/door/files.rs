@@ -6,7 +6,11 @@ use axum::{
     http::{HeaderMap, HeaderValue, StatusCode, header},
     response::Response,
 };
-use domain::{App, publishing::access::Partner, tasks};
+use domain::{
+    App,
+    publishing::access::{DoorRefusal, Partner},
+    tasks,
+};
 use types::channels::Channel;
 
 use super::{presented_key, reply::ErrorReply};
@@ -18,7 +22,12 @@ pub async fn download(
     headers: HeaderMap,
 ) -> Response {
     let found = async {
-        let partner = Partner::check(&app, Channel::A2a, presented_key(&headers), agent.parse().ok()).await?;
+        let check = |channel| Partner::check(&app, channel, presented_key(&headers), agent.parse().ok());
+        let partner = match check(Channel::A2a).await {
+            // A result on MCP can link here too.
+            Err(DoorRefusal::Agent) => check(Channel::Mcp).await?,
+            checked => checked?,
+        };
         Ok::<_, ErrorReply>(tasks::download(&app, &partner, &partner.claim(&app)?, &task, &file).await?)
     };
     let mut response = match found.await {

@@ -5,6 +5,7 @@ mod adk;
 mod blocking;
 mod files;
 mod frames;
+mod rate_limits;
 mod reply;
 mod stream;
 mod written;
@@ -19,7 +20,7 @@ use a2a::{
     Part,
     wire::{self, Call, ReplyTo, RpcError, SendParams, TaskPage, limits::MAX_FILE_BYTES},
 };
-use access::WatchedAccess;
+pub use access::WatchedAccess;
 use axum::{
     Router,
     extract::{Request, State},
@@ -27,9 +28,14 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use domain::{App, publishing::access::Partner, tasks, tasks::RequestExtras};
-pub use reply::CHALLENGE;
-use reply::ErrorReply;
+use domain::{
+    App,
+    publishing::access::Partner,
+    tasks,
+    tasks::{PartnerMeter, RequestExtras},
+};
+pub use rate_limits::add_rate_limits;
+pub use reply::{CHALLENGE, EVENTS, ErrorReply, KEEP_ALIVE, preflight, unbuffered};
 use types::{agents::EngineKind, channels::Channel};
 use written::Written;
 
@@ -67,6 +73,16 @@ pub fn presented_key(headers: &HeaderMap) -> Option<&str> {
 }
 
 async fn call(State(app): State<App>, request: Request) -> Response {
+    let mut meter = None;
+    let mut response = respond(app, request, &mut meter).await;
+    if let Some(meter) = &meter {
+        add_rate_limits(&mut response, meter);
+    }
+    response
+}
+
+/// Fills in `meter` as soon as the partner is let in, so that its refusals tell its limits too.
+async fn respond(app: App, request: Request, meter: &mut Option<PartnerMeter>) -> Response {
     let (mut head, body) = request.into_parts();
     let presence = head.extensions.remove::<Presence>();
     let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
@@ -85,6 +101,7 @@ async fn call(State(app): State<App>, request: Request) -> Response {
             return refusal.reply(&to);
         }
     };
+    *meter = Some(PartnerMeter::of(&app, &partner));
     let (checked, connection) = (Instant::now(), presence.map(Presence::keyed));
     let limit = MAX_BODY + if partner.may_send_files() { encoded(MAX_FILE_BYTES) } else { 0 };
     let body = match read_body(body, limit, Some(&claim)).await {
@@ -143,7 +160,7 @@ fn check_size(call: &Call, body_bytes: usize) -> Result<(), ErrorReply> {
 }
 
 /// Copies, which do not pin the read buffer. The extensions go under both revisions' names.
-fn passed_headers(given: &HeaderMap) -> HeaderMap {
+pub fn passed_headers(given: &HeaderMap) -> HeaderMap {
     let mut passed = HeaderMap::new();
     let mut pass = |name: &'static str, from: &[&str]| {
         let values =

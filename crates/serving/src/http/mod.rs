@@ -4,6 +4,7 @@ mod bearer;
 mod body;
 mod client_address;
 mod download;
+mod keeping;
 mod min_rate;
 mod problem;
 
@@ -11,5 +12,6 @@ pub use bearer::bearer_token;
 pub use body::{BodyError, MANAGEMENT_BODY_LIMIT, read_body, read_members_body};
 pub(crate) use client_address::client_address;
 pub use download::{download, download_file, safe_file_name};
+pub use keeping::keeping;
 pub(crate) use min_rate::MinRateBody;
 pub use problem::Problem;

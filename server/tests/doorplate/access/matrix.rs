@@ -85,6 +85,8 @@ pub const MATRIX: &[Row] = &[
     changes("POST /partners", r#"{"name": "Carrier", "agents": ["$agent"]}"#, "partner.created"),
     changes("PATCH /partners/$partner", r#"{"paused": true}"#, "partner.updated"),
     changes("POST /partners/$partner/rotate", "{}", "partner.rotated"),
+    changes("POST /partners/$partner/invitation", "{}", "partner.invited"),
+    changes("DELETE /partners/$invited_partner/invitation", "", "partner.invitation_withdrawn"),
     changes("DELETE /partners/$partner", "", "partner.revoked"),
     changes("DELETE /conversations/$conversation", "", "conversation.erased"),
     changes("POST /tasks/$running_task/cancel", "", "task.canceled"),

@@ -90,6 +90,7 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
     let colleague = world.app.add_member(&owner, "colleague@example.com", Role::Member).await;
     let admin = world.app.add_member(&owner, "admin@example.com", Role::Admin).await;
     let forger = stranger.with_token(&format!("{}x", owner.token));
+    let partner = stranger.with_token(&owner.create_partner("Keyed", &[]).await.key);
     let last_line = async || -> Value { owner.items("/audit?via=api&limit=1").await.remove(0) };
     let mut faults = Vec::new();
 
@@ -101,9 +102,10 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
         };
         let names_the_teams_things = row.address.contains('$') || row.body.contains("$agent");
         let is_for_operator = row.allowed == Allowed::Operator;
-        let refused: [(bool, &str, &Client, u16); 7] = [
+        let refused: [(bool, &str, &Client, u16); 8] = [
             (true, "a stranger", &stranger, 401),
             (true, "the holder of a wrong secret", &forger, 401),
+            (true, "a partner", &partner, 401),
             (is_for_operator, "another team's admin", &outsider, 403),
             (!is_for_operator && names_the_teams_things, "another team's admin", &outsider, 404),
             (is_for_operator, "an admin", &admin, 403),

@@ -73,6 +73,7 @@ impl World {
             "attached_skill" => self.after(Method::PUT, "/agents/$agent/skills/$skill", "", "$skill").await,
             "note" => self.post("/agents/$agent/notes", r#"{"text": "Gate A is shut."}"#).await["id"].take(),
             "partner" => self.post("/partners", r#"{"name": "Carrier", "agents": []}"#).await["id"].take(),
+            "invited_partner" => self.after(Method::POST, "/partners/$partner/invitation", "{}", "$partner").await,
             "token" => self.post("/tokens", r#"{"name": "Report"}"#).await["id"].take(),
             "invitation" => self.post("/invitations", "{}").await["id"].take(),
             "member" => {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use Guard::{Anyone, Operator, OwnTeam, Row};
+use Guard::{Anyone, Operator, OwnTeam, Partner, Row};
 use leptos::server_fn::axum::server_fn_paths;
 use serde_json::{Value, json};
 use types::{TeamId, cabinet::Address, connections::ConnectionKind, team::Role};
@@ -19,6 +19,8 @@ enum Guard {
     /// It concerns only the caller's own team or account.
     OwnTeam,
     Operator,
+    /// It is for a partner that is signed in to its page. `partner_page` has the other partners.
+    Partner,
     /// It names a row of this kind, which another team must not find.
     Row(&'static str),
 }
@@ -41,6 +43,8 @@ const PAGES: &[(Guard, &[&str])] = &[
 /// Endpoints, in an order in which the team itself can call them all.
 const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Anyone, &["auth/setup", "auth/sign-in", "auth/join", "auth/sign-out", "auth/join-signed-in"]),
+    (Anyone, &["partner/sign-in", "partner/accept"]),
+    (Partner, &["partner/ask", "partner/stop", "partner/rotate", "partner/sign-out"]),
     (Row("counterparty"), &["counterparties/check", "counterparties/try", "counterparties/approve"]),
     (Row("counterparty"), &["counterparties/update", "counterparties/remove"]),
     (Row("agent"), &["agents/update", "agents/engine", "agents/instructions", "agents/binding", "agents/visibility"]),
@@ -54,6 +58,7 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Row("agent"), &["unanswered/dismiss", "unanswered/answer"]),
     (Row("task"), &["tasks/cancel"]),
     (Row("conversation"), &["conversations/erase"]),
+    (Row("partner"), &["partners/invite", "partners/withdraw-invitation"]),
     (Row("partner"), &["partners/update", "partners/pause", "partners/expiry", "partners/rotate", "partners/revoke"]),
     (Row("agent"), &["agents/hand-over", "agents/archive", "agents/delete"]),
     (Row("skill"), &["skills/restore"]),
@@ -174,13 +179,16 @@ impl Rows {
         fields.extend(website_limits.map(|name| (name, "5")));
         fields.push(("kind", if endpoint == "agents/engine" { "lookup" } else { "openai" }));
         match endpoint {
+            "partner/sign-in" => fields.push(("key", "made-up")),
             "skills/restore" => fields.push(("revision", "1")),
             "counterparties/add" => fields.push(("url", &self.provider.origin)),
             "agents/attach" | "agents/detach" => fields.push(("skill", id("skill"))),
             _ => {}
         }
-        if let Row(kind) = guard {
-            fields.push(("id", id(kind)));
+        match guard {
+            Row(kind) => fields.push(("id", id(kind))),
+            Partner => fields.push(("id", id("agent"))),
+            _ => {}
         }
         browser.call(endpoint, &fields).await
     }
@@ -194,6 +202,7 @@ async fn every_page_turns_strangers_to_sign_in_and_shows_another_team_nothing() 
     let other_team = app.other_team().await;
     other_team.create_skill("Their own", "So that there is something to export.").await;
     let outsider = Browser::signed_in(&app, &other_team).await;
+    let partner = Browser::of_partner(&app, &owner.create_partner("Keyed", &[]).await.key).await;
 
     for pattern in Address::page_patterns() {
         let rest = pattern.strip_prefix(TEAM).unwrap_or(&pattern);
@@ -207,13 +216,14 @@ async fn every_page_turns_strangers_to_sign_in_and_shows_another_team_nothing() 
             assert!(!String::from_utf8_lossy(&reply.body).contains(MARK), "{pattern}");
         }
         let expected = match guard {
-            Anyone => continue,
+            Anyone | Partner => continue,
             OwnTeam => 200,
             Operator => 403,
             Row(_) => 404,
         };
         assert_eq!(to_outsider.status, expected, "{pattern} for another team");
         assert_eq!(to_stranger.status, 303, "{pattern} for a stranger");
+        assert_eq!(partner.get(&address).await, to_stranger, "{pattern} for a partner");
         assert!(to_stranger.header("location").starts_with("/cabinet/sign-in"), "{pattern}");
         assert_eq!(insider.get(&address).await.status, 200, "{pattern} for its own team");
     }
@@ -228,6 +238,7 @@ async fn every_server_function_refuses_strangers_and_changes_nothing_for_another
     let rows = Rows::of(&app, &owner).await;
     let (stranger, outsider) =
         (Browser::stranger(&app, owner.team), Browser::signed_in(&app, &app.other_team().await).await);
+    let partner = Browser::of_partner(&app, &owner.create_partner("Keyed", &[]).await.key).await.on(owner.team);
     let audit = owner.items("/audit").await;
 
     for (guard, endpoint) in flat(FUNCTIONS) {
@@ -239,10 +250,18 @@ async fn every_server_function_refuses_strangers_and_changes_nothing_for_another
             );
             continue;
         }
+        // Signing out has nothing to refuse.
+        if endpoint == "partner/sign-out" {
+            continue;
+        }
         assert_eq!(to_stranger.status, 401, "{endpoint} for a stranger");
+        if guard != Partner {
+            assert_eq!(rows.call(&partner, guard, endpoint).await.status, 401, "{endpoint} for a partner");
+        }
         let reply = rows.call(&outsider, guard, endpoint).await;
         let as_expected = match guard {
             Operator => reply.status == 403,
+            Partner => reply.status == 401,
             Row(_) => reply.status == 404,
             _ => reply.status < 500 && reply.status != 401,
         };
@@ -274,7 +293,7 @@ async fn a_team_that_one_is_not_in_reads_like_a_made_up_one_on_every_page_and_in
         assert_eq!(reply.status, 404, "{pattern}");
         assert_eq!(reply, open(&made_up).await, "{pattern}");
     }
-    for (guard, endpoint) in flat(FUNCTIONS).into_iter().filter(|(guard, _)| *guard != Anyone) {
+    for (guard, endpoint) in flat(FUNCTIONS).into_iter().filter(|(guard, _)| !matches!(guard, Anyone | Partner)) {
         let reply = rows.call(&foreign, guard, endpoint).await;
         assert_eq!(reply.status, 404, "{endpoint}");
         assert_eq!(reply, rows.call(&made_up, guard, endpoint).await, "{endpoint}");

@@ -2,6 +2,8 @@
 
 mod access;
 mod guards;
+mod partner_invitations;
+mod partner_page;
 mod stale_forms;
 mod teams;
 mod uploads;
@@ -31,6 +33,12 @@ impl Browser {
         let stranger = Self::stranger(app, owner.team);
         let reply = stranger.call("auth/sign-in", &[("email", &owner.email), ("password", PASSWORD)]).await;
         stranger.with_cookie_of(&reply)
+    }
+
+    /// Signed in to the partner's page.
+    async fn of_partner(app: &TestApp, key: &str) -> Self {
+        let stranger = Self::stranger(app, TeamId::NIL);
+        stranger.with_cookie_of(&stranger.call("partner/sign-in", &[("key", key)]).await)
     }
 
     fn with_cookie_of(&self, reply: &Reply) -> Self {
@@ -75,6 +83,11 @@ impl Browser {
     async fn call(&self, endpoint: &str, fields: &[(&str, &str)]) -> Reply {
         Reply::to(self.form(endpoint, fields)).await
     }
+}
+
+/// The secret that a server function's reply shows once.
+fn shown_once(reply: &Reply) -> String {
+    between(reply.ok()["insert"]["html"].as_str().unwrap(), "<code>", '<')[0].into()
 }
 
 fn between<'a>(text: &'a str, before: &str, after: char) -> Vec<&'a str> {

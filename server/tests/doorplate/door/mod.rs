@@ -2,6 +2,7 @@
 
 mod envelopes;
 mod limits;
+mod rate_limits;
 mod refusals;
 mod retries;
 mod streams;

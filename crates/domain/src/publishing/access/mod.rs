@@ -1,6 +1,8 @@
-//! Permission as a value: a [`Partner`], [`Visitor`], [`LinkHolder`] or [`PublicReader`] comes only from its check.
+//! Permission as a value: a [`Partner`], [`KeyHolder`], [`Visitor`], [`LinkHolder`] or [`PublicReader`] comes only from
+//! its check.
 
 mod caller;
+mod key_holder;
 mod limits;
 mod link_holder;
 mod partner;
@@ -9,8 +11,10 @@ mod refusals;
 mod visitor;
 
 pub use caller::Caller;
+pub use key_holder::KeyHolder;
 pub(crate) use limits::{AddressLimits, LimitPeriod, Limits};
 pub use link_holder::LinkHolder;
+pub(crate) use partner::KEY_PREFIX;
 pub use partner::{DoorRefusal, Partner};
 pub use public_reader::{PublicAddress, PublicReader};
 pub use visitor::{Visitor, Website};

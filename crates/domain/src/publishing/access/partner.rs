@@ -14,7 +14,6 @@ use crate::{
     publishing::{
         AgentSnapshot, Publishing,
         cache::{CacheLoader, Cached, KnownPartner},
-        partners::KEY_PREFIX,
     },
     store::{
         generations::Moment,
@@ -25,6 +24,7 @@ use crate::{
     },
 };
 
+pub(crate) const KEY_PREFIX: &str = "emk";
 /// Each of its tasks at once adds two: its turn, and a stream that has joined it.
 const OPEN_BESIDES_TASKS: usize = 1_000;
 /// Those that take a key.
@@ -35,7 +35,7 @@ const CHANNELS: [Channel; 2] = [Channel::A2a, Channel::Mcp];
 pub struct Partner {
     pub(crate) known: Arc<KnownPartner>,
     pub(crate) snapshot: Arc<AgentSnapshot>,
-    /// None in an adopted turn, whose task does not say on which channel it came.
+    /// None where any will do: on the partner's page, and in an adopted turn, whose task does not name its channel.
     channel: Option<Channel>,
     secret: SecretHash,
     moment: Moment,
@@ -57,9 +57,9 @@ impl From<Error> for DoorRefusal {
     }
 }
 
-struct Found {
+pub(super) struct Found {
     channel: Option<Channel>,
-    known: Option<Arc<KnownPartner>>,
+    pub known: Option<Arc<KnownPartner>>,
     snapshot: Option<Arc<AgentSnapshot>>,
     moment: Moment,
 }
@@ -72,9 +72,7 @@ impl Partner {
         key: Option<&str>,
         agent: Option<AgentId>,
     ) -> Result<Self, DoorRefusal> {
-        let Some(credential) = key.and_then(|key| Credential::parse(KEY_PREFIX, key)) else {
-            return Err(refuse(DoorRefusal::Key, "key missing or malformed", None));
-        };
+        let credential = parse_key(key)?;
         let found = find(app, Some(channel), credential.public_half, agent.unwrap_or(AgentId::NIL)).await?;
         let partner = found.admit(credential.secret_hash)?;
         app.last_used.note(Used::Partner(partner.id()), Timestamp::now());
@@ -94,9 +92,11 @@ impl Partner {
 
     /// For one request. A partner has only so many open at once.
     pub fn claim(&self, app: &Publishing) -> Result<Claim> {
-        let row = &self.known.row;
-        let for_tasks = usize::try_from(row.concurrent_tasks).unwrap_or(usize::MAX).saturating_mul(2);
-        app.in_flight.open_within(row.id.0, row.team_id, for_tasks.saturating_add(OPEN_BESIDES_TASKS))
+        self.known.claim(app)
+    }
+
+    pub fn agent(&self) -> AgentId {
+        self.snapshot.agent.id
     }
 
     pub fn engine(&self) -> EngineKind {
@@ -113,17 +113,7 @@ impl Partner {
 
     /// They are the same on every channel, and drawn on by all together.
     pub(crate) fn limits(&self) -> Limits {
-        let row = &self.known.row;
-        Limits {
-            holder: "This key",
-            messages_per_minute: row.messages_per_minute,
-            concurrent_tasks: row.concurrent_tasks,
-            period: LimitPeriod::Month,
-            tokens: row.monthly_tokens,
-            tasks: row.monthly_tasks,
-            storage_mib: row.storage_mib,
-            address: None,
-        }
+        self.known.limits()
     }
 
     /// Waits until the team's settings change or a deadline of the key passes, and then checks everything again.
@@ -154,35 +144,69 @@ impl Partner {
     }
 }
 
+impl KnownPartner {
+    pub(super) fn claim(&self, app: &Publishing) -> Result<Claim> {
+        let row = &self.row;
+        let for_tasks = usize::try_from(row.concurrent_tasks).unwrap_or(usize::MAX).saturating_mul(2);
+        app.in_flight.open_within(row.id.0, row.team_id, for_tasks.saturating_add(OPEN_BESIDES_TASKS))
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        let row = &self.row;
+        Limits {
+            holder: "This key",
+            messages_per_minute: row.messages_per_minute,
+            concurrent_tasks: row.concurrent_tasks,
+            period: LimitPeriod::Month,
+            tokens: row.monthly_tokens,
+            tasks: row.monthly_tasks,
+            storage_mib: row.storage_mib,
+            address: None,
+        }
+    }
+}
+
 impl Found {
-    fn admit(self, secret: SecretHash) -> Result<Partner, DoorRefusal> {
-        self.admit_if(secret, |row| {
-            let in_overlap = || row.old_secret_until.is_some_and(|until| Timestamp::now() < until);
-            secret.matches(&row.secret_hash)
-                || row.old_secret_hash.as_ref().is_some_and(|old| secret.matches(old) && in_overlap())
-        })
+    pub(super) fn admit(self, secret: SecretHash) -> Result<Partner, DoorRefusal> {
+        self.admit_if(secret, |row| is_key_of(row, secret))
     }
 
     fn admit_if(self, secret: SecretHash, holds_key: impl Fn(&partner::Model) -> bool) -> Result<Partner, DoorRefusal> {
-        let Some(known) = self.known else { return Err(refuse(DoorRefusal::Key, "key never issued", None)) };
-        let row = &known.row;
+        let known = judge_key(self.known, holds_key)?;
         let is_open = |snapshot: &AgentSnapshot, channel| {
             self.channel.is_none_or(|wanted| wanted == channel) && snapshot.doors.state(channel) == DoorState::Open
         };
-        let (refusal, cause) = match self.snapshot {
-            _ if !holds_key(row) => (DoorRefusal::Key, "wrong secret"),
-            _ if row.revoked_at.is_some() => (DoorRefusal::Key, "key revoked"),
-            _ if row.paused => (DoorRefusal::Key, "partner paused"),
-            _ if row.expires_at.is_some_and(|at| at <= Timestamp::now()) => (DoorRefusal::Key, "key expired"),
-            None => (DoorRefusal::Agent, "agent unknown or not granted"),
-            Some(snapshot) if !CHANNELS.iter().any(|channel| is_open(&snapshot, *channel)) => {
-                (DoorRefusal::Agent, "door not open")
-            }
+        let cause = match self.snapshot {
+            None => "agent unknown or not granted",
+            Some(snapshot) if !CHANNELS.iter().any(|channel| is_open(&snapshot, *channel)) => "door not open",
             Some(snapshot) => {
                 return Ok(Partner { known, snapshot, channel: self.channel, secret, moment: self.moment });
             }
         };
-        Err(refuse(refusal, cause, Some(row.id)))
+        Err(refuse(DoorRefusal::Agent, cause, Some(known.row.id)))
+    }
+}
+
+pub(super) fn parse_key(key: Option<&str>) -> Result<Credential<'_>, DoorRefusal> {
+    let credential = key.and_then(|key| Credential::parse(KEY_PREFIX, key));
+    credential.ok_or_else(|| refuse(DoorRefusal::Key, "key missing or malformed", None))
+}
+
+/// Whether it is the latest secret, or the one before in its overlap.
+pub(super) fn is_key_of(row: &partner::Model, secret: SecretHash) -> bool {
+    let in_overlap = || row.old_secret_until.is_some_and(|until| Timestamp::now() < until);
+    secret.matches(&row.secret_hash)
+        || row.old_secret_hash.as_ref().is_some_and(|old| secret.matches(old) && in_overlap())
+}
+
+pub(super) fn judge_key(
+    known: Option<Arc<KnownPartner>>,
+    holds_key: impl Fn(&partner::Model) -> bool,
+) -> Result<Arc<KnownPartner>, DoorRefusal> {
+    let known = known.ok_or_else(|| refuse(DoorRefusal::Key, "key never issued", None))?;
+    match if holds_key(&known.row) { known.row.obstacle() } else { Some("wrong secret") } {
+        Some(cause) => Err(refuse(DoorRefusal::Key, cause, Some(known.row.id))),
+        None => Ok(known),
     }
 }
 
@@ -191,7 +215,12 @@ fn refuse(refusal: DoorRefusal, cause: &'static str, partner: Option<PartnerId>)
     refusal
 }
 
-async fn find(app: &Publishing, channel: Option<Channel>, public_half: &str, agent: AgentId) -> Result<Found> {
+pub(super) async fn find(
+    app: &Publishing,
+    channel: Option<Channel>,
+    public_half: &str,
+    agent: AgentId,
+) -> Result<Found> {
     let (cached, moment) = (Cached::current(app).await?, app.generations.moment());
     match cached.partner(public_half) {
         Some(known) if !known.agents.contains(&agent) => {

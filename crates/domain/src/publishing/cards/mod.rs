@@ -7,4 +7,5 @@ mod read;
 
 pub use impact::impact;
 pub use panel::panel;
+pub(crate) use panel::preview as preview_of;
 pub use read::{jwks, preview, read_by_link, read_by_partner, read_public};

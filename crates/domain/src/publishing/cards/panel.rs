@@ -43,7 +43,7 @@ pub async fn panel(app: &Publishing, member: &Member, agent: AgentId) -> Result<
     })
 }
 
-fn preview(card: &Card) -> CardPreview {
+pub(crate) fn preview(card: &Card) -> CardPreview {
     let skill = |skill: &Skill| {
         let Skill { id, name, description, tags, examples, input_modes, output_modes, .. } = skill.clone();
         CardSkill {

@@ -1,28 +1,31 @@
 //! Partners as their team manages them: a name, a key, the agents they may call, and limits.
 
 mod grants;
+pub mod invitations;
+mod keys;
+pub mod own_agents;
+mod rows;
+pub mod sessions;
 mod view;
 
-use std::time::Duration;
-
-use sea_orm::{
-    ActiveModelTrait, ActiveValue::NotSet, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, sea_query::Expr,
-};
+pub use keys::{own_key, rotate, rotate_own};
+use rows::{find_unrevoked, store};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, sea_query::Expr};
 use types::{
     PartnerId, Timestamp,
     partners::{
-        DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS, DEFAULT_STORAGE_MIB, IssuedKey,
-        NewPartner, Partner, PartnerPatch, Rotation,
+        CreatedPartner, DEFAULT_CONCURRENT_TASKS, DEFAULT_MESSAGES_PER_MINUTE, DEFAULT_MONTHLY_TOKENS,
+        DEFAULT_STORAGE_MIB, NewPartner, NewPartnerInvitation, Partner, PartnerPatch,
     },
 };
 pub(crate) use view::having;
-pub use view::{list, read};
+pub use view::{agents_on_mcp, list, read};
 
 use crate::{
     Error, Result,
     base::{edits::Edits, text},
     people::Member,
-    publishing::Publishing,
+    publishing::{Publishing, access::KEY_PREFIX},
     store::{
         change::{AuditEntry, Change},
         rows::{meter, partner},
@@ -30,24 +33,22 @@ use crate::{
     },
 };
 
-pub(super) const KEY_PREFIX: &str = "emk";
 const LONGEST_REFERENCE: usize = 200;
 const HIGHEST_LIMIT: i64 = 1_000_000_000_000;
-const LONGEST_OVERLAP_SECONDS: i64 = 365 * 86_400;
 /// The end of the year 9999, after which RFC 3339 has no way to write a time.
 const LATEST_EXPIRY: Timestamp = Timestamp(253_402_300_799_999);
 
-pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Result<IssuedKey> {
+pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Result<CreatedPartner> {
     let change = member.begin_change(app).await?;
     let issued = Issued::generate(KEY_PREFIX);
-    let key = issued.reveal().to_owned();
+    let key = (!new.invite).then(|| issued.reveal().to_owned());
     let row = partner::Model {
         id: PartnerId::generate(),
         team_id: member.team(),
         name: text::name("name", &new.name, text::NAME)?,
         reference: reference(&new.reference.unwrap_or_default())?,
         public_half: issued.public_half,
-        secret_hash: issued.secret_hash,
+        secret_hash: if new.invite { partner::NO_KEY.into() } else { issued.secret_hash },
         old_secret_hash: None,
         old_secret_until: None,
         messages_per_minute: limit("messages_per_minute", new.messages_per_minute)?
@@ -63,14 +64,24 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
         revoked_at: None,
     };
     let row = row.into_active_model().insert(change.db()).await?;
-    let granted = grants::replace(&change, member, row.id, new.agents).await?;
-    change.commit(AuditEntry::new("partner.created", row.id.0, &row.name).detail(granted.concat())).await?;
-    Ok(IssuedKey { partner: view::one(app, row).await?, key })
+    let mut details = grants::replace(&change, member, row.id, new.agents).await?;
+    let mut invitation_url = None;
+    if new.invite {
+        let (url, detail) = invitations::store_new(app, &change, &row, &NewPartnerInvitation::default()).await?;
+        invitation_url = Some(url);
+        details.push(detail);
+    }
+    change.commit(AuditEntry::new("partner.created", row.id.0, &row.name).detail(details.join("; "))).await?;
+    Ok(CreatedPartner { partner: view::one(app, row).await?, key, invitation_url })
 }
 
 pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: PartnerPatch) -> Result<Partner> {
     let change = member.begin_change(app).await?;
     let mut row = find_unrevoked(&change, member, id).await?;
+    if row.obstacle().is_some() {
+        // Otherwise resuming a partner, or extending its key, would bring its sign-ins back.
+        sessions::end_all(&change, id).await?;
+    }
     let mut edits = Edits::default();
     edits.show("name", &mut row.name, text::new_name(patch.name)?);
     edits.set("reference", &mut row.reference, patch.reference.as_deref().map(reference).transpose()?);
@@ -104,28 +115,6 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     view::one(app, row).await
 }
 
-/// Replaces the key's secret half. The public half stays, and with it the partner's conversations and spend.
-pub async fn rotate(app: &Publishing, member: &Member, id: PartnerId, rotation: Rotation) -> Result<IssuedKey> {
-    let change = member.begin_change(app).await?;
-    let mut row = find_unrevoked(&change, member, id).await?;
-    let overlap = text::number("overlap_seconds", rotation.overlap_seconds.unwrap_or(0), 0..=LONGEST_OVERLAP_SECONDS)?;
-    let issued = Issued::with_public_half(KEY_PREFIX, row.public_half.clone());
-    let latest = std::mem::replace(&mut row.secret_hash, issued.secret_hash.clone());
-    let earlier = row.old_secret_hash.take().filter(|_| row.old_secret_until > Some(Timestamp::now()));
-    let (old_secret, ended) = match (earlier, rotation.keep_earlier) {
-        (None, false) => (latest, ""),
-        (None, true) => return Err(Error::conflict("The key from before the last rotation has stopped already.")),
-        (Some(_), false) => (latest, "; the key before it ended at once"),
-        (Some(earlier), true) => (earlier, "; it is the one from before the last rotation, whose key ended at once"),
-    };
-    row.old_secret_until = (overlap > 0).then(|| Timestamp::now() + Duration::from_secs(overlap.unsigned_abs()));
-    row.old_secret_hash = row.old_secret_until.and(Some(old_secret));
-    let detail: String =
-        row.old_secret_until.map_or("old key ended at once".into(), |at| format!("old key works until {at}"));
-    save(change, &row, AuditEntry::new("partner.rotated", id.0, &row.name).detail(detail + ended)).await?;
-    Ok(IssuedKey { partner: view::one(app, row).await?, key: issued.reveal().into() })
-}
-
 /// For good. The row stays, for the conversations and the spend that name it.
 pub async fn revoke(app: &Publishing, member: &Member, id: PartnerId) -> Result<()> {
     let change = member.begin_change(app).await?;
@@ -133,20 +122,14 @@ pub async fn revoke(app: &Publishing, member: &Member, id: PartnerId) -> Result<
     if row.revoked_at.is_some() {
         return Ok(());
     }
+    invitations::discard(&change, id).await?;
     let revoked_at = Some(Timestamp::now());
     let row = partner::Model { revoked_at, old_secret_hash: None, old_secret_until: None, ..row };
     save(change, &row, AuditEntry::new("partner.revoked", id.0, &row.name)).await
 }
 
-async fn find_unrevoked(change: &Change, member: &Member, id: PartnerId) -> Result<partner::Model> {
-    let unrevoked = Some(member.find(change.db(), id).await?).filter(|row| row.revoked_at.is_none());
-    unrevoked.ok_or_else(|| Error::conflict("This partner's key is revoked for good. Create a new partner."))
-}
-
 async fn save(change: Change, row: &partner::Model, line: AuditEntry) -> Result<()> {
-    // The last use is written from outside any change, and may be newer than this row.
-    let edited = partner::ActiveModel { last_used_at: NotSet, ..row.clone().into_active_model().reset_all() };
-    edited.update(change.db()).await?;
+    store(&change, row).await?;
     change.commit(line).await
 }
 

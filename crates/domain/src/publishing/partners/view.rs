@@ -1,8 +1,13 @@
 //! Reading partners.
 
+use std::collections::{HashMap, HashSet};
+
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 use types::{
-    Page, PageQuery, PartnerId, Timestamp,
+    AgentId, Page, PageQuery, PartnerId, Timestamp,
+    agents::DoorState,
+    channels::Channel,
+    partner_page::OwnKey,
     partners::{Partner, PartnerFilter, PartnerStatus},
 };
 
@@ -10,11 +15,12 @@ use super::grants;
 use crate::{
     Result,
     base::paging,
+    catalog::door::Doors,
     people::Member,
     publishing::Publishing,
     store::{
         last_used::Used,
-        rows::{grant, partner, partner::Column},
+        rows::{agent, grant, partner, partner::Column, partner_invitation},
     },
 };
 
@@ -39,6 +45,15 @@ pub async fn list(
         });
     let Page { items, next_cursor } = paging::newest_first(&app.db.read, rows, Column::Id, page).await?;
     Ok(Page { items: many(app, items).await?, next_cursor })
+}
+
+/// Those of the partner's agents that answer on MCP.
+pub async fn agents_on_mcp(app: &Publishing, member: &Member, partner: &Partner) -> Result<HashSet<AgentId>> {
+    let granted = member.rows::<agent::Entity>().filter(agent::Column::Id.is_in(partner.agents.iter().copied()));
+    let agents = granted.all(&app.db.read).await?;
+    let doors = Doors::of_each(&app.db.read, &agents).await?;
+    let open = agents.iter().zip(doors).filter(|(_, doors)| doors.state(Channel::Mcp) == DoorState::Open);
+    Ok(open.map(|(agent, _)| agent.id).collect())
 }
 
 /// [`status`], as a query.
@@ -71,10 +86,18 @@ pub(super) async fn one(app: &Publishing, row: partner::Model) -> Result<Partner
 async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner>> {
     let mut granted = grants::of(&app.db.read, rows.iter().map(|row| row.id).collect()).await?;
     let now = Timestamp::now();
+    let invitations = partner_invitation::Entity::find()
+        .filter(partner_invitation::Column::PartnerId.is_in(rows.iter().map(|row| row.id)))
+        .filter(partner_invitation::Column::ExpiresAt.gt(now));
+    let invited_until: HashMap<_, _> =
+        invitations.all(&app.db.read).await?.into_iter().map(|row| (row.partner_id, row.expires_at)).collect();
     let views = rows.into_iter().map(|row| {
         let (agents, agent_names) = granted.remove(&row.id).unwrap_or_default().into_iter().unzip();
+        let key = own_key(&row);
         Partner {
             id: row.id,
+            has_key: row.has_key(),
+            invitation_expires_at: invited_until.get(&row.id).copied(),
             status: status(&row, now),
             name: row.name,
             reference: row.reference,
@@ -87,13 +110,22 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
             monthly_tasks: row.monthly_tasks,
             storage_mib: row.storage_mib,
             paused: row.paused,
-            key_mark: hex::encode(&row.secret_hash[..4]),
+            key_mark: key.mark,
             expires_at: row.expires_at,
-            old_key_until: row.old_secret_until.filter(|until| *until > now),
+            old_key_until: key.old_key_until,
             created_at: row.created_at,
             last_used_at: app.last_used.latest(Used::Partner(row.id), row.last_used_at),
             revoked_at: row.revoked_at,
         }
     });
     Ok(views.collect())
+}
+
+pub(super) fn own_key(row: &partner::Model) -> OwnKey {
+    OwnKey {
+        public_half: row.public_half.clone(),
+        mark: hex::encode(&row.secret_hash[..4]),
+        expires_at: row.expires_at,
+        old_key_until: row.old_secret_until.filter(|until| *until > Timestamp::now()),
+    }
 }

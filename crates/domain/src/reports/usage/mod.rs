@@ -1,10 +1,12 @@
 //! Calls, tokens, cost and latency. All of it comes from the daily roll-ups, and none from the tasks.
 
 mod csv;
+mod own;
 mod shares;
 mod sums;
 
 pub use csv::csv;
+pub use own::own;
 use sea_orm::EntityTrait;
 pub use shares::{by_agent, by_partner};
 use sums::{Scope, Sums};

@@ -28,6 +28,8 @@ pub mod meter;
 pub mod model_quirks;
 pub mod note;
 pub mod partner;
+pub mod partner_invitation;
+pub mod partner_session;
 pub mod recent_change;
 pub mod replica;
 pub mod reservation;

@@ -13,6 +13,7 @@ pub struct Model {
     /// What the team calls the partner in its own systems. It is printable ASCII, so it fits in a header.
     pub reference: Option<String>,
     pub public_half: String,
+    /// [`NO_KEY`] until an invited partner has fetched its key.
     pub secret_hash: Vec<u8>,
     /// The secret before the last rotation, good until `old_secret_until`.
     pub old_secret_hash: Option<Vec<u8>>,
@@ -27,6 +28,25 @@ pub struct Model {
     pub created_at: Timestamp,
     pub last_used_at: Option<Timestamp>,
     pub revoked_at: Option<Timestamp>,
+}
+
+/// The hash of no known secret.
+pub const NO_KEY: [u8; 32] = [0; 32];
+
+impl Model {
+    pub fn has_key(&self) -> bool {
+        self.secret_hash != NO_KEY
+    }
+
+    /// Why none of its keys is taken now, for the log.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        match self {
+            _ if self.revoked_at.is_some() => Some("key revoked"),
+            _ if self.paused => Some("partner paused"),
+            _ if self.expires_at.is_some_and(|at| at <= Timestamp::now()) => Some("key expired"),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

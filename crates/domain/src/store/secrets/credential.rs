@@ -15,6 +15,10 @@ impl SecretHash {
         Self(Sha256::digest(secret).into())
     }
 
+    pub(crate) fn from_stored(stored: &[u8]) -> Option<Self> {
+        stored.try_into().ok().map(Self)
+    }
+
     pub fn matches(&self, stored: &[u8]) -> bool {
         self.0.ct_eq(stored).into()
     }

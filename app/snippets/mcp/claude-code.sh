@@ -1,0 +1,3 @@
+claude mcp add --transport http {{name}} \
+  '{{endpoint}}' \
+  --header 'Authorization: Bearer {{key}}'
