@@ -1,9 +1,10 @@
-//! The `doorplate` binary: the command line, the management API and the cabinet, put together with `serving`.
+//! The `doorplate` binary: the command line, the management API, MCP and the cabinet, put together with `serving`.
 
 mod api;
 #[cfg(feature = "cabinet")]
 mod cabinet;
 pub mod cli;
+mod mcp;
 mod own_usage;
 mod routes;
 mod server;

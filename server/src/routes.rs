@@ -4,7 +4,7 @@ use axum::{Router, extract::State, http::StatusCode, middleware, response::IntoR
 use domain::{App, Error};
 use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::{api, http::Problem, observe, own_usage};
+use crate::{api, http::Problem, mcp, observe, own_usage};
 
 pub fn others(app: &App) -> Router<App> {
     let router = Router::new();
@@ -13,6 +13,7 @@ pub fn others(app: &App) -> Router<App> {
     router
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
+        .merge(mcp::routes())
         .merge(own_usage::routes())
         .merge(api::routes(app))
         .fallback(api::unknown_address)

@@ -8,7 +8,7 @@ use axum::{
     http::Method,
     response::Response,
 };
-use domain::App;
+use domain::{App, base::MCP_PATH};
 use futures::{FutureExt, future::Either};
 use tower::{Service, service_fn};
 
@@ -36,12 +36,13 @@ pub fn all(app: &App, others: Router<App>) -> impl Routes + use<> {
     })
 }
 
-/// The pattern of a path that belongs to the card or the door.
+/// The pattern of a path that belongs to the card, the door or MCP.
 pub fn busy(path: &str) -> Option<&'static str> {
     match path.strip_prefix(door::PATH) {
         Some(rest) if rest.contains("/.well-known/") => Some("/a2a/v1/agents/{agent}/.well-known/{card}"),
         Some(_) => Some("/a2a/v1/agents/{agent}"),
         None if path.starts_with(website::PATH) => Some("/website/agents/{agent}"),
+        None if path.starts_with(MCP_PATH) => Some("/mcp/agents/{agent}"),
         None if path.starts_with("/agent-cards") => Some("/agent-cards/{link}"),
         None => path.starts_with("/.well-known/agent").then_some("/.well-known/{card}"),
     }

@@ -14,6 +14,7 @@ mod door;
 mod engines;
 mod isolation;
 mod management;
+mod mcp;
 mod operations;
 mod passing;
 mod released;

@@ -57,7 +57,7 @@ async fn a_burst_does_not_pass_the_cap_on_tasks(on: Published) {
 
     let replies = futures::future::join_all((0..8).map(|_| on.send(&on.depot.app, "bolts?"))).await;
 
-    assert_eq!(replies.iter().filter(|reply| reply.status == 200).count(), 2);
+    assert_eq!(replies.iter().filter(|reply| reply.status == 200 && on.wait_in(reply).is_none()).count(), 2);
     assert_eq!(on.tasks().await.len(), 2);
 }
 

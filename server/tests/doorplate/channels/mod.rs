@@ -6,7 +6,7 @@
 macro_rules! on_every_channel {
     ($($story:ident),* $(,)?) => {$(
         mod $story {
-            on_every_channel!(@ $story: a2a => A2a, website => Website);
+            on_every_channel!(@ $story: a2a => A2a, mcp => Mcp, website => Website);
         }
     )*};
     (@ $story:ident: $($test:ident => $channel:ident),*) => {$(
@@ -28,12 +28,13 @@ use serde_json::{Value, json};
 
 use crate::{
     door::Depot,
-    harness::{Reply, SITE, TestApp, Visitor, message},
+    harness::{Reply, SITE, TestApp, Visitor, mcp_result, message},
 };
 
 #[derive(Clone, Copy)]
 enum Channel {
     A2a,
+    Mcp,
     Website,
 }
 
@@ -65,6 +66,7 @@ impl Published {
     fn binding(&self) -> String {
         self.depot.agent.at(match self.channel {
             Channel::A2a => "channels/a2a",
+            Channel::Mcp => "channels/mcp",
             Channel::Website => "channels/website",
         })
     }
@@ -88,7 +90,7 @@ impl Published {
         };
         let Depot { owner, agent, partner, .. } = &self.depot;
         match self.channel {
-            Channel::A2a => owner.update_partner(partner, json!({of_partner: value})).await,
+            Channel::A2a | Channel::Mcp => owner.update_partner(partner, json!({of_partner: value})).await,
             Channel::Website => owner.publish_on_website(agent, json!({of_website: value})).await,
         };
     }
@@ -97,6 +99,7 @@ impl Published {
     fn request(&self, replica: &TestApp, text: &str) -> RequestBuilder {
         match self.channel {
             Channel::A2a => self.depot.alder.on(replica).request("SendStreamingMessage", message(text)),
+            Channel::Mcp => replica.mcp_client(&self.depot.agent, &self.depot.partner).asking(text),
             Channel::Website => self.visitor.on(replica).sending(text),
         }
     }
@@ -124,8 +127,18 @@ impl Published {
 
     async fn assert_limited(&self, replica: &TestApp, naming: &str) {
         let reply = self.send(replica, "nuts?").await;
-        assert!(reply.status == 429 && reply.text().contains(naming), "{reply:?}");
-        assert!(reply.header("retry-after").parse::<u64>().unwrap() > 0);
+        assert!(reply.text().contains(naming) && self.wait_in(&reply) > Some(0), "{reply:?}");
+    }
+
+    /// The seconds to wait, if the reply is the refusal at a limit. On MCP that is the tool's result.
+    fn wait_in(&self, reply: &Reply) -> Option<u64> {
+        match self.channel {
+            Channel::Mcp => {
+                let result = Some(mcp_result(reply)).filter(|result| result["isError"] == true)?;
+                result["_meta"]["doorplate/retryAfterSeconds"].as_u64()
+            }
+            Channel::A2a | Channel::Website => reply.header("retry-after").parse().ok().filter(|_| reply.status == 429),
+        }
     }
 
     async fn conversation(&self) -> String {

@@ -10,6 +10,7 @@
 mod app;
 mod client;
 mod door;
+mod mcp;
 mod owner;
 mod provider;
 mod script;
@@ -23,6 +24,7 @@ use std::time::{Duration, Instant};
 pub use app::{PASSWORD, TestApp};
 pub use client::{Client, Reply};
 pub use door::{Caller, Events, answer_of, final_state, message, message_with, pieces_of, remarks_of};
+pub use mcp::{McpClient, mcp_messages, mcp_result};
 pub use owner::{Agent, Owner, Partner, Skill};
 pub use provider::{MODEL, PROVIDER_KEY, Provider};
 pub use script::Script;

@@ -6,6 +6,7 @@ mod cancelling;
 mod endings;
 mod files;
 mod long_tasks;
+mod mcp;
 mod puppet;
 mod replies;
 mod visitors;
