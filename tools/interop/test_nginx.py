@@ -83,6 +83,7 @@ def test_the_example_logs_no_secret_even_when_doorplate_is_down(tmp_path: Path) 
         f"//agent-cards/acd%2Epublic.{secret}",
         f"/cabinet/setup?token={secret}",
         f"/cabinet/join?token={secret}",
+        f"/partner/invitation?token={secret}",
     ]
     with nginx(tmp_path, port, upstream_port=free_port()) as certificate:
         trusting = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=certificate))

@@ -29,7 +29,7 @@ def printed_by(name: str, code: str, folder: Path, env: dict[str, str] | None = 
     return output_of([INTERPRETERS.get(name) or python_of(ENVIRONMENTS[name]), folder / name], env=env)
 
 
-@pytest.mark.parametrize("name", sorted(snippet.name for snippet in SNIPPETS.iterdir()))
+@pytest.mark.parametrize("name", sorted(snippet.name for snippet in SNIPPETS.iterdir() if snippet.is_file()))
 def test_a_snippet_from_the_cabinet_prints_the_answer(name: str, depot: Door, tmp_path: Path) -> None:
     code = (SNIPPETS / name).read_text().replace("{{endpoint}}", depot.url).replace("{{key}}", depot.key)
 

@@ -96,7 +96,11 @@ def unfinished_uploads(times: int) -> str:
 def members_uploads(times: int) -> str:
     """100 uploads of 32 MiB to the management API that stop one byte short."""
     with fresh() as scene:
-        lines = ["POST /skills HTTP/1.1", f"Authorization: Bearer {scene.attacker.token}", f"Content-Length: {32 * MIB}"]
+        lines = [
+            "POST /skills HTTP/1.1",
+            f"Authorization: Bearer {scene.attacker.token}",
+            f"Content-Length: {32 * MIB}",
+        ]
         head = "\r\n".join([*lines, "", ""])
         upload = head.encode() + b" " * (32 * MIB - 1)
         return watched(scene, lambda: hold(scene, [upload] * 100 * times))
