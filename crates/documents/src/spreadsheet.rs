@@ -137,8 +137,8 @@ fn header_place(rows: &[Row]) -> (usize, Option<String>) {
     let place = rows.iter().position(|row| filled(row) > 1).unwrap_or(rows.len());
     let has_digits = |row: &Row| row.iter().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
     let has_known_name = |row: &Row| {
-        let mut known = HEADING_COLUMNS.iter().chain(&ANSWER_COLUMNS).filter(|name| name.len() > 1);
-        known.any(|name| row.iter().any(|cell| cell.to_lowercase() == *name))
+        // An answer's column has names, such as "Text", that are values as often.
+        row.iter().any(|cell| cell.len() > 1 && HEADING_COLUMNS.contains(&cell.to_lowercase().as_str()))
     };
     let [first, second, third, ..] = &rows[place..] else { return (place, None) };
     // The corner of a table whose rows have names is empty too.

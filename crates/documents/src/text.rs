@@ -15,9 +15,11 @@ pub fn is_draft(text: &str) -> bool {
     let says_draft = |(key, value): (&str, &str)| {
         let value = value.split('#').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
         let says = |name, flag| key.trim_end().eq_ignore_ascii_case(name) && value.eq_ignore_ascii_case(flag);
-        says("draft", "true") || says("published", "false")
+        says("draft", "true") || says("published", "false") || says("published", "no")
     };
-    lines.take_while(|line| *line != fence).filter_map(|line| line.split_once([':', '='])).any(says_draft)
+    // Without a closing fence the first was a rule.
+    let Some(length) = lines.clone().position(|line| line == fence) else { return false };
+    lines.take(length).filter_map(|line| line.split_once([':', '='])).any(says_draft)
 }
 
 /// With `\n` line ends. A byte-order mark overrides `encoding`.

@@ -22,20 +22,56 @@ pub(crate) fn rewrite(markdown: &str, resolve: impl Fn(&str) -> Option<String>) 
         }
         text = rewritten;
     }
-    text.replace(['[', '<'], "")
+    disarmed(&text, |address| !is_absolute(address))
 }
 
 /// For text that [`rewrite`] did not read as it stands: a plain text file, or a piece of a long listing.
 pub(crate) fn without_dangerous(text: &str) -> String {
-    if text.contains(['[', '<']) && has_link(text, is_dangerous) { rewrite(text, |_| None) } else { text.into() }
+    if text.contains(['[', '<']) { disarmed(text, is_dangerous) } else { text.into() }
 }
 
-fn has_link(markdown: &str, such_that: impl Fn(&str) -> bool) -> bool {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES).any(|event| match event {
+/// `markdown` with each link to such an address, and each tag that would run code, turned into text.
+fn disarmed(markdown: &str, such_that: fn(&str) -> bool) -> String {
+    let mut text = String::from(markdown);
+    // A link that is disarmed can uncover one around it.
+    for _ in 0..MOST_PASSES {
+        let events = Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter();
+        let armed = events.filter(|(event, _)| match event {
+            Event::Html(html) | Event::InlineHtml(html) => runs_code(html),
+            event => is_link(event, such_that),
+        });
+        let (mut out, mut done) = (String::new(), 0);
+        for (_, range) in armed {
+            let Some(before) = text.get(done..range.start) else { continue };
+            out.extend([before, &escape_openings(&text[range.clone()])]);
+            done = range.end;
+        }
+        if done == 0 {
+            return text;
+        }
+        text = out + &text[done..];
+    }
+    escape_openings(&text)
+}
+
+fn escape_openings(text: &str) -> String {
+    text.replace('[', "&#91;").replace('<', "&lt;")
+}
+
+fn runs_code(html: &str) -> bool {
+    html.split('=').skip(1).any(|value| is_dangerous(value.trim_start_matches(['"', '\'', ' '])))
+}
+
+fn has_link(markdown: &str, such_that: fn(&str) -> bool) -> bool {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES).any(|event| is_link(&event, such_that))
+}
+
+fn is_link(event: &Event, such_that: fn(&str) -> bool) -> bool {
+    match event {
         Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => false,
-        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => such_that(&dest_url),
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => such_that(dest_url),
         _ => false,
-    })
+    }
 }
 
 fn rewrite_once(markdown: &str, resolve: impl Fn(&str) -> Option<String>) -> String {

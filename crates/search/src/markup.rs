@@ -18,13 +18,17 @@ const VOID_WITH_ATTRIBUTES: [&str; 4] = ["input", "source", "meta", "link"];
 /// Any other name in lower case is the writer's own XML.
 const HTML: &str = "a abbr article aside audio b blockquote body button caption center cite code col colgroup dd del details \
     div dl dt em figcaption figure font footer form h1 h2 h3 h4 h5 h6 header html i ins kbd label main mark ol picture pre \
-    q s samp section small span strong sub summary sup table tbody td tfoot th thead tr tt u ul var";
+    q s samp section small span strike strong sub summary sup table tbody td textarea tfoot th thead tr tt u ul var";
 
 /// Listings and inline code stay as they are, and so does a placeholder such as `<your name>`.
 pub(crate) fn strip(text: &str) -> String {
     let outside_listings = text.split("```").step_by(2);
-    let closed = outside_listings.flat_map(|prose| prose.split("</").skip(1).map(name_of)).collect();
-    let mut stripper = Stripper { closed, out: String::with_capacity(text.len()), ..Stripper::default() };
+    let outside_code = outside_listings.flat_map(str::lines).flat_map(|line| line.split('`').step_by(2));
+    let closed = outside_code.flat_map(|prose| prose.split("</").skip(1).map(name_of)).collect();
+    let pointing =
+        ["aria-controls=\"", "href=\"#", "target=\"#"].into_iter().flat_map(|opening| text.split(opening).skip(1));
+    let targets = pointing.filter_map(|rest| near(rest).split('"').next()).collect();
+    let mut stripper = Stripper { closed, targets, out: String::with_capacity(text.len()), ..Stripper::default() };
     let mut rest = text;
     while !rest.is_empty() {
         rest = stripper.line(rest);
@@ -37,6 +41,8 @@ struct Stripper<'a> {
     out: String,
     /// The names that have a closing tag somewhere.
     closed: HashSet<&'a str>,
+    /// The ids that a link or a button opens.
+    targets: HashSet<&'a str>,
     /// Ends that were looked for in vain, and so are not in the rest of the text either.
     missing: HashSet<String>,
     /// The marks that opened the listing under way.
@@ -141,7 +147,8 @@ impl<'a> Stripper<'a> {
     fn escape(&mut self, text: &'a str) -> Option<&'a str> {
         let escaped = text[1..].chars().next().filter(char::is_ascii_punctuation)?;
         let opens_line = self.out.chars().rev().take(12).take_while(|&c| c != '\n').all(|c| c == ' ' || c.is_numeric());
-        if opens_line || !".-+()!".contains(escaped) {
+        // A bare `!` would make an image of the link behind it.
+        if opens_line || !".-+()!".contains(escaped) || text.starts_with("\\![") {
             self.out.push('\\');
         }
         self.out.push(escaped);
@@ -174,16 +181,32 @@ impl<'a> Stripper<'a> {
         rest.map(|(_, rest)| rest)
     }
 
-    /// What follows the closing tag of an element whose content begins `text`.
-    fn skip_element(&mut self, mut text: &'a str, name: &str) -> Option<&'a str> {
-        let (closing, mut open) = (format!("</{name}>"), 1);
-        while open > 0 {
-            let rest = self.skip_past(text, &closing)?;
-            // `<s` also begins `<span`.
-            open += text[..text.len() - rest.len()].split('<').skip(1).filter(|tag| name_of(tag) == name).count();
-            (open, text) = (open - 1, rest);
+    /// What follows an element whose content begins `text`. A `p` or an `li` also ends with the next or with its parent.
+    fn skip_element(&mut self, text: &'a str, name: &str) -> Option<&'a str> {
+        let (mut open, mut others_open, needs_no_end) = (1, 0, matches!(name, "p" | "li"));
+        for (at, _) in text.match_indices('<').take_while(|_| !self.missing.contains(name)) {
+            let (is_closing, rest) = (text[at..].starts_with("</"), &text[at..]);
+            let (other, Some(length)) = (name_of(&rest[1 + usize::from(is_closing)..]), tag_length(near(rest))) else {
+                continue;
+            };
+            let (is_same, step) = (other.eq_ignore_ascii_case(name), if is_closing { -1 } else { 1 });
+            if other.is_empty() || rest[..length].ends_with("/>") || (!is_same && VOID.contains(&other)) {
+                continue;
+            }
+            if needs_no_end && others_open == 0 && is_same != is_closing {
+                return Some(rest);
+            }
+            match is_same {
+                false => others_open += step,
+                true if !needs_no_end || others_open == 0 => open += step,
+                true => {}
+            }
+            if open == 0 {
+                return Some(&rest[length..]);
+            }
         }
-        Some(text)
+        self.missing.insert(name.into());
+        needs_no_end.then(|| text.find("\n\n").map_or("", |end| &text[end..]))
     }
 
     fn tag(&mut self, text: &'a str) -> Option<&'a str> {
@@ -201,8 +224,11 @@ impl<'a> Stripper<'a> {
         if !is_void && !(is_known && (stands_alone || self.closed.contains(name))) {
             return None;
         }
-        let has_content = !stands_alone || matches!(name, "p" | "li") && self.closed.contains(name);
-        if !is_closing && has_content && (UNREAD.contains(&name) || is_hidden(name, tag)) {
+        let has_content = !stands_alone || matches!(name, "p" | "li") && !tag.ends_with("/>");
+        if !is_closing
+            && has_content
+            && (UNREAD.contains(&name) || is_hidden(name, tag, |id| self.targets.contains(id)))
+        {
             return self.skip_element(rest, name);
         }
         if !stands_alone {

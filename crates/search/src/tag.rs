@@ -26,16 +26,20 @@ pub(crate) fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
     written(tag, name).filter(|value| !value.is_empty() && !value.starts_with('{')).map(unquoted)
 }
 
-/// By the rule for web pages, as far as the tag alone tells.
-pub(crate) fn is_hidden(name: &str, tag: &str) -> bool {
+/// By the rule for web pages, as far as the tag tells. `is_target` says whether something opens the element with an id.
+pub(crate) fn is_hidden(name: &str, tag: &str, is_target: impl FnOnce(&str) -> bool) -> bool {
     // JSX writes a style as `{{display: 'none', color: 'red'}}`.
     let style = written(tag, "style").map(|style| style.replace(['{', '}', '"', '\''], "").replace(',', ";"));
-    let element = Element::new(name, |name| match name {
+    // A name in capitals is HTML's, and one that only begins with a capital is a component's.
+    let name = if name.contains(char::is_lowercase) { name.into() } else { name.to_ascii_lowercase() };
+    let element = Element::new(&name, |name| match name {
         "style" => style.as_deref(),
-        "class" => written(tag, name).or_else(|| written(tag, "className")).map(unquoted),
+        "class" => written(tag, name)
+            .or_else(|| written(tag, "className"))
+            .map(|value| unquoted(value.trim_matches(['{', '}']))),
         _ => written(tag, name).filter(|value| *value != "{false}").map(unquoted),
     });
-    element.is_hidden(|| false)
+    element.is_hidden(|| attribute(tag, "id").is_some_and(is_target))
 }
 
 fn unquoted(value: &str) -> &str {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     postings::{Posting, rarity, score},
-    question::LONGEST_QUESTION,
+    question::{LONGEST_QUESTION, has_english_word},
     skill_index::SkillIndex,
     words::{is_telling, terms},
 };
@@ -43,6 +43,8 @@ impl WordScores {
         let (mut known, mut weight, mut page_weight, mut on_pages) = (Vec::new(), 0.0, 0.0, Vec::new());
         let terms = terms(question);
         let (count, mut unknown) = (terms.len(), 0);
+        // The fillers are English ones, and other languages have too many forms of a word for "unknown" to mean much.
+        let counts_unknown = question.len() <= LONGEST_QUESTION && has_english_word(question);
         for term in terms {
             let lists: Vec<_> = indexes.iter().map(|index| index.postings.of(&term)).collect();
             let having = lists.iter().map(|list| list.len()).sum();
@@ -65,7 +67,7 @@ impl WordScores {
                 skills[skill].pages[page] += score(page_rarity, count, indexes[skill].pages[page].length, page_length);
             }
             (weight, page_weight) = (weight + text_rarity, page_weight + page_rarity);
-            unknown += usize::from(having == 0 && question.len() <= LONGEST_QUESTION && is_telling(&term));
+            unknown += usize::from(having == 0 && counts_unknown && is_telling(&term));
             known.extend((having > 0).then_some((text_rarity, term)));
         }
 

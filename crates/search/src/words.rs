@@ -99,8 +99,8 @@ pub(crate) fn term_of(word: &str) -> Cow<'_, str> {
 
 /// Whether a term says what a question is about. An order number, a pair of characters or a greeting does not.
 pub(crate) fn is_telling(term: &str) -> bool {
-    const FILLERS: &str = "ask dear get got hello help hey know let like long many much need possible question tell \
-        thanks want wonder здравствуйте нужно подскажите пожалуйста сколько хочу";
+    const FILLERS: &str = "afternoon ask dear evening get good got hello help hey know let like long many morning much need \
+        possible question take tell thanks want wonder";
     static FILLER_TERMS: LazyLock<BTreeSet<String>> = LazyLock::new(|| terms(FILLERS));
     term.chars().nth(2).is_some() && term.chars().all(char::is_alphabetic) && !FILLER_TERMS.contains(term)
 }

@@ -123,3 +123,29 @@ fn tabs_and_the_notes_within_them_lose_their_indentation() {
     let page = "=== \"Linux\"\n\n    Unpack it.\n\n    !!! note\n        As root.\n\nDone.";
     assert_eq!(clean("page.md", page).replace("\n\n", "\n").trim(), "**Linux**\n\nUnpack it.\nAs root.\nDone.");
 }
+
+#[test]
+fn a_hidden_element_ends_where_a_browser_ends_it() {
+    for hidden in [
+        "<div hidden>SECRET<div className=\"rule\" />SECRET</div>",
+        "<ul><li class=\"hidden\">SECRET <b>SECRET</b><li></ul>",
+        "<div><p hidden>SECRET</div>",
+        "<strike>SECRET</strike> <DEL>SECRET</DEL> <span className={\"hidden\"}>SECRET</span >",
+    ] {
+        assert_eq!(
+            words(&format!("<div>Before {hidden} after</div> <div hidden>SECRET</div>")).replace("- ", ""),
+            "Before after",
+            "{hidden}"
+        );
+    }
+}
+
+#[test]
+fn text_near_markup_is_not_taken_for_it() {
+    assert_eq!(words("Done\\![Read](https://example.com) now."), "Done\\![Read](https://example.com) now.");
+    assert_eq!(words("Wait <s> seconds. Use `</s>`."), "Wait <s> seconds. Use `</s>`.");
+    assert_eq!(
+        words("<button aria-controls=\"a\">When?</button> <div id=\"a\" class=\"hidden\">Now.</div>"),
+        "When? Now."
+    );
+}

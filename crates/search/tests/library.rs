@@ -127,7 +127,8 @@ fn one_shared_word_is_no_answer_to_a_question_about_something_else() {
     let library = Library::new(vec![index(body, None, &[])]);
     for (question, verdict) in [
         ("Can I bring my dog to the depot?", Verdict::Unsure),
-        ("Сколько стоит новый телефон?", Verdict::Unsure),
+        ("Добрый день, как оформить доставку товара?", Verdict::Answer),
+        ("Good morning, do you take orders?", Verdict::Answer),
         ("Is the depot open to a dog on a lead?", Verdict::Answer),
         ("When does the yard open?", Verdict::Answer),
         ("Hello, I want to know about order 48213 and A17-B9, thanks", Verdict::Answer),
@@ -156,4 +157,13 @@ fn a_document_that_is_all_about_the_question_beats_one_that_touches_on_it() {
         _ => 0.1,
     });
     assert_eq!(matches.found[0].passage().text, "Near.");
+}
+
+#[test]
+fn what_would_run_code_becomes_text_and_the_text_around_it_stays() {
+    let text = "Use items[0](x) and <file:///srv/a>, or <a href=\"javascript:alert(1)\">this.";
+    let library = Library::new(vec![index("", None, &[("notes.txt", text)])]);
+
+    let shown = "Use items[0](x) and &lt;file:///srv/a>, or &lt;a href=\"javascript:alert(1)\">this.";
+    assert_eq!(texts(&library, "items", None), [shown]);
 }

@@ -3,7 +3,7 @@
 const STRUCK_ELEMENTS: [&str; 3] = ["del", "s", "strike"];
 /// Parts of the classes of what can be opened.
 const OPENING_WORDS: [&str; 4] = ["answer", "accordion", "collapse", "panel"];
-const DISPLAYS: [&str; 7] = ["block", "inline", "flex", "grid", "table", "table-cell", "table-row"];
+const DISPLAYS: [&str; 8] = ["block", "contents", "inline", "flex", "grid", "table", "table-cell", "table-row"];
 
 pub struct Element<'a> {
     name: &'a str,
@@ -40,7 +40,8 @@ impl<'a> Element<'a> {
         let shows_on_wide_screens = |class: &str| {
             let display = class.split_once(':').or_else(|| class.strip_prefix("d-")?.split_once('-'));
             display.is_some_and(|(width, display)| {
-                ["sm", "md", "lg", "xl"].contains(&width) && DISPLAYS.contains(&display.trim_start_matches("inline-"))
+                ["sm", "md", "lg", "xl", "2xl"].contains(&width)
+                    && DISPLAYS.contains(&display.trim_start_matches("inline-"))
             })
         };
         let has_class = self.classes.split_whitespace().any(|class| ["hidden", "d-none"].contains(&class));

@@ -4,6 +4,8 @@ use super::matrix::Matrix;
 
 /// With more shapes than this, the whole page counts as painted.
 const MOST_AREAS: usize = 1_000;
+/// In points.
+const THINNEST_BAR: f32 = 5.0;
 const EVERYWHERE: Area = [f32::MIN, f32::MIN, f32::MAX, f32::MAX];
 
 /// Its left, bottom, right and top.
@@ -34,7 +36,11 @@ impl Paint {
         match (operator, numbers) {
             ("re", &[x, y, width, height]) => self.extend_path(&rectangle(x, y, width, height), to_page),
             ("m" | "l" | "c" | "v" | "y", _) => self.extend_path(numbers.as_chunks().0, to_page),
-            ("f" | "F" | "f*", _) if !is_white => self.paint_path(0.0),
+            ("f" | "F" | "f*" | "B" | "B*" | "b" | "b*", _) if !is_white => self.paint_path(0.0),
+            // Text does not show on a border, but it can on a line as thick as a bar.
+            ("S" | "s" | "B" | "B*" | "b" | "b*", _) if line_width * to_page.height() < THINNEST_BAR => {
+                self.path = None
+            }
             ("S" | "s" | "B" | "B*" | "b" | "b*", _) => self.paint_path(line_width * to_page.height() / 2.0),
             ("n" | "f" | "F" | "f*", _) => self.path = None,
             ("sh", _) => self.areas = vec![EVERYWHERE],

@@ -34,6 +34,7 @@ fn without_numbers_a_known_name_tells_the_header_and_otherwise_a_warning_names_t
     let guessed = read("Mia,Oslo,Clerk");
     assert!(guessed.text.starts_with("# a\n\n| Person |  | Work |\n"), "{}", guessed.text);
     assert!(guessed.warning.unwrap().starts_with("The row “Person, Work” is read as the header"));
+    assert!(read("Reminders,Text,free").text.starts_with("# a\n\n| Person |  | Work |\n"));
     assert_eq!(convert("a.csv", ",Small,Large\nBox,yes,no\nCrate,no,yes\n").unwrap().warning, None);
 }
 

@@ -215,7 +215,14 @@ fn a_sideways_page_is_read_and_sideways_parts_and_filled_fields_are_named() {
 fn white_text_is_read_only_where_it_can_be_seen() {
     let white = |before: &str| format!("{}q {before} {} Q", plain(50, 700, "Open."), plain(50, 500, "Closed."));
 
-    for before in ["1 g", "1 1 1 rg", "0 0 0 0 k", "1 g 0 0 600 800 re f", "0 0 600 100 re f 0 0 600 800 re W n 1 g"] {
+    for before in [
+        "1 g",
+        "1 1 1 rg",
+        "0 0 0 0 k",
+        "1 g 0 0 600 800 re f",
+        "0 0 600 100 re f 0 0 600 800 re W n 1 g",
+        "20 20 560 760 re S 1 g",
+    ] {
         let converted = convert("a.pdf", pdf(&[&white(before)])).unwrap();
         assert_eq!(converted.text, "# a\n\nOpen.\n", "{before}");
         assert_eq!(converted.warning.unwrap(), "White text on white is left out on page 1.");

@@ -35,7 +35,12 @@ fn markdown_is_a_draft_only_by_its_front_matter() {
     assert_eq!(convert("a.md", "---\ntitle: Rise\ndraft: true # for now\n---\nSoon."), Err(Unreadable::Draft));
     assert_eq!(convert("a.mdx", "+++\ndraft = true\n+++\nSoon."), Err(Unreadable::Draft));
     assert_eq!(convert("a.md", "---\npublished: false\n---\nSoon."), Err(Unreadable::Draft));
-    for text in ["---\ndraft: false\n---\ndraft: true", "---\nexample:\n  draft: true\n---\n", "draft: true"] {
+    for text in [
+        "---\ndraft: false\n---\ndraft: true",
+        "---\nexample:\n  draft: true\n---\n",
+        "draft: true",
+        "---\npublished: false",
+    ] {
         assert_eq!(text_of("a.md", text), text);
     }
 }
