@@ -95,7 +95,7 @@ real-model: $(BINARY) $(NODE_PACKAGES)
 
 # Its bounds on memory and waiting are those of a release.
 faults: $(if $(DOORPLATE_BIN),,release)
-	@tools/scripts/require python postgres faketime
+	@tools/scripts/require python postgres
 	DOORPLATE_BIN=$(abspath $(or $(DOORPLATE_BIN),$(TARGET)/release/doorplate)) $(PYTHON) -m faults $(ARGS)
 
 fixture:

@@ -4,7 +4,11 @@ use axum::{Router, extract::State, http::StatusCode, middleware, response::IntoR
 use domain::{App, Error};
 use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::{api, http::Problem, observe};
+use crate::{
+    api,
+    http::{Problem, members},
+    observe,
+};
 
 pub fn others(app: &App) -> Router<App> {
     let router = Router::new();
@@ -15,6 +19,7 @@ pub fn others(app: &App) -> Router<App> {
         .route("/readyz", get(ready))
         .merge(api::routes(app))
         .fallback(api::unknown_address)
+        .layer(middleware::from_fn(members::count_reply))
         .layer(CatchPanicLayer::custom(|_| Problem::from(Error::internal("a handler panicked")).into_response()))
         .layer(middleware::from_fn(observe::remember_route))
 }

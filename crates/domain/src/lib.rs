@@ -16,5 +16,5 @@ pub mod store;
 pub mod tasks;
 
 pub use app::{App, open_postgres, open_sqlite};
-pub use store::in_flight::{Claim, Portion};
+pub use store::in_flight::{Claim, Portion, SMALL_BYTES};
 pub use types::{Error, ErrorKind, Result};

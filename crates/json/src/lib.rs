@@ -10,6 +10,7 @@ use std::{collections::HashMap, fmt, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Value, value::RawValue};
+pub use tokens::string_length;
 pub use view::View;
 
 /// Up to this size a tree costs little.

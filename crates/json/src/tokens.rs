@@ -38,17 +38,16 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// With both quotes.
-fn string_length(bytes: &[u8]) -> usize {
+/// Of the string that `bytes` begin with, with both quotes. One that is not closed takes all of them.
+pub fn string_length(bytes: &[u8]) -> usize {
     let mut at = 1;
-    while let Some(step) = memchr::memchr2(b'"', b'\\', &bytes[at..]) {
-        at += step + 1;
-        if bytes[at - 1] == b'"' {
-            break;
+    while let Some(step) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        if bytes[at + step] == b'"' {
+            return at + step + 1;
         }
-        at += 1;
+        at += step + 2;
     }
-    at
+    bytes.len()
 }
 
 /// `json` without blanks and needless escapes, or None if it has neither. Python escapes every letter beyond ASCII, which

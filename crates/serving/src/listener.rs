@@ -2,7 +2,7 @@
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use axum::{Router, body::Body, extract::Request, http::Method};
+use axum::{Router, body::Body, extract::Request};
 use domain::{App, base::ClientAddress};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::{
@@ -19,6 +19,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    card,
     connections::{Connections, Presence},
     http::{MinRateBody, client_address},
     observe::observed,
@@ -137,7 +138,8 @@ async fn serve(
         let client = client_address(peer.ip(), request.headers(), &proxies);
         request.extensions_mut().insert(client);
         presence.note_activity();
-        if request.method() == Method::POST {
+        // A link is read most often, and needs none.
+        if !request.uri().path().starts_with(card::LINKS) {
             request.extensions_mut().insert(presence.clone());
         }
         let (method, busy_route) = (request.method().clone(), routes::busy(request.uri().path()));

@@ -13,8 +13,8 @@ use domain::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{claims, parameters::Parameters, versions};
-use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, Problem, bearer_token, read_members_body};
+use super::{parameters::Parameters, versions};
+use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, Problem, bearer_token, members, read_members_body};
 
 pub type ApiResult<T> = Result<T, Problem>;
 
@@ -40,7 +40,7 @@ impl FromRequestParts<App> for TokenHolder {
 
 async fn check(app: &App, request: &Parts) -> domain::Result<Member> {
     let mut member = tokens::check(app, bearer_token(&request.headers).unwrap_or_default()).await?;
-    claims::keep(&request.extensions, member.claim(app));
+    members::admit(app, &request.extensions, &member).await?;
     Parameters::check(request)?;
     versions::follow(app, &mut member, request).await?;
     Ok(member)
@@ -74,7 +74,7 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
 }
 
 async fn body_of(app: &App, request: Request, limit: usize) -> ApiResult<Bytes> {
-    let claim = claims::kept(request.extensions())?;
+    let claim = members::claim(request.extensions())?;
     read_members_body(app, request.into_body(), limit, &claim).await.map_err(|error| match error {
         BodyError::NoRoom(error) => error.into(),
         error => Problem::new(error.status(), error.to_string()),
@@ -101,7 +101,7 @@ impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
-        let claim = claims::kept(request.extensions())?;
+        let claim = members::claim(request.extensions())?;
         let body = body_of(app, request, MANAGEMENT_BODY_LIMIT).await?;
         claim.work_on(body.len(), || Self::parse(&body)).await
     }

@@ -7,7 +7,6 @@ mod agents;
 mod audit;
 mod cards;
 mod chat;
-mod claims;
 mod connections;
 mod conversations;
 mod counterparties;
@@ -32,7 +31,7 @@ use axum::{
     Extension, Router,
     body::Bytes,
     http::{HeaderValue, Method, StatusCode, header},
-    middleware::{from_fn, from_fn_with_state},
+    middleware::from_fn_with_state,
     routing::get,
 };
 use document::Section;
@@ -80,7 +79,6 @@ pub fn routes(app: &App) -> Router<App> {
     router
         .route("/openapi.json", get(json))
         .layer(from_fn_with_state(versions::VersionedPaths::of(&document), versions::tag_reply))
-        .layer(from_fn(claims::hold))
         .layer(Extension(parameters::Parameters::of(&document)))
         .method_not_allowed_fallback(wrong_method)
         .layer(SetResponseHeaderLayer::overriding(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))

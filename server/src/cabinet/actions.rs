@@ -14,7 +14,7 @@ use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
 use types::cabinet::Address;
 
 use super::{request_context::request_context, status_of};
-use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, read_body, read_members_body};
+use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, members, read_body, read_members_body};
 
 /// For the functions that need no sign-in.
 const AUTH_BODY_LIMIT: usize = 16 << 10;
@@ -55,9 +55,10 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
         let seen = seen.to_str().ok().and_then(|seen| seen.parse().ok());
         versions::require_no_update_since(member, seen.ok_or_else(unknown)?);
     }
-    let claim = member_request.as_ref().map(|MemberRequest { app, member, .. }| (app.clone(), member.claim(app)));
-    let body = match &claim {
-        Some((app, claim)) => read_members_body(app, body, limit, claim).await,
+    let body = match &member_request {
+        Some(MemberRequest { app, member, .. }) => {
+            read_members_body(app, body, limit, &members::admit(app, &request.extensions, member).await?).await
+        }
         None => read_body(body, limit, None).await,
     };
     let body = body.map_err(|error| match error {

@@ -11,7 +11,7 @@ use app::{
 use axum::{
     Router,
     extract::{Request, State},
-    http::{StatusCode, header},
+    http::{StatusCode, header, request::Parts},
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
@@ -23,7 +23,7 @@ use leptos::nonce::Nonce;
 use types::cabinet::{Address, EntryPage};
 
 use super::{assets, request_context::request_context, status_of};
-use crate::http::{Problem, download};
+use crate::http::{Problem, download, members};
 
 /// Each page has a route of its own, because the log and the metrics name a request by its route's pattern.
 pub fn routes() -> Router<App> {
@@ -35,7 +35,7 @@ async fn show(State(app): State<App>, request: Request) -> Result<Response, Prob
     let (request, _) = request.into_parts();
     let context = request_context(app, &request)?;
     let mut sidebar = None;
-    let (status, screen) = match respond(request.uri.path(), &context, &mut sidebar).await {
+    let (status, screen) = match respond(&request, &context, &mut sidebar).await {
         Ok(PageResponse::Screen(screen)) => (StatusCode::OK, screen),
         Ok(PageResponse::Redirect(to)) => return Ok(Redirect::to(&to.to_string()).into_response()),
         Ok(PageResponse::File { name, media_type, pieces }) => return Ok(download(media_type, &name, pieces)),
@@ -55,7 +55,8 @@ async fn show(State(app): State<App>, request: Request) -> Result<Response, Prob
 }
 
 /// Fills in `sidebar` as soon as the team is known, so that an error page has it too.
-async fn respond(path: &str, context: &RequestContext, sidebar: &mut Option<Sidebar>) -> Result<PageResponse> {
+async fn respond(head: &Parts, context: &RequestContext, sidebar: &mut Option<Sidebar>) -> Result<PageResponse> {
+    let path = head.uri.path();
     let no_page = || Error::not_found("page");
     let page = match Address::parse(path) {
         Some(Address::Entry(page)) => return show_entry_page(page, context.clone()).await,
@@ -67,6 +68,7 @@ async fn respond(path: &str, context: &RequestContext, sidebar: &mut Option<Side
         let next = href(team, page.ok_or_else(no_page)?).with_query(context.query.clone());
         return Ok(PageResponse::Redirect(Href::from(EntryPage::SignIn).with("next", next)));
     };
+    members::admit(&request.app, &head.extensions, &request.member).await?;
     let generation = versions::generation(&request.app).await?;
     *sidebar = Some(Sidebar { me: teams::me(&request.app, &request.member).await?, page, generation });
     show_team_page(page.ok_or_else(no_page)?, request).await

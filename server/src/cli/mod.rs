@@ -1,6 +1,7 @@
 //! The command line.
 
 mod admin;
+mod allocator;
 mod call;
 mod card;
 mod search_model;
@@ -43,7 +44,10 @@ enum Command {
 #[tokio::main]
 pub async fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(args) => serve::run(*args).await,
+        Command::Serve(args) => {
+            allocator::restart_with_setting();
+            serve::run(*args).await
+        }
         Command::Admin(args) => admin::run(args).await,
         Command::Card(args) => card::run(args).await,
         Command::Call(args) => call::run(*args).await,

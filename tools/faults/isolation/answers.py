@@ -25,3 +25,5 @@ hidden_results = partial(scripted, ["hidden results"], 1, "completed")
 answer_files = partial(scripted, ["four files"], 10, "completed")
 # Ten tasks at once of each kind of answer that takes many times its size once it is parsed.
 dense_answers = partial(scripted, ["dense data", "tiny parts", "empty messages"], 10, "completed")
+# Ten tasks at once with 240 KB of metadata, which each of 1,500 small updates changes.
+metadata_updates = partial(scripted, ["metadata updates"], 10, "completed")

@@ -22,7 +22,7 @@ CARD = {
     "supportedInterfaces": [
         {"url": f"http://127.0.0.1:{PORT}/", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
     ],
-    "capabilities": {"streaming": True},
+    "capabilities": {"streaming": True, "extensions": [{"uri": "urn:x"}]},
     "defaultInputModes": MODES,
     "defaultOutputModes": MODES,
     "skills": [
@@ -62,6 +62,12 @@ def hidden_results(_: bytes) -> Iterator[Event]:
             yield [*artifact(number, result)[:-1], b'],"description":"%s"}}' % (b"x" * MIB)]
 
 
+def metadata_updates(_: bytes) -> Iterator[Event]:
+    updates = [{f"urn:x:{number}": 0 for number in range(15_000)}, *({"urn:x": number} for number in range(1500))]
+    for metadata in updates:
+        yield [b'"statusUpdate":{IDS,"status":{},"metadata":', json.dumps(metadata).encode(), b"}"]
+
+
 def echo(request: bytes) -> Iterator[Event]:
     """As the SDKs do, it repeats the message in its task's history."""
     sent = request[request.index(b'"message":') + len('"message":') : request.rindex(b',"configuration"')]
@@ -81,6 +87,7 @@ def long_answer(request: bytes) -> Iterator[Event]:
 
 SCRIPTS: dict[bytes, Callable[[bytes], Iterator[Event]]] = {
     b"hidden results": hidden_results,
+    b"metadata updates": metadata_updates,
     b"echo": echo,
     b"hold": hold,
     b"long answer": long_answer,

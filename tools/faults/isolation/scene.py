@@ -89,7 +89,7 @@ def watched(scene: Scene, attack: Callable[[], str]) -> str:
             cap.join()
             seen = json.loads(bystander.communicate()[0])
             if not scene.server.is_running():
-                raise BrokenPromiseError(f"the server passed {CAP_MIB} MiB or crashed:\n{scene.server.log()[-2000:]}")
+                raise BrokenPromiseError(f"the server passed {CAP_MIB} MiB or crashed:\n{scene.server.log()[-300:]}")
     peak = scene.server.peak_mib()
     summary = (
         f"{outcome}; {peak:.0f} MiB; the worst of the other team's {seen['calls']} calls {seen['worst'] * 1000:.0f} ms"

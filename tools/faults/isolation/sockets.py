@@ -96,7 +96,11 @@ def unfinished_uploads(times: int) -> str:
 def members_uploads(times: int) -> str:
     """100 uploads of 32 MiB to the management API that stop one byte short."""
     with fresh() as scene:
-        lines = ["POST /skills HTTP/1.1", f"Authorization: Bearer {scene.attacker.token}", f"Content-Length: {32 * MIB}"]
+        lines = [
+            "POST /skills HTTP/1.1",
+            f"Authorization: Bearer {scene.attacker.token}",
+            f"Content-Length: {32 * MIB}",
+        ]
         head = "\r\n".join([*lines, "", ""])
         upload = head.encode() + b" " * (32 * MIB - 1)
         return watched(scene, lambda: hold(scene, [upload] * 100 * times))
@@ -107,3 +111,20 @@ def silent_connections(_: int) -> str:
     with fresh("--max-connections", "8000") as scene:
         endless = b"GET / HTTP/1.1\r\nX: " + b"x" * 60_000
         return watched(scene, lambda: hold(scene, [b""] * 9000, 2) + "; " + hold(scene, [endless] * 9000, 4))
+
+
+def members_replies(times: int) -> str:
+    """200 reads and empty edits of a skill of 7.8 MB."""
+    with fresh() as scene:
+        skill = scene.attacker.create("/skills", name="Long", description="Long.", body="crate " * 1_300_000)
+        head = f" /skills/{skill} HTTP/1.1\r\nAuthorization: Bearer {scene.attacker.token}\r\n"
+        requests = [f"GET{head}\r\n".encode(), f"PATCH{head}Content-Length: 2\r\n\r\n{{}}".encode()]
+        return watched(scene, lambda: hold(scene, requests * 100 * times))
+
+
+def long_heads(times: int) -> str:
+    """Ten partners each open 1,000 requests with a header of 60 KB, and send no body."""
+    with fresh() as scene:
+        header = b"\r\nX: " + b"x" * 60_000 + b"\r\n"
+        heads = [request(door, b"{}").replace(b"\r\n", header, 1)[:-1] for door in scene.lookup(10 * times)]
+        return watched(scene, lambda: hold(scene, heads * (1000 // times)))

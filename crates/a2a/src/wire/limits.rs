@@ -38,7 +38,7 @@ pub fn check_shape(json: &[u8], most_items: usize) -> Result<(), Misshapen> {
         match byte {
             b'[' | b'{' if depth == MAX_NESTING => return Err(Misshapen::TooDeep),
             b'[' | b'{' => {
-                if raw_from.is_none() && counted & 1 == 0 && matches!(last_string, b"data" | b"metadata") {
+                if raw_from.is_none() && counted & 1 == 0 && matches!(last_string, br#""data""# | br#""metadata""#) {
                     raw_from = Some(depth);
                 }
                 (depth, counted) = (depth + 1, counted << 1 | u64::from(*byte == b'[' && raw_from.is_none()));
@@ -50,23 +50,12 @@ pub fn check_shape(json: &[u8], most_items: usize) -> Result<(), Misshapen> {
             }
             b',' => items += (counted & 1) as usize,
             b'"' => {
-                let length = string_length(&json[at..]);
-                (last_string, at) = (&json[at..at + length], at + length + 1);
+                let string = &json[at - 1..];
+                last_string = &string[..raw_json::string_length(string)];
+                at += last_string.len() - 1;
             }
             _ => {}
         }
     }
     if items > most_items { Err(Misshapen::TooManyItems(most_items)) } else { Ok(()) }
-}
-
-/// Up to the closing quote.
-fn string_length(bytes: &[u8]) -> usize {
-    let mut at = 0;
-    while let Some(step) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if bytes[at + step] == b'"' {
-            return at + step;
-        }
-        at += step + 2;
-    }
-    bytes.len()
 }

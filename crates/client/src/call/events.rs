@@ -66,11 +66,20 @@ pub(super) async fn of(
         return Ok(stream::iter([Ok(event)]).boxed());
     }
 
+    let reading = room.clone();
     let allow = move |bytes| {
-        let room = room.clone();
+        let room = reading.clone();
         async move { room.make_for(bytes).await }
     };
     let frames = outbound::events_as_allowed(outbound::chunks(response, SILENCE_TIMEOUT), MAX_REPLY_BYTES, allow);
+    let frames = frames.then(move |frame| {
+        let (room, bytes) =
+            (room.clone(), frame.as_ref().ok().and_then(|frame| frame.data.as_ref()).map_or(0, String::len));
+        async move {
+            room.before_parsing(bytes).await;
+            frame
+        }
+    });
     let events = frames.filter_map(move |frame| {
         std::future::ready(match frame {
             Ok(frame) if frame.event.as_deref() == Some("ping") => None,

@@ -13,6 +13,8 @@ use crate::{
     },
 };
 
+const MOST_OPEN: usize = 1_000;
+
 /// An account acting in one of its teams.
 #[derive(Clone, Debug)]
 pub struct Member {
@@ -84,7 +86,18 @@ impl Member {
         require(!matches!(self.proof, Proof::Token { read_only: true, .. }), "This token is read-only.")
     }
 
-    /// For one request or turn.
+    /// Waits for the turn of one of the member's requests, which ends when it is `answered`.
+    pub async fn admit_request(
+        &self,
+        app: &Store,
+        answered: impl Future<Output = ()> + Send + 'static,
+    ) -> Result<Claim> {
+        let claim = app.in_flight.open_within(self.user.0, self.team, MOST_OPEN)?;
+        claim.wait_for_members_turn(answered).await?;
+        Ok(claim)
+    }
+
+    /// For a turn or a download, which can outlast its request.
     pub fn claim(&self, app: &Store) -> Claim {
         app.in_flight.open(self.user.0, self.team)
     }
@@ -97,6 +110,7 @@ impl Member {
     /// Refuses a read-only token.
     pub(crate) async fn begin_change(&self, app: &Store) -> Result<Change> {
         self.require_write()?;
+        app.disk.free_reserve_if_full();
         Change::begin_as(&app.db, self.actor()).await?.provided(self.precondition.clone()).await
     }
 

@@ -11,13 +11,11 @@ use std::{
 use rustix::fs::{FallocateFlags, fallocate, statvfs};
 use sea_orm::{ConnectionTrait, DbBackend, Statement};
 
-use super::{Store, db::Db};
+use super::{Store, db::Db, in_flight::SMALL_BYTES};
 use crate::{Error, ErrorKind, Result, base::off_the_runtime};
 
 const MIB: i64 = 1 << 20;
-/// Anything larger stops first, which leaves room for a great many small messages.
-const LARGE_BYTES: usize = 64 << 10;
-/// Its blocks are given up when something else fills the disk.
+/// Its blocks are given up when a member needs them. Any earlier, whatever fills the disk would take them too.
 const RESERVE_FILE: &str = "disk.reserve";
 
 pub(crate) struct Disk {
@@ -40,9 +38,21 @@ impl Disk {
         Self { database: db.sqlite_file(), room: AtomicI64::new(i64::MAX), margin: AtomicI64::new(0) }
     }
 
-    /// Refuses `bytes` that would eat into what is kept free.
+    /// For before a member's write.
+    pub fn free_reserve_if_full(&self) {
+        if let Some(database) = &self.database
+            && self.room.load(Relaxed) <= self.margin.load(Relaxed)
+            && Space::beside(database).is_ok_and(|space| space.free < reserve_bytes(self.margin.load(Relaxed)))
+        {
+            // It may be gone already.
+            drop(fs::remove_file(database.with_file_name(RESERVE_FILE)));
+        }
+    }
+
+    /// Refuses `bytes` that would eat into what is kept free. Large writes stop first, which leaves room for a great many
+    /// small ones.
     pub fn require_room(&self, bytes: usize) -> Result<()> {
-        let is_large = bytes > LARGE_BYTES;
+        let is_large = bytes > SMALL_BYTES;
         // Once in the journal, and once in the database. The next look at the disk replaces this guess.
         let needed = if is_large { 2 * bytes.cast_signed() as i64 } else { 0 };
         let least = if is_large { self.margin.load(Relaxed) } else { 0 };
@@ -58,15 +68,7 @@ impl Disk {
 
 impl Store {
     pub fn require_disk_room_if_large(&self, bytes: usize) -> Result<()> {
-        if bytes > LARGE_BYTES { self.disk.require_room(bytes) } else { Ok(()) }
-    }
-
-    /// For after each step of a deletion. What is erased is overwritten, and that passes through the journal.
-    pub(crate) async fn keep_journal_short(&self) -> Result<()> {
-        if self.disk.room.load(Relaxed) <= self.disk.margin.load(Relaxed) {
-            self.db.write.execute_unprepared("PRAGMA wal_checkpoint(PASSIVE)").await?;
-        }
-        Ok(())
+        if bytes > SMALL_BYTES { self.disk.require_room(bytes) } else { Ok(()) }
     }
 }
 
@@ -76,7 +78,7 @@ pub(crate) async fn measure(app: Store) -> Result<()> {
     let (space, margin) = off_the_runtime(move || {
         let space = Space::beside(&database).map_err(Error::internal)?;
         let margin = chosen.unwrap_or((space.total / 10).clamp(16 * MIB, 256 * MIB));
-        space.tend_reserve(&database.with_file_name(RESERVE_FILE), margin).map_err(Error::internal)?;
+        space.make_reserve(&database.with_file_name(RESERVE_FILE), margin).map_err(Error::internal)?;
         Ok((space, margin))
     })
     .await?;
@@ -94,6 +96,10 @@ pub(crate) async fn measure(app: Store) -> Result<()> {
     Ok(())
 }
 
+fn reserve_bytes(margin: i64) -> i64 {
+    (margin / 2).min(64 * MIB)
+}
+
 async fn erased_bytes(db: &Db) -> Result<i64> {
     const QUERY: &str = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size";
     let row = db.door.query_one_raw(Statement::from_string(DbBackend::Sqlite, QUERY)).await?;
@@ -108,11 +114,9 @@ impl Space {
         Ok(Self { total: bytes(disk.f_blocks), free: bytes(disk.f_bavail), journal })
     }
 
-    fn tend_reserve(&self, reserve: &Path, margin: i64) -> io::Result<()> {
-        let size = (margin / 2).min(64 * MIB);
-        if self.free < size / 2 && reserve.exists() {
-            fs::remove_file(reserve)?;
-        } else if self.free > 2 * margin + size && !reserve.exists() {
+    fn make_reserve(&self, reserve: &Path, margin: i64) -> io::Result<()> {
+        let size = reserve_bytes(margin);
+        if self.free > 2 * margin + size && !reserve.exists() {
             let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(reserve)?;
             // Some file systems cannot set blocks aside. The margin still holds against our own writes.
             if let Err(cause) = fallocate(file, FallocateFlags::empty(), 0, size.unsigned_abs()) {

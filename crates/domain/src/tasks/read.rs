@@ -20,9 +20,10 @@ pub async fn get(app: &Tasks, partner: &Partner, claim: &Claim, id: &str) -> Res
     let Some(live) = running_here(app, &record) else {
         return Ok(with_files(app, claim, &conversation, record).await?.task());
     };
-    // The reply can outlast the turn, and keeps its files in memory.
-    let held = live.progress().held_bytes();
-    claim.add(held).await?;
+    // The reply copies the text, and shares the files with the turn, which it can outlast.
+    let answer = live.progress().answer_text_bytes();
+    claim.add(answer).await?;
+    claim.keep(live.claim().clone());
     Ok(live.progress().record.task())
 }
 

@@ -11,13 +11,13 @@ pub struct WatchedAccess {
     pub app: App,
     pub partner: Partner,
     pub claim: Claim,
-    _connection: Option<Keyed>,
     recheck: Option<BoxFuture<'static, Result<Partner, DoorRefusal>>>,
 }
 
 impl WatchedAccess {
     pub fn new(app: App, partner: Partner, claim: Claim, connection: Option<Keyed>) -> Self {
-        Self { app, partner, claim, _connection: connection, recheck: None }
+        claim.keep(connection);
+        Self { app, partner, claim, recheck: None }
     }
 
     /// Waits until the key or the door no longer lets the partner in. Dropping it loses no progress.

@@ -3,22 +3,25 @@
 use a2a::wire::{ReplyTo, RpcError};
 use axum::{
     extract::{Path, State},
-    http::{HeaderMap, HeaderValue, StatusCode, header},
+    http::{HeaderValue, StatusCode, header, request::Parts},
     response::Response,
 };
 use domain::{App, publishing::access::Partner, tasks};
 
-use super::{presented_key, reply::ErrorReply};
-use crate::http::download_file;
+use super::{claim_head, presented_key, reply::ErrorReply};
+use crate::{connections::Presence, http::download_file};
 
 pub async fn download(
     State(app): State<App>,
     Path((agent, task, file)): Path<(String, String, String)>,
-    headers: HeaderMap,
+    mut head: Parts,
 ) -> Response {
     let found = async {
-        let partner = Partner::check(&app, presented_key(&headers), agent.parse().ok()).await?;
-        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &partner.claim(&app)?, &task, &file).await?)
+        let partner = Partner::check(&app, presented_key(&head.headers), agent.parse().ok()).await?;
+        let claim = partner.claim(&app)?;
+        claim_head(&claim, &head)?;
+        claim.keep(head.extensions.remove::<Presence>().map(Presence::keyed));
+        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &claim, &task, &file).await?)
     };
     let mut response = match found.await {
         Ok(file) => download_file(file),

@@ -27,7 +27,7 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use domain::{App, publishing::access::Partner, tasks, tasks::RequestExtras};
+use domain::{App, Claim, publishing::access::Partner, tasks, tasks::RequestExtras};
 pub use reply::CHALLENGE;
 use reply::ErrorReply;
 use types::agents::EngineKind;
@@ -68,24 +68,28 @@ pub fn presented_key(headers: &HeaderMap) -> Option<&str> {
 
 async fn call(State(app): State<App>, request: Request) -> Response {
     let (mut head, body) = request.into_parts();
-    let presence = head.extensions.remove::<Presence>();
+    // Also while the key is being checked, or a burst of good requests would be taken for a crowd.
+    let connection = head.extensions.remove::<Presence>().map(Presence::keyed);
     let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let version = asked_version(&head);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
     let check = || Partner::check(&app, presented_key(&head.headers), agent);
     let admitted = async {
         let partner = check().await?;
-        Ok::<_, ErrorReply>((partner.claim(&app)?, partner))
+        let claim = partner.claim(&app)?;
+        claim_head(&claim, &head)?;
+        Ok::<_, ErrorReply>((claim, partner))
     };
     let (claim, mut partner) = match admitted.await {
         Ok(admitted) => admitted,
         Err(refusal) => {
+            drop(connection);
             let body = read_body(body, MAX_REFUSED_BODY, None).await.unwrap_or_default();
             let to = wire::Request::parse(&body, None).map_or_else(|bad| bad.reply, |request| request.reply);
             return refusal.reply(&to);
         }
     };
-    let (checked, connection) = (Instant::now(), presence.map(Presence::keyed));
+    let checked = Instant::now();
     let limit = MAX_BODY + if partner.may_send_files() { encoded(MAX_FILE_BYTES) } else { 0 };
     let body = match read_body(body, limit, Some(&claim)).await {
         Ok(body) => body,
@@ -99,6 +103,10 @@ async fn call(State(app): State<App>, request: Request) -> Response {
         return refusal.reply(&request.reply);
     }
     drop((body, version));
+    // Its files are now a quarter smaller than their base64 was.
+    if let freed @ 1.. = file_bytes(&request.call) / 3 {
+        claim.give_back(freed);
+    }
     if checked.elapsed() > CHECK_HOLDS {
         match Box::pin(check()).await {
             Ok(still) => partner = still,
@@ -126,12 +134,24 @@ fn asked_version(head: &Parts) -> Option<Cow<'_, str>> {
     })
 }
 
-/// The room for files is for files alone.
-fn check_size(call: &Call, body_bytes: usize) -> Result<(), ErrorReply> {
-    let file_bytes = match call {
+/// A long head stays in the connection's buffer, which has grown for it.
+pub(crate) fn claim_head(claim: &Claim, head: &Parts) -> domain::Result<()> {
+    const FIRST_BUFFER: usize = 8 << 10;
+    let fields = head.headers.iter().map(|(name, value)| name.as_str().len() + value.len());
+    let bytes = fields.sum::<usize>() + head.uri.query().map_or(0, str::len);
+    if bytes > FIRST_BUFFER { claim.add_at_once(bytes) } else { Ok(()) }
+}
+
+fn file_bytes(call: &Call) -> usize {
+    match call {
         Call::Send(params) | Call::Stream(params) => params.message.parts.iter().map(Part::file_bytes).sum(),
         _ => 0,
-    };
+    }
+}
+
+/// The room for files is for files alone.
+fn check_size(call: &Call, body_bytes: usize) -> Result<(), ErrorReply> {
+    let file_bytes = file_bytes(call);
     if file_bytes > MAX_FILE_BYTES {
         let cause = format!("HTTP 413: The message's files are over {} MiB together.", MAX_FILE_BYTES >> 20);
         return Err(ErrorReply::new(StatusCode::PAYLOAD_TOO_LARGE, RpcError::invalid_request(cause)));

@@ -2,14 +2,14 @@
 
 use a2a::wire::{EventWriter, ReplyTo, Spliced};
 use axum::response::Response;
-use domain::{Claim, Portion, tasks::Follower};
+use domain::{Claim, Portion, SMALL_BYTES, tasks::Follower};
 use futures::{FutureExt, stream};
 
 use super::{
     access::WatchedAccess,
     frames::Frames,
     reply::{self, EVENTS, ErrorReply, KEEP_ALIVE},
-    written::{SMALL_BYTES, Written},
+    written::Written,
 };
 
 pub fn reply(access: WatchedAccess, mut follower: Follower, to: &ReplyTo, history_length: Option<u32>) -> Response {

@@ -7,13 +7,10 @@ use a2a::{
     wire::{LargeFiles, Spliced},
 };
 use axum::{body::Body, http::header, response::Response};
-use domain::Claim;
+use domain::{Claim, SMALL_BYTES};
 use futures::{StreamExt, stream};
 
 use super::reply::{self, JSON};
-
-/// No more than the connection's own buffer holds.
-pub const SMALL_BYTES: usize = 64 << 10;
 
 pub struct Written {
     pub json: Vec<u8>,

@@ -4,6 +4,7 @@ mod bearer;
 mod body;
 mod client_address;
 mod download;
+pub mod members;
 mod min_rate;
 mod problem;
 

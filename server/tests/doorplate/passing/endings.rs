@@ -113,3 +113,13 @@ async fn a_thread_goes_on_in_a_new_context_when_the_old_one_has_expired() {
     let third = stage.caller.send(message_with("More", json!({"contextId": first["contextId"]}))).await;
     assert_eq!((state(&third), stage.puppet.calls("message/stream").len()), ("FAILED", 4));
 }
+
+#[tokio::test]
+async fn an_id_that_is_far_too_long_fails_the_task_and_is_not_stored() {
+    let stage = Stage::new().await;
+    let mut ending = super::puppet::done();
+    ending["taskId"] = "x".repeat(100_000).into();
+
+    assert_eq!(state(&stage.hear([ending]).await), "FAILED");
+    assert!(stage.app.sql.text_of("tasks").await.len() < 10_000);
+}

@@ -149,3 +149,20 @@ async fn files_of_many_pieces_come_back_whole_on_every_path_and_leave_nothing_be
     stage.owner.delete(&format!("/conversations/{}", read["metadata"]["conversationId"].as_str().unwrap())).await.ok();
     assert_eq!([stage.app.sql.count("task_files").await, stage.app.sql.count("task_file_pieces").await], [0, 0]);
 }
+
+#[tokio::test]
+async fn a_running_task_with_the_largest_file_can_be_read_and_leaves_room_for_a_second() {
+    let stage = Stage::new().await;
+    let most = "QUJD".repeat((25 << 20) / 3);
+    let mut tasks = Vec::new();
+    for _ in 0..2 {
+        stage.puppet.will(Play::Stall(vec![artifact("draft", file(json!({"bytes": "QUJD".repeat(1 << 20)})))]));
+        let mut params = sending(pdf(&most));
+        params["configuration"] = json!({"returnImmediately": true, "historyLength": 0});
+        tasks.push(stage.caller.send(params).await);
+    }
+
+    let read = stage.caller.result("GetTask", json!({"id": tasks[0]["id"], "historyLength": 0})).await;
+
+    assert_eq!(state(&read), "WORKING");
+}

@@ -4,7 +4,10 @@ mod cancel;
 mod down;
 mod up;
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use a2a::Part;
 use a2a_client::call::{CallEvent, Earlier, Outgoing, RunningCall};
@@ -24,6 +27,9 @@ use crate::{
 
 /// How far the counterparty's clock may be behind ours.
 const CLOCK_SKEW: Duration = Duration::from_secs(300);
+const LONGEST_ID: usize = 8_192;
+/// Many events can be ready together, and a small one can be much work on a large task.
+const LONGEST_STRETCH: Duration = Duration::from_millis(2);
 const LOST: &str = "The server stopped before the counterparty had named its task, and the task could not be found.";
 
 pub(super) struct Upstream {
@@ -107,9 +113,16 @@ impl Upstream {
             begun => begun?,
         };
         let mut answer = AnswerRelay::new(self, running.client().clone(), task.served.clone(), output);
+        let mut worked = Duration::ZERO;
         while let Some(event) = running.next().await.map_err(NotCalled::from)? {
+            let began = Instant::now();
             match event {
                 CallEvent::Began { task_id, context_id } => {
+                    if task_id.iter().chain(&context_id).any(|id| id.len() > LONGEST_ID) {
+                        return Err(Failure::lasting(format!(
+                            "The counterparty gave an id of over {LONGEST_ID} bytes."
+                        )));
+                    }
                     (task.task_id, task.context_id) = (task_id, context_id.or(task.context_id.take()));
                     task.keep(output);
                 }
@@ -124,6 +137,11 @@ impl Upstream {
                     task.keep(output);
                     return ending;
                 }
+            }
+            worked += began.elapsed();
+            if worked > LONGEST_STRETCH {
+                worked = Duration::ZERO;
+                tokio::task::yield_now().await;
             }
             answer.settle().await;
         }

@@ -55,6 +55,7 @@ pub async fn start_member(app: &People, session: &Session) -> Result<Option<Memb
 }
 
 pub async fn sign_in(app: &People, session: &Session, from: ClientAddress, typed: &Credentials) -> Result<()> {
+    app.disk.free_reserve_if_full();
     let account = throttle::verify(app, from, typed).await?.ok_or_else(wrong_credentials)?;
     let teams = teams::of_account(&app.db.read, account.id).await?;
     let in_no_team = || Error::forbidden("This account is in no team. Ask a team's admin for an invitation link.");

@@ -101,16 +101,16 @@ pub(in crate::reports) async fn delete(app: &Tasks, conversation: ConversationId
         let these = these.select_only().columns([Column::Id, Column::StoredBytes]).lock_exclusive();
         let (ids, sizes): (Vec<TaskId>, Vec<i64>) =
             these.into_tuple::<(TaskId, i64)>().all(&db).await?.into_iter().unzip();
-        let files = uploads::detach(&db, task_file::Column::TaskId.is_in(ids.clone())).await?;
+        let had_files = uploads::detach(&db, task_file::Column::TaskId.is_in(ids.clone())).await?;
         let deleted = task::Entity::delete_many().filter(Column::Id.is_in(ids)).exec(&db).await?.rows_affected;
         let count = conversation::Column::Tasks;
         let lower = conversation::Entity::update_many().col_expr(count, Expr::col(count).sub(deleted.cast_signed()));
         lower.filter(conversation::Column::Id.eq(conversation)).exec(&db).await?;
         release_storage(&db, conversation, sizes.iter().sum()).await?;
         db.commit().await?;
-        app.keep_journal_short().await?;
-        if let Some(files) = files {
-            uploads::discard(app, files).await?;
+        app.db.checkpoint().await;
+        if had_files {
+            uploads::delete_discarded(app).await?;
         }
         if !has_more {
             return Ok(());

@@ -109,6 +109,15 @@ impl Db {
         self.write.get_database_backend() == DbBackend::Postgres
     }
 
+    /// For after a large write. SQLite would otherwise let its journal grow, and then copy all of it while it holds the writer.
+    pub(crate) async fn checkpoint(&self) {
+        if !self.is_shared()
+            && let Err(cause) = self.read.execute_unprepared("PRAGMA wal_checkpoint(PASSIVE)").await
+        {
+            tracing::warn!(%cause, "the journal was not copied into the database");
+        }
+    }
+
     pub(super) fn sqlite_file(&self) -> Option<PathBuf> {
         let (connections, _) = self.write.current();
         (!self.is_shared()).then(|| connections.get_sqlite_connection_pool().connect_options().get_filename().into())

@@ -7,16 +7,17 @@ use tokio::sync::{Notify, Semaphore};
 use types::TeamId;
 use uuid::Uuid;
 
+use super::SMALL_BYTES;
 use crate::{Error, ErrorKind, Result};
 
-/// A claim of up to this may pass each share by an eighth, so large transfers never keep small calls waiting.
-pub(super) const SMALL_BYTES: usize = 64 << 10;
 /// Of the budget, for a caller, a team and the process. With the least budget each step leaves room for a largest request.
 const TENTHS: [usize; 3] = [4, 7, 10];
 /// How many claims may be over the budget at once. Two that each wait for the other's bytes would otherwise never end, and
 /// a task can be larger than a share.
 const OVERDRAFTS: [usize; 3] = [1, 1, 2];
 const LEAST_OPEN_IN_A_TEAM: usize = 2_000;
+/// Room for one largest message without files.
+const LIGHT_TEAM_BYTES: usize = 5 << 20;
 
 /// A caller, its team and the process.
 pub(super) struct Holders([Uuid; 3]);
@@ -41,6 +42,7 @@ struct Account {
     overdrafts: usize,
     /// Made at the first need.
     lane: Option<Arc<Semaphore>>,
+    members_turns: Option<Arc<Semaphore>>,
 }
 
 /// What one claim holds.
@@ -56,6 +58,8 @@ pub(super) enum Overdraft {
     /// Only for a claim that could never fit its caller's share.
     IfOversize,
     Allowed,
+    /// As `IfOversize`, and without room it is counted all the same.
+    Anyway,
 }
 
 impl Held {
@@ -92,7 +96,7 @@ impl Accounts {
         self.with(holders, |[caller, team, _]| {
             match most_open {
                 Some(most) if caller.open >= most => {
-                    let limit = format!("This key may have {most} requests open at once. Try again shortly.");
+                    let limit = format!("A caller may have {most} requests open at once. Try again shortly.");
                     return Err(Error::new(ErrorKind::Throttled, limit));
                 }
                 Some(_) if team.open >= self.most_open_in_a_team => return Err(busy()),
@@ -105,24 +109,35 @@ impl Accounts {
 
     pub fn take(&self, holders: &Holders, held: &mut Held, more: usize, overdraft: Overdraft) -> Result<()> {
         let total = held.bytes() + more;
-        let limits = self.shares.map(|share| if total <= SMALL_BYTES { share + share / 8 } else { share });
         self.with(holders, |accounts| {
-            let Some(full) = accounts.iter().zip(limits).position(|(account, limit)| account.bytes + more > limit)
-            else {
+            let limits = self.limits(total, accounts[1].bytes + more);
+            let full = accounts.iter().zip(limits).position(|(account, limit)| account.bytes + more > limit);
+            let is_free =
+                held.overdrawn > 0 || accounts.iter().zip(OVERDRAFTS).all(|(account, most)| account.overdrafts < most);
+            let may_overdraw =
+                is_free && (held.overdrawn > 0 || overdraft == Overdraft::Allowed || total > self.shares[0]);
+            let Some(full) = full.filter(|_| may_overdraw || overdraft != Overdraft::Anyway) else {
                 accounts.into_iter().for_each(|account| account.bytes += more);
                 held.counted += more;
                 return Ok(());
             };
+            if !may_overdraw {
+                return Err(if full == 0 { self.over_own_share() } else { busy() });
+            }
             if held.overdrawn == 0 {
-                let is_free = accounts.iter().zip(OVERDRAFTS).all(|(account, most)| account.overdrafts < most);
-                if !is_free || (overdraft == Overdraft::IfOversize && total <= self.shares[0]) {
-                    return Err(if full == 0 { self.over_own_share() } else { busy() });
-                }
                 accounts.into_iter().for_each(|account| account.overdrafts += 1);
             }
             held.overdrawn += more;
             Ok(())
         })
+    }
+
+    /// Small calls may pass each share, so large ones never keep them waiting. A team that holds little may pass the
+    /// budget, so other teams' large ones do not keep it waiting either.
+    fn limits(&self, claim_bytes: usize, team_bytes: usize) -> [usize; 3] {
+        let is_small = usize::from(claim_bytes <= SMALL_BYTES);
+        let eighths = [is_small, is_small, is_small + usize::from(team_bytes <= LIGHT_TEAM_BYTES)];
+        std::array::from_fn(|level| self.shares[level] + self.shares[level] / 8 * eighths[level])
     }
 
     /// With `closes`, the claim is gone too.
@@ -151,6 +166,12 @@ impl Accounts {
         self.with(holders, |[caller, team, process]| {
             [lane(caller, || 1), lane(team, all_but_one), lane(process, all_but_one)]
         })
+    }
+
+    /// How many of a team's members' requests are worked on at once.
+    pub fn members_turns(&self, holders: &Holders) -> Arc<Semaphore> {
+        let turns = || Arc::new(Semaphore::new(available_parallelism().map_or(1, |cores| cores.get().div_ceil(2))));
+        self.with(holders, |[_, team, _]| team.members_turns.get_or_insert_with(turns).clone())
     }
 
     fn over_own_share(&self) -> Error {
@@ -191,8 +212,9 @@ mod tests {
         assert_eq!(refusal(holders(2, 100), 48 * MIB), None);
         assert_eq!(refusal(holders(3, 100), MIB), Some(ErrorKind::Unavailable));
         assert_eq!(refusal(holders(4, 200), 48 * MIB), None);
-        assert_eq!(refusal(holders(5, 300), MIB), Some(ErrorKind::Unavailable));
-        assert_eq!([holders(1, 100), holders(5, 300)].map(|holders| refusal(holders, 1_000)), [None, None]);
+        assert_eq!(refusal(holders(5, 300), 8 * MIB), Some(ErrorKind::Unavailable));
+        assert_eq!(refusal(holders(5, 300), 4 * MIB), None);
+        assert_eq!([holders(1, 100), holders(6, 400)].map(|holders| refusal(holders, 1_000)), [None, None]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -12,7 +12,10 @@ use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::accounts::{Accounts, Held, Holders, Overdraft, SMALL_BYTES};
+use super::{
+    SMALL_BYTES,
+    accounts::{Accounts, Held, Holders, Overdraft},
+};
 use crate::Result;
 
 /// How long a request waits for room before it is refused.
@@ -27,11 +30,15 @@ pub(super) struct ClaimState {
     pub accounts: Arc<Accounts>,
     pub holders: Holders,
     held: Mutex<Held>,
+    kept: Mutex<Vec<Box<dyn Send>>>,
+    /// Whether its work is, for now, only to gather the bytes of a large reply.
+    pub is_gathering: AtomicBool,
 }
 
 impl Claim {
     pub(super) fn new(accounts: Arc<Accounts>, holders: Holders) -> Self {
-        Self(Arc::new(ClaimState { accounts, holders, held: Mutex::default() }))
+        let (held, kept, is_gathering) = Default::default();
+        Self(Arc::new(ClaimState { accounts, holders, held, kept, is_gathering }))
     }
 
     /// One that counts against nothing else.
@@ -59,6 +66,22 @@ impl Claim {
     /// For what is in memory already, and must not wait there.
     pub fn add_at_once(&self, bytes: usize) -> Result<()> {
         self.take(bytes, Overdraft::IfOversize)
+    }
+
+    /// For what is in memory already, and cannot be given up.
+    pub fn add_anyway(&self, bytes: usize) {
+        drop(self.take(bytes, Overdraft::Anyway));
+    }
+
+    /// For what has been freed, and is part of no [`Portion`].
+    pub fn give_back(&self, bytes: usize) {
+        let ClaimState { accounts, holders, held, .. } = &*self.0;
+        accounts.give_back(holders, &mut held.lock(), bytes, false);
+    }
+
+    /// Drops `value` with the claim.
+    pub fn keep(&self, value: impl Send + 'static) {
+        self.0.kept.lock().push(Box::new(value));
     }
 
     /// For work that cannot be refused. It waits for as long as it takes.
@@ -130,7 +153,9 @@ impl Portion {
             overdraft = Overdraft::Allowed;
         }
         self.bytes.fetch_add(more, Relaxed);
-        self.claim.after_taking(more).await;
+        if !self.claim.0.is_gathering.load(Relaxed) {
+            self.claim.after_taking(more).await;
+        }
     }
 
     /// As [`Claim::kept_by`]. It shrinks to their size.
@@ -142,8 +167,7 @@ impl Portion {
     pub fn shrink_to(&self, bytes: usize) {
         let kept = bytes / SMALL_BYTES * SMALL_BYTES;
         if let freed @ 1.. = self.bytes.fetch_min(kept, Relaxed).saturating_sub(kept) {
-            let ClaimState { accounts, holders, held } = &*self.claim.0;
-            accounts.give_back(holders, &mut held.lock(), freed, false);
+            self.claim.give_back(freed);
         }
     }
 }
@@ -164,6 +188,12 @@ impl Drop for Portion {
 
 impl Room for Portion {
     fn make_for(&self, bytes: usize) -> BoxFuture<'_, ()> {
+        self.claim.0.is_gathering.store(bytes > SMALL_BYTES, Relaxed);
         Box::pin(self.resize(bytes))
+    }
+
+    fn before_parsing(&self, bytes: usize) -> BoxFuture<'_, ()> {
+        self.claim.0.is_gathering.store(false, Relaxed);
+        Box::pin(self.claim.after_taking(bytes))
     }
 }

@@ -1,8 +1,8 @@
 //! The bytes that requests and turns hold in memory, as a budget for each caller, each team and the process.
 //!
 //! Each request has a [`Claim`], and adds to it before it reads a body, a stored task or an agent's reply. The claim lasts
-//! until the reply is sent and the turn has ended. A caller can fill only its own share, and a team only its own, so there is
-//! always room for somebody else.
+//! until the reply is sent and the turn has ended. A caller can fill only its own share, and a team only its own. Should
+//! several teams fill the whole budget, small calls and teams that hold little may still pass it.
 
 mod accounts;
 mod claim;
@@ -16,6 +16,9 @@ use types::TeamId;
 use uuid::Uuid;
 
 use crate::{Result, base::Settings};
+
+/// A request, a reply or a row of up to this size is no burden. A connection's own buffer holds as much.
+pub const SMALL_BYTES: usize = 64 << 10;
 
 pub(crate) struct InFlight(Arc<Accounts>);
 

@@ -52,7 +52,8 @@ pub struct Model {
 
 /// Of the row's content. Both databases know these lengths without reading the text.
 pub const TEXT_BYTES: &str = "CAST(octet_length(history) + octet_length(artifacts) + coalesce(octet_length(status_message), 0) \
-    + coalesce(octet_length(metadata), 0) + coalesce(octet_length(remarks), 0) AS bigint)";
+    + coalesce(octet_length(metadata), 0) + coalesce(octet_length(remarks), 0) \
+    + coalesce(octet_length(engine_state), 0) AS bigint)";
 /// About what the other columns and the indexes take.
 const FIXED_BYTES: i64 = 512;
 
@@ -62,7 +63,13 @@ impl Model {
         let message = self.status_message.as_ref().map(JsonText::as_str);
         let optional =
             [message, self.metadata.as_ref().map(JsonText::as_str), self.remarks.as_ref().map(JsonText::as_str)];
-        optional.into_iter().flatten().chain([self.history.as_str(), self.artifacts.as_str()]).map(str::len).sum()
+        optional
+            .into_iter()
+            .flatten()
+            .chain(self.engine_state.as_deref())
+            .chain([self.history.as_str(), self.artifacts.as_str()])
+            .map(str::len)
+            .sum()
     }
 
     /// About what the task takes on disk, with its files.

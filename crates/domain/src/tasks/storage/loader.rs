@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use types::{ConversationId, TaskId};
 
 use crate::{
-    Error, Result,
+    Error, Result, SMALL_BYTES,
     store::{
         batch::Batcher,
         db::{Db, Pool},
@@ -23,7 +23,6 @@ use crate::{
 };
 
 const MOST_AT_ONCE: usize = 64;
-const SMALL_BYTES: usize = 64 << 10;
 
 pub(crate) struct Loader {
     small: Batcher<Wanted, Option<Found>>,

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use sea_orm::{
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait, UpdateMany,
     sea_query::{Expr, ExprTrait},
 };
 use types::{FileId, TaskId, Timestamp};
 use uuid::Uuid;
 
 use crate::{
-    Result,
+    Error, Result,
     store::{
         Store,
         db::Transaction,
@@ -23,6 +23,9 @@ use crate::{
 
 const PIECE_BYTES: usize = 1 << 20;
 const PIECES_PER_STEP: usize = 200;
+const PIECES_PER_CHECKPOINT: i64 = 4;
+/// As its `created_at`, this marks a file whose pieces are being deleted. After a crash the next sweep goes on with it.
+const DISCARDED: Timestamp = Timestamp(0);
 /// An upload that has no task by then was left by a crash.
 pub(crate) const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
@@ -33,10 +36,10 @@ pub(crate) struct Upload {
 }
 
 /// Stores `files`, and has `write` attach them. Those that it does not attach are deleted again.
-pub(super) async fn storing<T>(
+pub(super) async fn storing<T, Writing: Future<Output = Result<T>>>(
     app: &Store,
     files: &[(FileId, Bytes)],
-    write: impl AsyncFnOnce(Vec<Upload>) -> Result<T>,
+    write: impl FnOnce(Vec<Upload>) -> Writing,
 ) -> Result<T> {
     app.disk.require_room(files.iter().map(|(_, bytes)| bytes.len()).sum())?;
     let uploads = Vec::from_iter(files.iter().map(|(file, _)| Upload { upload: Uuid::now_v7(), file: *file }));
@@ -70,6 +73,9 @@ async fn store(app: &Store, uploads: &[Upload], files: &[(FileId, Bytes)]) -> Re
             file_piece::Entity::insert(row.into_active_model()).exec_without_returning(&db).await?;
         }
         db.commit().await?;
+        if step.last().is_some_and(|(_, place, _)| place % PIECES_PER_CHECKPOINT == PIECES_PER_CHECKPOINT - 1) {
+            app.db.checkpoint().await;
+        }
     }
     Ok(())
 }
@@ -89,23 +95,38 @@ pub(super) async fn attach(db: &Transaction, task: TaskId, uploads: &[Upload]) -
     for Upload { upload, file } in uploads {
         let twin = task_file::Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Id.eq(*file));
         let attach = task_file::Entity::update_many().col_expr(Column::TaskId, Expr::value(task));
-        attach.filter(Column::Upload.eq(*upload)).filter(Expr::not_exists(twin.into_query())).exec(db).await?;
+        let attach = attach.filter(Column::Upload.eq(*upload)).filter(Column::CreatedAt.ne(DISCARDED));
+        let attached = attach.filter(Expr::not_exists(twin.clone().into_query())).exec(db).await?.rows_affected;
+        // A sweep took it for abandoned, so the write must be made again.
+        if attached == 0 && twin.one(db).await?.is_none() {
+            return Err(Error::unavailable());
+        }
     }
     Ok(())
 }
 
-/// Takes their files from tasks that are about to be deleted. Returns the condition for [`discard`], if they had any.
-pub(crate) async fn detach(db: &Transaction, tasks: Expr) -> Result<Option<Expr>> {
-    let detach = task_file::Entity::update_many().col_expr(Column::TaskId, Expr::null());
-    // As old as can be, so that after a crash the next sweep takes them.
-    let detach = detach.col_expr(Column::CreatedAt, Expr::value(Timestamp(0))).filter(tasks);
-    Ok((detach.exec(db).await?.rows_affected > 0).then(|| Column::CreatedAt.eq(Timestamp(0))))
+/// Takes their files from tasks that are about to be deleted, and says whether that leaves any to [`delete_discarded`].
+pub(crate) async fn detach(db: &Transaction, tasks: Expr) -> Result<bool> {
+    Ok(mark_discarded().col_expr(Column::TaskId, Expr::null()).filter(tasks).exec(db).await?.rows_affected > 0)
+}
+
+fn mark_discarded() -> UpdateMany<task_file::Entity> {
+    task_file::Entity::update_many().col_expr(Column::CreatedAt, Expr::value(DISCARDED))
 }
 
 /// Deletes those of the `wanted` files that belong to no task.
-pub(crate) async fn discard(app: &Store, wanted: Expr) -> Result<()> {
-    use file_piece::Column::{Place, Upload};
+async fn discard(app: &Store, wanted: Expr) -> Result<()> {
     let unused = Column::TaskId.is_null().and(wanted);
+    if task_file::Entity::find().filter(unused.clone()).one(&app.db.read).await?.is_some() {
+        mark_discarded().filter(unused).exec(&app.db.write).await?;
+        delete_discarded(app).await?;
+    }
+    Ok(())
+}
+
+pub(crate) async fn delete_discarded(app: &Store) -> Result<()> {
+    use file_piece::Column::{Place, Upload};
+    let unused = Column::TaskId.is_null().and(Column::CreatedAt.eq(DISCARDED));
     let files = task_file::Entity::find().filter(unused.clone()).select_only().column(Column::Upload).into_query();
     let pieces = file_piece::Entity::find().filter(Upload.in_subquery(files)).select_only().columns([Upload, Place]);
     let pieces = pieces.expr(Expr::cust("CAST(octet_length(bytes) AS bigint)")).into_tuple::<(Uuid, i64, i64)>();
@@ -115,11 +136,9 @@ pub(crate) async fn discard(app: &Store, wanted: Expr) -> Result<()> {
             Expr::tuple([Expr::col(Upload), Expr::col(Place)]).in_tuples(step.iter().map(|piece| (piece.0, piece.1)));
         let these = Upload.is_in(step.iter().map(|piece| piece.0)).and(these);
         file_piece::Entity::delete_many().filter(these).exec(&app.db.write).await?;
-        app.keep_journal_short().await?;
+        app.db.checkpoint().await;
     }
-    if !pieces.is_empty() {
-        task_file::Entity::delete_many().filter(unused).exec(&app.db.write).await?;
-    }
+    task_file::Entity::delete_many().filter(unused).exec(&app.db.write).await?;
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use sea_orm::{
     ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, UpdateMany,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Semaphore, oneshot};
 use types::{FileId, ReplicaId, TaskId, Timestamp, tasks::TaskState};
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     uploads::{self, Upload},
 };
 use crate::{
-    Result,
+    Error, Result,
     engines::Usage,
     store::{
         Store,
@@ -34,7 +34,9 @@ const ROWS_PER_INSERT: usize = 32;
 /// A commit has one such row at most, so a small write never waits long.
 const LARGE_ROW_BYTES: usize = 128 << 10;
 
+#[derive(Clone)]
 pub(crate) struct Writer {
+    db: Db,
     commits: Arc<Batcher<Queued, Outcome>>,
     large_rows: Arc<Semaphore>,
 }
@@ -43,7 +45,6 @@ struct Queued {
     write: Write,
     /// Attached to the task, if the write stores any of its content.
     uploads: Vec<Upload>,
-    _turn_among_large_rows: Option<OwnedSemaphorePermit>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,8 +92,9 @@ pub(crate) enum WriteKind {
 
 impl Writer {
     pub fn start(db: Db, meters: Arc<Meters>) -> Self {
+        let committing = db.clone();
         let commits = Batcher::start(MOST_AT_ONCE, move |writes| {
-            let (db, meters) = (db.clone(), meters.clone());
+            let (db, meters) = (committing.clone(), meters.clone());
             async move {
                 match commit(db.begin_write().await?, &meters, &writes).await {
                     Ok(outcomes) => Ok(outcomes.into_iter().map(Ok).collect()),
@@ -101,7 +103,7 @@ impl Writer {
                 }
             }
         });
-        Self { commits: Arc::new(commits), large_rows: Arc::new(Semaphore::new(1)) }
+        Self { db, commits: Arc::new(commits), large_rows: Arc::new(Semaphore::new(1)) }
     }
 
     /// Whether the write won: each is conditional on the state before it. Once it is queued, it stays so if the future is
@@ -115,17 +117,26 @@ impl Writer {
         if files.is_empty() {
             return self.ask(write).await;
         }
-        Ok(Box::pin(uploads::storing(app, files, async |uploads| self.queue(write, uploads).await)).await?.won)
+        // A task of its own, so that no transaction is open while the turn waits for a core.
+        let (writer, app, files) = (self.clone(), app.clone(), files.to_vec());
+        let storing = async move { uploads::storing(&app, &files, |uploads| writer.queue(write, uploads)).await };
+        Ok(tokio::spawn(storing).await.map_err(Error::internal)??.won)
     }
 
     fn queue(&self, write: Write, uploads: Vec<Upload>) -> impl Future<Output = Result<Outcome>> + use<> {
         if write.row.text_bytes() <= LARGE_ROW_BYTES {
-            return self.commits.ask(Queued { write, uploads, _turn_among_large_rows: None }).left_future();
+            return self.commits.ask(Queued { write, uploads }).left_future();
         }
-        let (commits, large_rows) = (self.commits.clone(), self.large_rows.clone());
+        let Self { db, commits, large_rows } = self.clone();
         let in_turn = async move {
-            let turn = large_rows.acquire_owned().await.ok();
-            commits.ask(Queued { write, uploads, _turn_among_large_rows: turn }).await
+            let turn = large_rows.acquire_owned().await;
+            let (outcome, (tell, told)) = (commits.ask(Queued { write, uploads }), oneshot::channel());
+            tokio::spawn(async move {
+                drop(tell.send(outcome.await));
+                db.checkpoint().await;
+                drop(turn);
+            });
+            told.await.map_err(Error::internal)?
         };
         in_turn.boxed().right_future()
     }
