@@ -4,7 +4,11 @@ use axum::{Router, extract::State, http::StatusCode, middleware, response::IntoR
 use domain::{App, Error};
 use tower_http::catch_panic::CatchPanicLayer;
 
-use crate::{api, http::Problem, mcp, observe, own_usage};
+use crate::{
+    api,
+    http::{Problem, members},
+    mcp, observe, own_usage,
+};
 
 pub fn others(app: &App) -> Router<App> {
     let router = Router::new();
@@ -17,6 +21,7 @@ pub fn others(app: &App) -> Router<App> {
         .merge(own_usage::routes())
         .merge(api::routes(app))
         .fallback(api::unknown_address)
+        .layer(middleware::from_fn(members::count_reply))
         .layer(CatchPanicLayer::custom(|_| Problem::from(Error::internal("a handler panicked")).into_response()))
         .layer(middleware::from_fn(observe::remember_route))
 }

@@ -1,4 +1,5 @@
-//! Every address of the cabinet and of the partner's page. The router's patterns and all links, redirects and form actions come from here.
+//! Every address of the cabinet and of the partner's page. The router's patterns and all links,
+//! redirects and form actions come from here.
 
 use std::{fmt, str::FromStr};
 

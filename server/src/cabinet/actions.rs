@@ -11,11 +11,14 @@ use axum::{
 };
 use domain::{App, Error, ErrorKind, Result, catalog::skill_files::LARGEST_UPLOAD, people::versions};
 use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
-use serving::Presence;
 use types::cabinet::Address;
 
-use super::{partner_cookie, request_context::request_context, status_of};
-use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, read_body, read_members_body};
+use super::{
+    partner_cookie,
+    request_context::{partner_request_of, request_context},
+    status_of,
+};
+use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, members, read_body, read_members_body};
 
 /// For the functions that need no sign-in.
 const AUTH_BODY_LIMIT: usize = 16 << 10;
@@ -42,7 +45,7 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
     let (team, endpoint) = match Address::parse(request.uri.path()) {
         Some(Address::AuthAction(endpoint)) => (None, endpoint),
         Some(Address::PartnerAction(endpoint)) => {
-            partner_request = context.of_partner().await?;
+            partner_request = partner_request_of(&context, &request).await?;
             (None, endpoint)
         }
         Some(Address::TeamAction(team, endpoint)) => (Some(team), endpoint),
@@ -64,10 +67,10 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
         let seen = seen.to_str().ok().and_then(|seen| seen.parse().ok());
         versions::require_no_update_since(member, seen.ok_or_else(unknown)?);
     }
-    let claim = member_request.as_ref().map(|MemberRequest { app, member, .. }| (app.clone(), member.claim(app)));
-    let _connection = partner_request.as_ref().and(request.extensions.remove::<Presence>()).map(Presence::keyed);
-    let body = match &claim {
-        Some((app, claim)) => read_members_body(app, body, limit, claim).await,
+    let body = match &member_request {
+        Some(MemberRequest { app, member, .. }) => {
+            read_members_body(app, body, limit, &members::admit(app, &request.extensions, member).await?).await
+        }
         None => read_body(body, limit, partner_request.as_ref().map(|partner| &partner.claim)).await,
     };
     let body = body.map_err(|error| match error {

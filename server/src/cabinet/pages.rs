@@ -13,7 +13,7 @@ use app::{
 use axum::{
     Router,
     extract::{Request, State},
-    http::{StatusCode, header},
+    http::{StatusCode, header, request::Parts},
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
@@ -24,8 +24,12 @@ use domain::{
 use leptos::nonce::Nonce;
 use types::cabinet::{Address, EntryPage, PartnerPage};
 
-use super::{assets, request_context::request_context, status_of};
-use crate::http::{Problem, download, keeping};
+use super::{
+    assets,
+    request_context::{partner_request_of, request_context},
+    status_of,
+};
+use crate::http::{Problem, download, keeping, members};
 
 /// Each page has a route of its own, because the log and the metrics name a request by its route's pattern.
 pub fn routes() -> Router<App> {
@@ -38,7 +42,7 @@ async fn show(State(app): State<App>, request: Request) -> Result<Response, Prob
     let (request, _) = request.into_parts();
     let context = request_context(app, &request)?;
     let mut sidebar = None;
-    let page = respond(request.uri.path(), &context, &mut sidebar).await;
+    let page = respond(&request, &context, &mut sidebar).await;
     Ok(render(page.map_err(|error| (status_of(&error), Screen::error(error))), &context, sidebar))
 }
 
@@ -53,7 +57,7 @@ async fn show_to_partner(State(app): State<App>, request: Request) -> Result<Res
     let Some(Address::Partner(page)) = Address::parse(request.uri.path()) else {
         return Ok(show(Err(Error::not_found("page"))));
     };
-    let signed_in = match context.of_partner().await {
+    let signed_in = match partner_request_of(&context, &request).await {
         Ok(Some(signed_in)) => signed_in,
         Ok(None) => return Ok(show(show_partner_page(page, context.clone(), None).await)),
         Err(error) => return Ok(show(Err(error))),
@@ -89,7 +93,8 @@ fn render(
 }
 
 /// Fills in `sidebar` as soon as the team is known, so that an error page has it too.
-async fn respond(path: &str, context: &RequestContext, sidebar: &mut Option<Sidebar>) -> Result<PageResponse> {
+async fn respond(head: &Parts, context: &RequestContext, sidebar: &mut Option<Sidebar>) -> Result<PageResponse> {
+    let path = head.uri.path();
     let no_page = || Error::not_found("page");
     let page = match Address::parse(path) {
         Some(Address::Entry(page)) => return show_entry_page(page, context.clone()).await,
@@ -101,6 +106,7 @@ async fn respond(path: &str, context: &RequestContext, sidebar: &mut Option<Side
         let next = href(team, page.ok_or_else(no_page)?).with_query(context.query.clone());
         return Ok(PageResponse::Redirect(Href::from(EntryPage::SignIn).with("next", next)));
     };
+    members::admit(&request.app, &head.extensions, &request.member).await?;
     let generation = versions::generation(&request.app).await?;
     *sidebar = Some(Sidebar { me: teams::me(&request.app, &request.member).await?, page, generation });
     show_team_page(page.ok_or_else(no_page)?, request).await

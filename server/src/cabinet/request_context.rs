@@ -1,6 +1,10 @@
-use app::{query::Query, request::RequestContext};
+use app::{
+    query::Query,
+    request::{PartnerRequest, RequestContext},
+};
 use axum::http::{header, request::Parts};
 use domain::{App, Error, Result};
+use serving::{Presence, door::claim_head};
 
 /// Does not check the sign-in, so that an error page can still be rendered when that check fails.
 pub fn request_context(app: App, request: &Parts) -> Result<RequestContext> {
@@ -14,4 +18,12 @@ pub fn request_context(app: App, request: &Parts) -> Result<RequestContext> {
         wrong_host: host.filter(|host| !app.settings.public_url.expects(host)),
         app,
     })
+}
+
+/// None if no partner is signed in. Its head and its connection count as they do at the door.
+pub async fn partner_request_of(context: &RequestContext, request: &Parts) -> Result<Option<PartnerRequest>> {
+    let Some(partner) = context.of_partner().await? else { return Ok(None) };
+    claim_head(&partner.claim, request)?;
+    partner.claim.keep(request.extensions.get::<Presence>().cloned().map(Presence::keyed));
+    Ok(Some(partner))
 }

@@ -30,7 +30,7 @@ use rmcp::transport::streamable_http_server::{
 };
 use serving::{
     Presence,
-    door::{ErrorReply, KEEP_ALIVE, add_rate_limits, passed_headers, presented_key},
+    door::{ErrorReply, KEEP_ALIVE, add_rate_limits, claim_head, passed_headers, presented_key},
 };
 use types::channels::Channel;
 
@@ -55,11 +55,12 @@ async fn call(State(app): State<App>, request: Request) -> Response {
 async fn answer(app: App, request: Request) -> Result<Response, ErrorReply> {
     let (mut head, body) = request.into_parts();
     let agent = head.uri.path().strip_prefix(MCP_PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
-    let presence = head.extensions.remove::<Presence>();
+    let connection = head.extensions.remove::<Presence>().map(Presence::keyed);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
     let check = || Partner::check(&app, Channel::Mcp, presented_key(&head.headers), agent);
     let claim = check().await?.claim(&app)?;
-    let connection = presence.map(Presence::keyed);
+    claim_head(&claim, &head)?;
+    claim.keep(connection);
     let body = read_body(body, MAX_BODY, Some(&claim)).await?;
     claim.work_on(body.len(), || check_shape(&body)).await?;
     claim.add(body.len() * COPIES_OF_BODY).await?;
@@ -73,7 +74,7 @@ async fn answer(app: App, request: Request) -> Result<Response, ErrorReply> {
     let request = Request::from_parts(head, Body::from(body));
     let working = claim.clone();
     let replying = async move { working.run(pin!(service.handle(request))).await.map(Body::new) };
-    let mut response = reply::kept_alive(Box::pin(replying), claim, connection).await;
+    let mut response = reply::kept_alive(Box::pin(replying), claim).await;
     add_rate_limits(&mut response, &meter);
     Ok(response)
 }

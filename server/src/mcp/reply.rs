@@ -13,10 +13,7 @@ use futures::{
     future::BoxFuture,
     stream::{self, BoxStream},
 };
-use serving::{
-    Keyed,
-    door::{EVENTS, KEEP_ALIVE, unbuffered},
-};
+use serving::door::{EVENTS, KEEP_ALIVE, unbuffered};
 use tokio::time::timeout;
 
 use crate::http::keeping;
@@ -25,16 +22,12 @@ const COMMENT: Bytes = Bytes::from_static(b":\n\n");
 
 /// rmcp sends nothing, not even headers, until it has a first message. A call that is slow to give one becomes a stream
 /// of events here, so that comments can keep its line alive.
-pub async fn kept_alive(
-    mut replying: BoxFuture<'static, Response>,
-    claim: Claim,
-    connection: Option<Keyed>,
-) -> Response {
+pub async fn kept_alive(mut replying: BoxFuture<'static, Response>, claim: Claim) -> Response {
     let events = match timeout(KEEP_ALIVE, &mut replying).await {
         Ok(response) if is_events(&response) => as_events(response, claim.clone()),
         Ok(mut response) => {
             response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-            return keeping(response, (claim, connection));
+            return keeping(response, claim);
         }
         Err(_) => {
             let rest = stream::unfold(Some((replying, claim.clone())), async |waiting| {
@@ -47,7 +40,7 @@ pub async fn kept_alive(
             stream::iter([COMMENT]).chain(rest.flatten()).boxed()
         }
     };
-    keeping(unbuffered(EVENTS, events), (claim, connection))
+    keeping(unbuffered(EVENTS, events), claim)
 }
 
 fn is_events(response: &Response) -> bool {

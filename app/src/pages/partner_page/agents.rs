@@ -67,7 +67,7 @@ pub async fn page(PartnerRequest { app, signed_in, claim, .. }: PartnerRequest, 
         let mcp = agent.mcp_url.map(|address| {
             let settings = snippets::mcp(&address, NO_KEY, &agent.name);
             view! {
-                <Panel title="MCP" lead=format!("A remote server with one tool, ask. Put your key in place of {NO_KEY}.")>
+                <Panel title="MCP" lead=format!("It has one tool, ask. Put your key in place of {NO_KEY}.")>
                     <Copyable what="MCP address" text=address />
                     {settings}
                 </Panel>

@@ -11,7 +11,8 @@ pub async fn page(RequestContext { app, query, .. }: RequestContext) -> Result<S
     Ok(Screen::new("Get your key", move || {
         let replaced = overlap.map(|overlap| {
             let end = if overlap.is_zero() { "at once".into() } else { format!("{} later", words::span(overlap)) };
-            view! { <Notice tone=Tone::Warn>{format!("This replaces your present key, which stops working {end}.")}</Notice> }
+            let warning = format!("This replaces your present key, which stops working {end}.");
+            view! { <Notice tone=Tone::Warn>{warning}</Notice> }
         });
         view! {
             <Heading title="Get your key" lead="A team has invited you to call its agents." />

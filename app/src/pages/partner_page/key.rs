@@ -49,7 +49,10 @@ pub async fn page(request: PartnerRequest) -> Result<Screen> {
                     {fact("Expires", when_or(expires_at, "Never"))}
                     {old_key_until.map(|until| fact("The old key stops", when(until)))}
                 </dl>
-                <Setting title="Rotate" text="Issues a new key. Your tasks, threads and usage stay, and your other sign-ins end.">
+                <Setting
+                    title="Rotate"
+                    text="Issues a new key. Your tasks, threads and usage stay, and your other sign-ins end."
+                >
                     <FormDialog
                         button="Rotate"
                         look=Look::Plain

@@ -30,7 +30,11 @@ pub async fn page(PartnerRequest { app, signed_in, claim, query }: PartnerReques
             .then(|| view! { <a class="button" href=Href::from(PartnerPage::Try(id))>"New thread"</a> });
         let log = if turns.is_empty() {
             view! {
-                <Empty glyph=Glyph::Conversation title="Ask the agent something" text="It answers as it would answer your code." />
+                <Empty
+                    glyph=Glyph::Conversation
+                    title="Ask the agent something"
+                    text="It answers as it would answer your code."
+                />
             }
             .into_any()
         } else {
@@ -39,7 +43,7 @@ pub async fn page(PartnerRequest { app, signed_in, claim, query }: PartnerReques
         view! {
             <Panel
                 title="Try a question"
-                lead="Each message is a real call: it counts towards your limits and usage, and the agent's team can read it."
+                lead="Each message is a real call: it counts towards your limits, and the agent's team can read it."
                 aside=fresh.into_any()
             >
                 <div class="chat-log" role="log" aria-label="Messages" tabindex="0">

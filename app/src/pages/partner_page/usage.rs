@@ -28,7 +28,7 @@ pub async fn page(PartnerRequest { app, signed_in, .. }: PartnerRequest) -> Resu
         let tokens = [series("Input and output", Colour::Accent, |day| day.tokens)];
         let [tasks, tokens] = [&tasks[..], &tokens].map(|series| bar_chart(&dates, series, words::compact));
         view! {
-            <Heading title="Usage" lead="Your limits are shared by all your agents. A month is a calendar month, in UTC." />
+            <Heading title="Usage" lead="All your agents share these limits. A month is a calendar month, in UTC." />
             <dl class="figures">
                 {figure("Messages", words::number(usage.messages_per_minute), "A minute, at most")}
                 {figure("Tasks at once", words::number(usage.concurrent_tasks), "At most")}
@@ -38,7 +38,7 @@ pub async fn page(PartnerRequest { app, signed_in, .. }: PartnerRequest) -> Resu
                 <Panel title="Tasks">{tasks}</Panel>
                 <Panel title="Tokens">{tokens}</Panel>
             </div>
-            <Panel title="From your code" lead="The same figures as JSON. Each reply of an agent also has RateLimit headers.">
+            <Panel title="From your code" lead="The same figures as JSON. Replies to calls have RateLimit headers.">
                 <Copyable what="command" text=command />
             </Panel>
         }

@@ -34,8 +34,9 @@ pub(super) fn panel(partner: &Partner, page: String) -> AnyView {
         }
     });
     let withdraw = open.map(|until| {
+        let text = format!("It has not been used, and expires on {} (UTC).", day_name(until));
         view! {
-            <Setting title="Open invitation" text=format!("It has not been used, and expires on {} (UTC).", day_name(until))>
+            <Setting title="Open invitation" text>
                 <Confirm
                     button="Withdraw"
                     title="Withdraw this invitation?"

@@ -29,7 +29,7 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
         let (search, choices) = (choices.search(&request), choices.show(team));
         view! {
             <Heading title="New partner" back=("Partners", href(team, TeamPage::Partners)) />
-            <Panel title="Partner" lead="The next screen shows its key or its invitation, once, with code that calls the door.">
+            <Panel title="Partner" lead="The next screen shows its key or invitation once, with code that calls.">
                 {search}
                 <Form action=CreatePartner::PATH submit="Issue key">
                     <Input label="Name" name="name" placeholder="The company that will call" autofocus=true />

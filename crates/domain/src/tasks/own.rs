@@ -1,4 +1,4 @@
-//! What a partner reads of its own: agents, cards and tasks. Each counts as a read, and shows no more than the door would.
+//! What a partner reads of its own: agents, cards and tasks. Each is a read, and shows no more than the door would.
 
 use std::{cmp::Reverse, collections::HashMap};
 

@@ -3,7 +3,7 @@
 use a2a::wire::{ReplyTo, RpcError};
 use axum::{
     extract::{Path, State},
-    http::{HeaderMap, HeaderValue, StatusCode, header},
+    http::{HeaderValue, StatusCode, header, request::Parts},
     response::Response,
 };
 use domain::{
@@ -13,22 +13,26 @@ use domain::{
 };
 use types::channels::Channel;
 
-use super::{presented_key, reply::ErrorReply};
-use crate::http::download_file;
+use super::{claim_head, presented_key, reply::ErrorReply};
+use crate::{connections::Presence, http::download_file};
 
 pub async fn download(
     State(app): State<App>,
     Path((agent, task, file)): Path<(String, String, String)>,
-    headers: HeaderMap,
+    mut head: Parts,
 ) -> Response {
     let found = async {
-        let check = |channel| Partner::check(&app, channel, presented_key(&headers), agent.parse().ok());
+        let presence = head.extensions.remove::<Presence>();
+        let check = |channel| Partner::check(&app, channel, presented_key(&head.headers), agent.parse().ok());
         let partner = match check(Channel::A2a).await {
             // A result on MCP can link here too.
             Err(DoorRefusal::Agent) => check(Channel::Mcp).await?,
             checked => checked?,
         };
-        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &partner.claim(&app)?, &task, &file).await?)
+        let claim = partner.claim(&app)?;
+        claim_head(&claim, &head)?;
+        claim.keep(presence.map(Presence::keyed));
+        Ok::<_, ErrorReply>(tasks::download(&app, &partner, &claim, &task, &file).await?)
     };
     let mut response = match found.await {
         Ok(file) => download_file(file),

@@ -5,6 +5,7 @@ mod body;
 mod client_address;
 mod download;
 mod keeping;
+pub mod members;
 mod min_rate;
 mod problem;
 
