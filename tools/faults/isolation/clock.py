@@ -19,7 +19,8 @@ SHIFTED_CLOCK = r"""
 #include <unistd.h>
 
 int clock_gettime(clockid_t clock, struct timespec *now) {
-    int failed = syscall(SYS_clock_gettime, clock, now), file = clock == CLOCK_REALTIME ? open(SECONDS_FILE, O_RDONLY) : -1;
+    int failed = syscall(SYS_clock_gettime, clock, now);
+    int file = clock == CLOCK_REALTIME ? open(SECONDS_FILE, O_RDONLY) : -1;
     char seconds[16] = {0};
     if (file >= 0 && read(file, seconds, sizeof seconds - 1) > 0) now->tv_sec += atol(seconds);
     if (file >= 0) close(file);
@@ -40,6 +41,8 @@ def clock_ahead(_: int) -> str:
             def jump() -> str:
                 for seconds in (3600, 0, 40 * 86_400, 0):
                     ahead.write_text(str(seconds))
+                    # The other team calls under each clock too.
+                    time.sleep(0.3)
                     status = door.call("SendMessage", message(shop.QUESTION))["task"]["status"]
                     if abs(datetime.fromisoformat(status["timestamp"]).timestamp() - time.time() - seconds) > 60:
                         raise BrokenPromiseError("the server's clock did not move")
