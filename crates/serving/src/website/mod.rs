@@ -14,7 +14,7 @@ use axum::{
     Extension, Router,
     body::Body,
     extract::{Path, State},
-    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
+    http::{HeaderName, HeaderValue, StatusCode, header, request::Parts},
     middleware::map_response,
     response::{IntoResponse, Response},
     routing::{get, post},
@@ -28,7 +28,10 @@ use domain::{
 use refusal::Refusal;
 use serde::Deserialize;
 
-use crate::http::{Problem, bearer_token, download_file, read_body};
+use crate::{
+    door::claim_head,
+    http::{Problem, bearer_token, download_file, read_body},
+};
 
 pub const PATH: &str = "/website/agents/";
 /// Room for the longest message, with every character escaped.
@@ -63,9 +66,11 @@ async fn secured(mut response: Response) -> Response {
     response
 }
 
-async fn open(app: &App, agent: &str, address: ClientAddress, headers: &HeaderMap) -> Result<VisitorRequest, Refusal> {
-    let visitor = Visitor::check(app, agent.parse().ok(), bearer_token(headers), address).await?;
-    Ok(VisitorRequest::open(app, visitor)?)
+async fn open(app: &App, agent: &str, address: ClientAddress, head: &Parts) -> Result<VisitorRequest, Refusal> {
+    let visitor = Visitor::check(app, agent.parse().ok(), bearer_token(&head.headers), address).await?;
+    let request = VisitorRequest::open(app, visitor)?;
+    claim_head(&request.claim, head)?;
+    Ok(request)
 }
 
 #[derive(Deserialize)]
@@ -77,15 +82,15 @@ async fn send_message(
     State(app): State<App>,
     Path(agent): Path<String>,
     Extension(address): Extension<ClientAddress>,
-    headers: HeaderMap,
+    head: Parts,
     body: Body,
 ) -> Reply {
-    let mut request = open(&app, &agent, address, &headers).await?;
+    let mut request = open(&app, &agent, address, &head).await?;
     let body = read_body(body, MAX_BODY, Some(&request.claim)).await?;
     let unreadable = |_| Problem::new(StatusCode::BAD_REQUEST, r#"The body must be JSON such as {"text": "Hello"}."#);
     let Typed { text } = serde_json::from_slice(&body).map_err(unreadable)?;
     // A body could otherwise be held back until the agent has been unpublished.
-    request.visitor = Visitor::check(&app, agent.parse().ok(), bearer_token(&headers), address).await?;
+    request.visitor = Visitor::check(&app, agent.parse().ok(), bearer_token(&head.headers), address).await?;
     let follower = request.claim.run(pin!(visitor::send(&app, &request, &text))).await?;
     Ok(stream::reply(app, request, follower))
 }
@@ -94,9 +99,9 @@ async fn list_turns(
     State(app): State<App>,
     Path(agent): Path<String>,
     Extension(address): Extension<ClientAddress>,
-    headers: HeaderMap,
+    head: Parts,
 ) -> Reply {
-    let request = open(&app, &agent, address, &headers).await?;
+    let request = open(&app, &agent, address, &head).await?;
     let turns = request.claim.run(pin!(visitor::recent(&app, &request))).await?;
     let json = request.claim.work_on(turns.iter().map(VisitorTurn::bytes).sum(), || rendered::list(turns)).await;
     // Markup can be several times the size of its Markdown.
@@ -108,9 +113,9 @@ async fn follow_turn(
     State(app): State<App>,
     Path((agent, task)): Path<(String, String)>,
     Extension(address): Extension<ClientAddress>,
-    headers: HeaderMap,
+    head: Parts,
 ) -> Reply {
-    let request = open(&app, &agent, address, &headers).await?;
+    let request = open(&app, &agent, address, &head).await?;
     let follower = request.claim.run(pin!(visitor::follow(&app, &request, &task))).await?;
     Ok(stream::reply(app, request, follower))
 }
@@ -119,9 +124,9 @@ async fn stop_turn(
     State(app): State<App>,
     Path((agent, task)): Path<(String, String)>,
     Extension(address): Extension<ClientAddress>,
-    headers: HeaderMap,
+    head: Parts,
 ) -> Reply {
-    let request = open(&app, &agent, address, &headers).await?;
+    let request = open(&app, &agent, address, &head).await?;
     request.claim.run(pin!(visitor::stop(&app, &request, &task))).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
@@ -130,8 +135,8 @@ async fn download(
     State(app): State<App>,
     Path((agent, task, file)): Path<(String, String, String)>,
     Extension(address): Extension<ClientAddress>,
-    headers: HeaderMap,
+    head: Parts,
 ) -> Reply {
-    let request = open(&app, &agent, address, &headers).await?;
+    let request = open(&app, &agent, address, &head).await?;
     Ok(download_file(request.claim.run(pin!(visitor::download(&app, &request, &task, &file))).await?))
 }
