@@ -161,9 +161,9 @@ fn a_document_that_is_all_about_the_question_beats_one_that_touches_on_it() {
 
 #[test]
 fn what_would_run_code_becomes_text_and_the_text_around_it_stays() {
-    let text = "Use items[0](x) and <file:///srv/a>, or <a href=\"javascript:alert(1)\">this.";
+    let text = "Bolts are items[0](x) and <file:///srv/a>, or <a href=\"javascript:alert(1)\">this.";
     let library = Library::new(vec![index("", None, &[("notes.txt", text)])]);
 
-    let shown = "Use items[0](x) and &lt;file:///srv/a>, or &lt;a href=\"javascript:alert(1)\">this.";
-    assert_eq!(texts(&library, "items", None), [shown]);
+    let shown = "Bolts are items[0](x) and &lt;file:///srv/a>, or &lt;a href=\"javascript:alert(1)\">this.";
+    assert_eq!(texts(&library, "bolts", None), [shown]);
 }
