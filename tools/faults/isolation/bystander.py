@@ -7,6 +7,7 @@ import json
 import select
 import sys
 import time
+from collections.abc import Callable
 
 from rig import web
 from rig.door import Door
@@ -21,7 +22,11 @@ def main() -> None:
     failures: list[str] = []
     task = door.send(QUESTION).completed()
     print("ready", flush=True)
-    calls = [door.card, lambda: door.send(QUESTION).completed(), lambda: door.get(task.id).completed()]
+    calls: list[Callable[[], object]] = [
+        door.card,
+        lambda: door.send(QUESTION).completed(),
+        lambda: door.get(task.id).completed(),
+    ]
     while not select.select([sys.stdin], [], [], PAUSE)[0]:
         start = time.monotonic()
         try:

@@ -88,6 +88,7 @@ def long_answer(request: bytes) -> Iterator[Event]:
 SCRIPTS: dict[bytes, Callable[[bytes], Iterator[Event]]] = {
     b"hidden results": hidden_results,
     b"metadata updates": metadata_updates,
+    b"": lambda _: iter([]),
     b"echo": echo,
     b"hold": hold,
     b"long answer": long_answer,
@@ -106,7 +107,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request, task = self.rfile.read(int(self.headers["Content-Length"])), uuid.uuid4().hex.encode()
         named = re.search(rb'"text":"([a-z ]*)"', request[:1024])
-        script = SCRIPTS.get(named[1] if named else b"", lambda _: iter([]))
+        script = SCRIPTS[named[1] if named and named[1] in SCRIPTS else b""]
         self.begin("text/event-stream")
         with contextlib.suppress(ConnectionError):
             for event in script(request):
