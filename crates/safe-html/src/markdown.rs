@@ -1,6 +1,8 @@
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Options, Tag, TagEnd};
+
+use crate::parser;
 
 /// HTML stays text. A picture is never fetched, and becomes a link; a link leads only to the web or to an email.
 pub fn from_markdown(source: &str) -> String {
@@ -35,7 +37,7 @@ pub fn from_markdown(source: &str) -> String {
 
 /// An answer is seldom written as strict Markdown, so line breaks stay, and so do marks that are not meant as such.
 fn as_written(source: &str) -> impl Iterator<Item = Event<'_>> {
-    let events = Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter();
+    let events = parser(source, Options::ENABLE_STRIKETHROUGH).into_offset_iter();
     let mut text_end = 0;
     events
         .flat_map(move |(event, span)| {
@@ -128,6 +130,12 @@ mod tests {
     fn line_breaks_stay() {
         assert_eq!(from_markdown("Depot 4\nLeeds"), "<p>Depot 4<br />\nLeeds</p>\n");
         assert_eq!(from_markdown("<div>\na\n</div>").matches("<br />").count(), 2);
+    }
+
+    #[test]
+    fn a_table_whose_cells_are_nearly_all_left_out_is_text() {
+        let source = format!("{}|\n{}|\n{}", "|a".repeat(500), "|-".repeat(500), "a\n".repeat(500));
+        assert!(from_markdown(&source).len() < 3 * source.len());
     }
 
     #[test]

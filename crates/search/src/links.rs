@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Tag, TagEnd};
+use safe_html::parser;
 use url::Url;
 
 /// Links within links take a pass each.
@@ -35,7 +36,7 @@ fn disarmed(markdown: &str, such_that: fn(&str) -> bool) -> String {
     let mut text = String::from(markdown);
     // A link that is disarmed can uncover one around it.
     for _ in 0..MOST_PASSES {
-        let events = Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter();
+        let events = parser(&text, Options::empty()).into_offset_iter();
         let armed = events.filter(|(event, _)| match event {
             Event::Html(html) | Event::InlineHtml(html) => runs_code(html),
             event => is_link(event, such_that),
@@ -63,7 +64,7 @@ fn runs_code(html: &str) -> bool {
 }
 
 fn has_link(markdown: &str, such_that: fn(&str) -> bool) -> bool {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES).any(|event| is_link(&event, such_that))
+    parser(markdown, Options::empty()).any(|event| is_link(&event, such_that))
 }
 
 fn is_link(event: &Event, such_that: fn(&str) -> bool) -> bool {
@@ -75,7 +76,7 @@ fn is_link(event: &Event, such_that: fn(&str) -> bool) -> bool {
 }
 
 fn rewrite_once(markdown: &str, resolve: impl Fn(&str) -> Option<String>) -> String {
-    let events: Vec<_> = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter().collect();
+    let events: Vec<_> = parser(markdown, Options::empty()).into_offset_iter().collect();
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (position, (event, range)) in events.iter().enumerate() {
         let following = &events[position + 1..];
@@ -151,7 +152,7 @@ fn is_navigation(events: &[(Event, Range<usize>)]) -> bool {
 /// The words of some Markdown, without its marks and its links' addresses.
 pub(crate) fn plain(markdown: &str) -> String {
     let mut words = String::with_capacity(markdown.len());
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+    for event in parser(markdown, Options::empty()) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => words += &text,
             Event::End(TagEnd::Link | TagEnd::Emphasis | TagEnd::Strong) => {}

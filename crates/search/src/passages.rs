@@ -1,6 +1,7 @@
 //! Cuts Markdown into passages: a paragraph, with the lists, tables and listings that it leads in to.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+use pulldown_cmark::{Event, HeadingLevel, Options, Tag};
+use safe_html::parser;
 
 use crate::{links, sentences::sentences};
 
@@ -45,7 +46,7 @@ pub(crate) enum Grain {
 pub(crate) fn cut(markdown: &str, grain: Grain) -> Vec<Passage> {
     let mut cutter = Cutter { grain, ..Cutter::default() };
     let mut depth = 0;
-    for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, range) in parser(markdown, Options::empty()).into_offset_iter() {
         match event {
             Event::Start(tag) => {
                 if depth == 0 {
