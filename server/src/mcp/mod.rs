@@ -47,18 +47,24 @@ pub fn routes() -> Router<App> {
 }
 
 async fn call(State(app): State<App>, request: Request) -> Response {
-    answer(app, request)
-        .await
-        .unwrap_or_else(|refusal| refusal.or_status(StatusCode::BAD_REQUEST).reply(&ReplyTo::default()))
+    let mut meter = None;
+    let answered = answer(app, request, &mut meter).await;
+    let mut response =
+        answered.unwrap_or_else(|refusal| refusal.or_status(StatusCode::BAD_REQUEST).reply(&ReplyTo::default()));
+    meter.iter().for_each(|meter| add_rate_limits(&mut response, meter));
+    response
 }
 
-async fn answer(app: App, request: Request) -> Result<Response, ErrorReply> {
+/// Fills in `meter` as soon as the partner is known, so that a refusal has its limits too.
+async fn answer(app: App, request: Request, meter: &mut Option<PartnerMeter>) -> Result<Response, ErrorReply> {
     let (mut head, body) = request.into_parts();
     let agent = head.uri.path().strip_prefix(MCP_PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let connection = head.extensions.remove::<Presence>().map(Presence::keyed);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
     let check = || Partner::check(&app, Channel::Mcp, presented_key(&head.headers), agent);
-    let claim = check().await?.claim(&app)?;
+    let partner = check().await?;
+    *meter = Some(PartnerMeter::of(&app, &partner));
+    let claim = partner.claim(&app)?;
     claim_head(&claim, &head)?;
     claim.keep(connection);
     let body = read_body(body, MAX_BODY, Some(&claim)).await?;
@@ -67,16 +73,13 @@ async fn answer(app: App, request: Request) -> Result<Response, ErrorReply> {
     // Again, or a body could be held back past a revocation.
     let partner = check().await?;
 
-    let meter = PartnerMeter::of(&app, &partner);
     let server = AgentServer { app, partner, claim: claim.clone(), headers: passed_headers(&head.headers) };
     let service =
         StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config());
     let request = Request::from_parts(head, Body::from(body));
     let working = claim.clone();
     let replying = async move { working.run(pin!(service.handle(request))).await.map(Body::new) };
-    let mut response = reply::kept_alive(Box::pin(replying), claim).await;
-    add_rate_limits(&mut response, &meter);
-    Ok(response)
+    Ok(reply::kept_alive(Box::pin(replying), claim).await)
 }
 
 /// No cookie or network opens anything here, so a rebound name or a foreign origin gains nothing without the key.

@@ -4,7 +4,7 @@
 //! the thread.
 
 use a2a::{
-    Content, Part, Revision, Task, TaskState,
+    Content, Json, Part, Revision, Task, TaskState,
     plain::{PlainAnswer, parts_to_text},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -14,7 +14,7 @@ use domain::{
     tasks::{self, TaskError},
 };
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, Resource, ResourceContents, object};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::http::safe_file_name;
 
@@ -74,7 +74,8 @@ fn written(task: Task) -> CallToolResult {
     let (state, thread) = (task.status.state, &task.context_id);
     let told = task.status.message.map(|message| message.parts).unwrap_or_default();
     let parts = task.artifacts.iter().flat_map(|artifact| &artifact.parts).chain(&told);
-    let mut content: Vec<_> = parts.enumerate().filter_map(|(place, part)| block(&task.id, place, part)).collect();
+    let mut content: Vec<_> =
+        parts.clone().enumerate().filter_map(|(place, part)| block(&task.id, place, part)).collect();
     content.push(ContentBlock::text(match state {
         TaskState::InputRequired if told.iter().any(|part| part.as_data().is_some()) => format!(
             "The agent waits for an answer to this form or call. Call ask again with the answer as a JSON object, and with \
@@ -90,17 +91,24 @@ fn written(task: Task) -> CallToolResult {
 
     let PlainAnswer { text, data } = PlainAnswer::of(&task.artifacts);
     let mut room = MOST_STRUCTURED_DATA;
-    let data = data.iter().map_while(|data| {
+    let trees = Vec::from_iter(data.iter().filter_map(|data| {
         room = room.checked_sub(data.as_str().len())?;
-        data.small_tree()
-    });
-    let mut structured = json!({
-        "thread": thread, "task": task.id, "state": state.name(Revision::V03), "answer": text, "data": Vec::from_iter(data),
-    });
+        exact_tree(data)
+    }));
+    let omitted = data.len() - trees.len();
+    let mut structured =
+        json!({"thread": thread, "task": task.id, "state": state.name(Revision::V03), "answer": text, "data": trees});
+    if omitted > 0 {
+        structured["omitted_data"] = omitted.into();
+    }
+    let files = Vec::from_iter(parts.filter(|part| part.is_file()).map(file_summary));
+    if !files.is_empty() {
+        structured["files"] = files.into();
+    }
     if !told.is_empty() {
         structured[if state == TaskState::InputRequired { "question" } else { "notice" }] = parts_to_text(&told).into();
     }
-    if let Some(metadata) = task.metadata.and_then(|metadata| metadata.small_tree()) {
+    if let Some(metadata) = task.metadata.and_then(|metadata| exact_tree(&metadata)) {
         structured["metadata"] = metadata;
     }
     let mut result = match state {
@@ -109,6 +117,19 @@ fn written(task: Task) -> CallToolResult {
     };
     result.structured_content = Some(structured);
     result
+}
+
+/// None also if a tree would round one of its numbers.
+fn exact_tree(data: &Json) -> Option<Value> {
+    const DIGITS_OF_A_FLOAT: usize = 17;
+    let has_long_number =
+        data.as_str().split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > DIGITS_OF_A_FLOAT);
+    data.small_tree().filter(|tree| !has_long_number || Json::of(tree).as_str() == data.as_str())
+}
+
+fn file_summary(file: &Part) -> Value {
+    let uri = if let Content::Url(address) = &file.content { Some(address) } else { None };
+    json!({"name": file.filename, "mimeType": file.media_type, "uri": uri})
 }
 
 fn block(task: &str, place: usize, part: &Part) -> Option<ContentBlock> {

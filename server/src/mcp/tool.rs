@@ -57,6 +57,8 @@ pub fn describe(card: &CardPreview) -> Tool {
             "state": {"type": "string", "enum": ["completed", "input-required", "rejected", "failed", "canceled"]},
             "answer": {"type": "string", "description": "The text of the answer."},
             "data": {"type": "array", "items": {}, "description": "The JSON parts of the answer."},
+            "omitted_data": {"type": "integer", "description": "How many further JSON parts are only in the content."},
+            "files": {"type": "array", "items": {"type": "object"}, "description": "The files that the content holds or links."},
             "question": {"type": "string", "description": "What the agent needs to know. Answer it in this thread."},
             "notice": {"type": "string", "description": "The agent's closing message, or why there is no answer."},
             "metadata": {"type": "object"},

@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from bench.run import SERVER_CPU, Run, Table, median_milliseconds
 from rig import shop, web
 from rig.cabinet import Cabinet
-from rig.door import message
+from rig.door import envelope, message
 from rig.installation import EMAIL, PASSWORD, Installation, running
 from rig.owner import Owner
 from rig.process import wait_until
@@ -93,6 +93,32 @@ def long_thread(stage: Stage, turns: int) -> Calls:
     yield "`admin backup`", lambda: cli("admin", "backup", stage.installation.folder / f"{uuid.uuid4()}.db")
     pages = ["/conversations/{id}/tasks", "/conversations/{id}/threads", "/conversations/{id}/export"]
     yield from stage.reads(*pages, "/cabinet/conversations/{id}", id=task["metadata"]["conversationId"])
+
+
+def channels(stage: Stage, size: int) -> Calls:
+    owner, agent, question = stage.owner, stage.model_agent(), f"{size // len(PIECE)} pieces"
+    door = owner.open_door(agent)
+    owner.call("POST", f"/agents/{agent}/channels/mcp")
+    limits = {"messages_per_minute_per_address": 600, "daily_messages_per_address": 600}
+    owner.call("POST", f"/agents/{agent}/channels/website", {"origins": ["https://shop.example"], **limits})
+    ask = envelope("tools/call", {"name": "ask", "arguments": {"message": question}})
+    as_partner = {"Authorization": f"Bearer {door.key}", "Accept": "application/json, text/event-stream"}
+
+    def over_mcp() -> None:
+        if PIECE.encode() not in web.request("POST", f"{owner.origin}/mcp/agents/{agent}", ask, as_partner).body:
+            raise web.RefusedError("no answer over MCP")
+
+    def as_visitor() -> None:
+        secret = {"Authorization": f"Bearer {uuid.uuid4().hex}"}
+        turns = f"{owner.origin}/website/agents/{agent}/turns"
+        if PIECE not in list(web.events(turns, {"text": question}, secret))[-1]:
+            raise web.RefusedError("no answer in the chat")
+
+    yield "door: send", lambda: door.send(question).completed()
+    yield "MCP: `ask`", over_mcp
+    yield "website: a turn", as_visitor
+    yield "`GET /partner/usage.json`", partial(fetch, f"{owner.origin}/partner/usage.json", door.headers)
+    yield from stage.reads("/agents/{id}/channels", "/cabinet/agents/{id}/channels", id=agent)
 
 
 def word_search(stage: Stage, tasks: int) -> Calls:
@@ -185,6 +211,7 @@ FEATURES: list[tuple[str, Callable[[Stage, int], Calls], int, int]] = [
     ("Search, tasks", word_search, 100, 30_000),
     ("PDF to a model, bytes", file_to_model, 10_000, 20_000_000),
     ("Answer, bytes", long_answer, 1_000, 100_000),
+    ("Answer on each channel, bytes", channels, 1_000, 100_000),
     ("Directory, cards", directory, 10, 1_000),
     ("Zip, skills of 20 KB", skill_archive, 5, 500),
     ("Accounts", accounts, 5, 50),

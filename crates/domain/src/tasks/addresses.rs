@@ -27,9 +27,10 @@ struct Drawn {
     /// The rate at which `messages` was last drawn from.
     rate: Rate,
     requests: Bucket,
-    /// The number of the day that `day_messages` counts.
+    /// The number of the day that `day_messages` and `day_tokens` count.
     day: i64,
     day_messages: i64,
+    day_tokens: i64,
     running: usize,
     open: usize,
 }
@@ -53,11 +54,23 @@ impl Addresses {
     }
 
     pub fn start_turn(&mut self, limits: &AddressLimits, now: i64) -> Result<(), TaskError> {
-        let AddressLimits { network, messages_per_minute, daily_messages } = *limits;
+        let AddressLimits { network, messages_per_minute, daily_messages, daily_tokens } = *limits;
         let drawn = self.of(network, now);
-        if drawn.messages_today(now) >= daily_messages {
-            let wait = DAY - Duration::from_nanos((now % rate::nanos(DAY)).unsigned_abs());
-            return Err(TaskError::limited(format!("Your address may send {daily_messages} messages a day"), wait));
+        if drawn.day != day_of(now) {
+            (drawn.day, drawn.day_messages, drawn.day_tokens) = (day_of(now), 0, 0);
+        }
+        let until_tomorrow = DAY - Duration::from_nanos((now % rate::nanos(DAY)).unsigned_abs());
+        if drawn.day_messages >= daily_messages {
+            return Err(TaskError::limited(
+                format!("Your address may send {daily_messages} messages a day"),
+                until_tomorrow,
+            ));
+        }
+        if drawn.day_tokens >= daily_tokens {
+            return Err(TaskError::limited(
+                format!("Your address has used its {daily_tokens} tokens for the day"),
+                until_tomorrow,
+            ));
         }
         if drawn.running >= TASKS_AT_ONCE {
             return Err(TaskError::limited(
@@ -72,9 +85,13 @@ impl Addresses {
         }
         let limit = || format!("Your address may send {messages_per_minute} messages a minute");
         drawn.messages.draw(rate, now).map_err(|wait| TaskError::limited(limit(), wait))?;
-        (drawn.day_messages, drawn.day) = (drawn.messages_today(now) + 1, day_of(now));
+        drawn.day_messages += 1;
         drawn.running += 1;
         Ok(())
+    }
+
+    pub fn spend(&mut self, network: IpAddr, tokens: i64) {
+        self.0.entry(network).and_modify(|drawn| drawn.day_tokens += tokens);
     }
 
     pub fn end_turn(&mut self, network: IpAddr) {
@@ -141,7 +158,12 @@ mod tests {
     const NOON: i64 = (20_000 * 24 + 12) * 3_600 * 1_000_000_000;
 
     fn address(number: u32) -> AddressLimits {
-        AddressLimits { network: Ipv4Addr::from_bits(number).into(), messages_per_minute: 10, daily_messages: 1 }
+        AddressLimits {
+            network: Ipv4Addr::from_bits(number).into(),
+            messages_per_minute: 10,
+            daily_messages: 1,
+            daily_tokens: 1,
+        }
     }
 
     #[test]

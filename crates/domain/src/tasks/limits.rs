@@ -382,6 +382,11 @@ impl Admission {
         self.unstored = None;
     }
 
+    /// Counts a turn's tokens against its address. The caller's own count is the stored one.
+    pub fn spend(&self, tokens: i64) {
+        self.network.into_iter().for_each(|network| self.meter.state.lock().addresses.spend(network, tokens));
+    }
+
     /// For a message that started no turn after all.
     pub fn refund(self) {
         let mut state = self.meter.state.lock();

@@ -233,3 +233,15 @@ async fn each_channel_s_address_and_code_show_only_while_it_is_open() {
     assert_eq!(shown().await, [(false, true); 2]);
     ask(&browser, depot.agent.id, "bolts?").await.ok();
 }
+
+#[tokio::test]
+async fn a_partner_cannot_put_off_the_end_of_a_key_that_the_team_retired() {
+    let Depot { app, owner, partner, .. } = Depot::open().await;
+    let issued = owner.post(&format!("{}/rotate", partner.path()), json!({"overlap_seconds": 600})).await.ok();
+    let browser = Browser::of_partner(&app, issued["key"].as_str().unwrap()).await;
+
+    browser.call("partner/rotate", &[("overlap_seconds", "2592000"), ("keep_earlier", "true")]).await.ok();
+
+    let until = owner.get(&partner.path()).await.ok()["old_key_until"].take();
+    assert!(until.as_str().unwrap() <= issued["old_key_until"].as_str().unwrap(), "{until}");
+}

@@ -47,7 +47,20 @@ async fn text_data_and_files_each_become_their_own_kind_of_content() {
         (&json!("resource_link"), &json!("https://files.example/terms.pdf"))
     );
     assert_eq!(result["structuredContent"]["data"], json!([{"valid": true}]));
+    let terms = json!({"name": "terms.pdf", "mimeType": "application/pdf", "uri": "https://files.example/terms.pdf"});
+    assert_eq!(result["structuredContent"]["files"][3], terms);
     assert!(!result.to_string().contains(&stage.puppet.origin));
+}
+
+#[tokio::test]
+async fn the_structured_result_says_when_it_leaves_data_out() {
+    let (stage, client) = on_mcp().await;
+    let parts = json!([{"data": {"rows": "x".repeat(70_000)}}, {"data": {"total": 5}}]);
+    stage.puppet.will(Play::Stream(vec![artifact("tables", parts), done()]));
+
+    let structured = client.ask(json!({"message": "Hello"})).await["structuredContent"].take();
+
+    assert_eq!((&structured["data"], &structured["omitted_data"]), (&json!([{"total": 5}]), &json!(1)));
 }
 
 #[tokio::test]

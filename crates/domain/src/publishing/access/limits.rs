@@ -26,6 +26,7 @@ pub(crate) struct AddressLimits {
     pub network: IpAddr,
     pub messages_per_minute: i64,
     pub daily_messages: i64,
+    pub daily_tokens: i64,
 }
 
 /// In UTC.

@@ -23,6 +23,8 @@ use crate::{
 const SECRET_LENGTH: RangeInclusive<usize> = 32..=128;
 /// Each task at once adds two: its turn, and a stream that has joined it.
 const OPEN_BESIDES_TASKS: usize = 200;
+/// An address gets a tenth of the day's tokens, so that it cannot close the chat for all. This is enough for a talk.
+const LEAST_TOKENS_OF_ADDRESS: i64 = 20_000;
 
 /// An agent that answers on a website. Anyone may learn what this tells.
 #[derive(Clone)]
@@ -130,6 +132,7 @@ impl Visitor {
                 network,
                 messages_per_minute: settings.messages_per_minute_per_address,
                 daily_messages: settings.daily_messages_per_address,
+                daily_tokens: (settings.daily_tokens / 10).max(LEAST_TOKENS_OF_ADDRESS),
             }),
         }
     }

@@ -65,7 +65,12 @@ pub async fn rotate_own(app: &Publishing, signed_in: &SignedIn, rotation: Rotati
     let stored = partner::Entity::find_by_id(known.id).one(change.db()).await?;
     let unchanged = stored.filter(|row| row.secret_hash == known.secret_hash && row.obstacle().is_none());
     let mut row = unchanged.ok_or_else(|| Error::conflict("The key has changed meanwhile. Reload the page."))?;
-    let (issued, detail) = replace_secret(&mut row, &rotation, LONGEST_OWN_OVERLAP_SECONDS)?;
+    // The team may have set the earlier key's end, so the partner cannot put that off.
+    let left =
+        row.old_secret_until.filter(|_| rotation.keep_earlier).map(|until| until.since(Timestamp::now()).as_secs());
+    let overlap_seconds = rotation.overlap_seconds.map(|wanted| wanted.min(left.map_or(wanted, u64::cast_signed)));
+    let (issued, detail) =
+        replace_secret(&mut row, &Rotation { overlap_seconds, ..rotation }, LONGEST_OWN_OVERLAP_SECONDS)?;
     store(&change, &row).await?;
     sessions::move_to_new_key(&change, signed_in, &row).await?;
     change.commit(AuditEntry::new(ROTATED, row.id.0, &row.name).detail(detail)).await?;

@@ -46,7 +46,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
     };
 
     // A caller who hears of the ending must be able to start its next task.
-    turn.admission = None;
+    turn.admission.take().into_iter().for_each(|admission| admission.spend(spent.input_tokens + spent.output_tokens));
     if let Entry::Occupied(entry) = turn.app.running.lock().entry(ended.id)
         && Arc::ptr_eq(entry.get(), &turn.live)
     {
