@@ -203,11 +203,12 @@ async fn visitors_stand_beside_partners_in_conversations_usage_and_unanswered() 
 async fn one_address_spends_only_its_share_of_the_days_tokens() {
     let on = website().await;
     let (app, agent) = (&on.depot.app, &on.depot.agent);
-    on.depot.model().await.will(Script::says("Seven.").usage(99_000, 1_000));
+    let provider = on.depot.model().await;
+    provider.will(Script::says("Seven.").usage(99_000, 1_000));
     app.visitor(agent).at("192.0.2.1").ask("bolts?").await;
 
     let refusal = app.visitor(agent).at("192.0.2.1").send("nuts?").await;
 
     assert!(refusal.status == 429 && refusal.text().contains("its 100000 tokens"), "{}", refusal.text());
-    app.visitor(agent).at("192.0.2.2").ask("nuts?").await;
+    assert_eq!(app.visitor(agent).at("192.0.2.2").ask("nuts?").await["state"], "completed");
 }
