@@ -9,6 +9,7 @@ pub(crate) mod partner_page;
 mod partners;
 mod period;
 mod review;
+mod rotation;
 mod search_model;
 mod settings;
 mod skills;

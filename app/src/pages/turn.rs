@@ -35,6 +35,11 @@ pub fn state_badge(state: TaskState) -> AnyView {
     badge(tone, state_name(state))
 }
 
+pub fn message_field() -> AnyView {
+    let placeholder = "Enter sends, Shift+Enter breaks the line";
+    view! { <TextArea label="Message" name="text" rows=2 sends=true placeholder /> }.into_any()
+}
+
 pub fn asked(text: String) -> AnyView {
     view! { <p class="asked words">{text}</p> }.into_any()
 }

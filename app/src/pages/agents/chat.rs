@@ -106,13 +106,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
                         <Hidden name="id" value=id />
                         <Hidden name="thread" value=thread.unwrap_or_default() />
                         <Hidden name="as_partner" value=as_partner />
-                        <TextArea
-                            label="Message"
-                            name="text"
-                            rows=2
-                            sends=true
-                            placeholder="Enter sends, Shift+Enter breaks the line"
-                        />
+                        {turn::message_field()}
                     </Form>
                 </div>
             </Panel>

@@ -2,42 +2,25 @@ use domain::publishing::partners;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{Result, cabinet::PartnerPage, partner_page::OwnKey, partners::Rotation};
 
-use crate::{action::*, href::Href, page_update::PageUpdate, request::PartnerRequest, screen::Screen, ui::*};
+use crate::{
+    action::*, href::Href, page_update::PageUpdate, pages::rotation, request::PartnerRequest, screen::Screen, ui::*,
+};
 
 const KEY_SLOT: &str = "own-key";
 
 pub async fn page(request: PartnerRequest) -> Result<Screen> {
     let OwnKey { public_half, mark, expires_at, old_key_until } = partners::own_key(&request.signed_in.holder);
     let screen = Screen::new("Key", move || {
-        let overlaps = options([
-            (86_400, "For 24 hours"),
-            (3_600, "For 1 hour"),
-            (604_800, "For 7 days"),
-            (2_592_000, "For 30 days"),
-            (0, "Not at all"),
-        ]);
         let two_keys = old_key_until.map(|until| {
             view! {
                 <Notice tone=Tone::Warn>
                     "Two keys work now: the latest, and the one before it, which would stop "{when(until)}
                     ". Rotating again stops one of them at once."
                 </Notice>
-                <Group label="The old key that goes on is" name="keep_earlier">
-                    <Choice
-                        kind="radio"
-                        name="keep_earlier"
-                        value="false"
-                        checked=true
-                        label="The latest"
-                        hint="You have switched to it. The one before stops now."
-                    />
-                    <Choice
-                        kind="radio"
-                        name="keep_earlier"
-                        label="The one before"
-                        hint="You still use it. The latest stops now."
-                    />
-                </Group>
+                {rotation::kept_key(
+                    "You have switched to it. The one before stops now.",
+                    "You still use it. The latest stops now.",
+                )}
             }
         });
         view! {
@@ -61,12 +44,9 @@ pub async fn page(request: PartnerRequest) -> Result<Screen> {
                         submit="Rotate key"
                     >
                         {two_keys}
-                        <Select
-                            label="The old key goes on working"
-                            name="overlap_seconds"
-                            options=overlaps
-                            hint="Give yourself time to switch. If the key has leaked, choose “Not at all”."
-                        />
+                        {rotation::overlap(
+                            "Give yourself time to switch. If the key has leaked, choose “Not at all”.",
+                        )}
                     </FormDialog>
                 </Setting>
             </Panel>

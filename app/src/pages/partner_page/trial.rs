@@ -53,13 +53,7 @@ pub async fn page(PartnerRequest { app, signed_in, claim, query }: PartnerReques
                     <Form action=AskAsPartner::PATH submit="Send">
                         <Hidden name="id" value=id />
                         <Hidden name="thread" value=thread.unwrap_or_default() />
-                        <TextArea
-                            label="Message"
-                            name="text"
-                            rows=2
-                            sends=true
-                            placeholder="Enter sends, Shift+Enter breaks the line"
-                        />
+                        {turn::message_field()}
                     </Form>
                 </div>
             </Panel>

@@ -8,17 +8,10 @@ use types::{
 };
 
 use super::connect::hand_out;
-use crate::{action::*, ui::*};
+use crate::{action::*, pages::rotation, ui::*};
 
 pub(super) fn panel(partner: Partner) -> AnyView {
     let id = partner.id;
-    let overlaps = [
-        (86_400, "For 24 hours"),
-        (3_600, "For 1 hour"),
-        (604_800, "For 7 days"),
-        (2_592_000, "For 30 days"),
-        (0, "Not at all"),
-    ];
     let text = match partner.invitation_expires_at {
         Some(_) => "Issues a new key for you to pass on, and withdraws the open invitation.",
         None => "Issues a new key. The partner keeps its name, conversations and spend.",
@@ -42,12 +35,9 @@ pub(super) fn panel(partner: Partner) -> AnyView {
                 >
                     <Hidden name="id" value=id />
                     {two_keys}
-                    <Select
-                        label="The old key goes on working"
-                        name="overlap_seconds"
-                        options=options(overlaps)
-                        hint="Give the partner time to switch. If the key has leaked, choose “Not at all”."
-                    />
+                    {rotation::overlap(
+                        "Give the partner time to switch. If the key has leaked, choose “Not at all”.",
+                    )}
                 </FormDialog>
             </Setting>
         </Panel>
@@ -65,22 +55,10 @@ fn two_keys(name: String, earlier_until: Timestamp) -> AnyView {
             {when(earlier_until)}
             ". Rotating again stops one of them at once."
         </Notice>
-        <Group label="The old key that goes on is" name="keep_earlier">
-            <Choice
-                kind="radio"
-                name="keep_earlier"
-                value="false"
-                checked=true
-                label="The latest"
-                hint="The partner has switched to it. The one before stops now."
-            />
-            <Choice
-                kind="radio"
-                name="keep_earlier"
-                label="The one before"
-                hint="The partner still uses it. The latest stops now."
-            />
-        </Group>
+        {rotation::kept_key(
+            "The partner has switched to it. The one before stops now.",
+            "The partner still uses it. The latest stops now.",
+        )}
     }
     .into_any()
 }
