@@ -106,6 +106,8 @@ impl StoreArgs {
 }
 
 async fn read_or_create_key(file: &Path, db: &Db) -> Result<SecretString> {
+    // Asked before the file is read: a replica that starts beside this one writes the file first, and then the database.
+    let is_in_use = Vault::is_in_use(db).await?;
     match fs::read_to_string(file) {
         Ok(key) if !key.is_empty() => return Ok(key.into()),
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
@@ -113,14 +115,15 @@ async fn read_or_create_key(file: &Path, db: &Db) -> Result<SecretString> {
         }
         _ => {}
     }
-    if Vault::is_in_use(db).await? {
+    if is_in_use {
         bail!("the database has a master key, but {} is missing; restore it or pass --master-key", file.display());
     }
     // Replicas that share a folder may start together: the first to lock the file writes it.
     let mut created = open_private(file)?;
     created.lock()?;
     if created.metadata()?.len() == 0 {
-        writeln!(created, "{}", MasterKey::generate().reveal())?;
+        // One write, so that nobody reads half a key.
+        created.write_all(format!("{}\n", MasterKey::generate().reveal()).as_bytes())?;
         created.sync_all()?;
     }
     Ok(fs::read_to_string(file)?.into())
