@@ -40,7 +40,7 @@ test: test-tools lint test-sqlite test-postgres test-interop test-browser
 
 # All at once and first, so that whoever cannot install them hears of it before the long builds.
 test-tools:
-	@tools/scripts/require rust wasm rustfmt clippy node python shellcheck postgres pgbouncer curl jq nginx openssl chromium
+	@tools/scripts/require rust wasm rustfmt clippy node python shellcheck postgres pgbouncer curl jq nginx openssl tinyproxy chromium
 
 lint: lint-shell lint-python lint-js lint-rust
 
@@ -83,7 +83,7 @@ test-postgres:
 	$(PYTHON) -m rig.postgres cargo test --locked $(ARGS)
 
 test-interop: $(BINARY) $(NODE_PACKAGES)
-	@tools/scripts/require rust postgres pgbouncer curl jq nginx openssl
+	@tools/scripts/require rust postgres pgbouncer curl jq nginx openssl tinyproxy
 	$(PYTEST) $(ARGS)
 
 test-browser: $(BINARY) $(BROWSER_PACKAGES)

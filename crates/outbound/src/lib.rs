@@ -7,6 +7,7 @@
 
 mod addresses;
 mod events;
+mod oauth;
 mod policy;
 mod transfer;
 
