@@ -1,6 +1,7 @@
 use std::{fs::File, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
+use axum::Router;
 use domain::{
     App,
     base::{PublicUrl, Settings},
@@ -8,6 +9,8 @@ use domain::{
 use serving::{Listener, Serving};
 
 use crate::{cli::ServeArgs, observe, routes};
+
+const MAX_SCRAPERS: u32 = 32;
 
 /// A replica that is listening.
 pub struct Server {
@@ -28,7 +31,7 @@ impl Server {
             format!("{address} is not a loopback address, so set --public-url to the address that partners use")
         })?;
 
-        let (metrics_address, metrics) = args.metrics_listen.map(serve_metrics).transpose()?.unzip();
+        let metrics = args.metrics_listen.map(bind_metrics).transpose()?;
 
         let database_lock = args.store.lock()?;
         let db = args.store.open_db().await?;
@@ -38,6 +41,7 @@ impl Server {
         let settings = Settings {
             public_url,
             allow_outbound: args.allow_outbound,
+            outbound_proxy: args.proxy.proxy()?,
             model_timeout,
             search_model,
             model_hub,
@@ -47,6 +51,9 @@ impl Server {
         };
         let app = App::start(db, vault, settings).await?;
 
+        let metrics_address = metrics.as_ref().map(|(listener, _)| listener.address()).transpose()?;
+        let metrics =
+            metrics.map(|(listener, routes)| listener.serve(routes.with_state(app.clone()), MAX_SCRAPERS, Vec::new()));
         let serving = listener.serve_app(&app, routes::others(&app), args.max_connections, args.trusted_proxies);
         let grace = Duration::from_secs(args.grace_seconds);
         Ok(Self { app, address, metrics_address, metrics, serving, grace, _database_lock: database_lock })
@@ -63,8 +70,8 @@ impl Server {
     }
 }
 
-fn serve_metrics(address: SocketAddr) -> Result<(SocketAddr, Serving)> {
-    const MAX_SCRAPERS: u32 = 32;
+/// Recording begins here, so that it misses nothing of the start.
+fn bind_metrics(address: SocketAddr) -> Result<(Listener, Router<App>)> {
     let listener = Listener::bind(address).with_context(|| format!("cannot listen for metrics on {address}"))?;
-    Ok((listener.address()?, listener.serve(observe::metrics_router()?, MAX_SCRAPERS, Vec::new())))
+    Ok((listener, observe::metrics_router()?))
 }

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
+from rig.certificates import Issued, issue
 from rig.installation import running
 from rig.owner import Owner
 from rig.provider import Provider
@@ -18,3 +20,8 @@ def owner() -> Iterator[Owner]:
 def provider() -> Iterator[Provider]:
     with Provider() as provider:
         yield provider
+
+
+@pytest.fixture
+def issued(tmp_path: Path) -> Issued:
+    return issue(tmp_path)

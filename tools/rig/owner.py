@@ -37,6 +37,11 @@ class Owner:
             self.call("POST", f"/connections/{connection}/test", {"model": model})
         return self.create_agent(name, engine={"kind": "model", "connection": connection, "model": model})
 
+    def create_upstream_agent(self, name: str, address: str) -> str:
+        agent = self.create_agent(name)
+        self.call("PUT", f"/agents/{agent}/upstream", {"url": address})
+        return agent
+
     def teach(self, agent: str, name: str, description: str, body: str = "") -> str:
         skill = self.create("/skills", name=name, description=description, body=body)
         self.call("PUT", f"/agents/{agent}/skills/{skill}")

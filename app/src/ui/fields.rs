@@ -18,8 +18,10 @@ fn field(
     let number = with_context(|count: &FieldCount| count.0.fetch_add(1, Ordering::Relaxed)).unwrap_or_default();
     let id = format!("field-{number}");
     let control = control(id.clone(), format!("{id}-error {id}-hint"));
+    // An error names a nested field, such as `oauth[scope]`, by its last part.
+    let last_name = name.strip_suffix(']').and_then(|name| name.rsplit('[').next()).filter(|last| !last.is_empty());
     view! {
-        <div class="field" data-key=name data-field=name>
+        <div class="field" data-key=name data-field=last_name.unwrap_or(name)>
             <label for=id.clone()>{label}</label>
             {control}
             <p class="field-error" id=format!("{id}-error") role="alert" data-keep=""></p>

@@ -3,6 +3,7 @@
 
 pub mod call;
 pub mod card;
+pub mod credential;
 pub mod diff;
 pub mod discovery;
 pub mod marks;

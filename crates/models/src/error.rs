@@ -62,6 +62,21 @@ const WINDOW_WORDS: [&str; 7] = [
 ];
 
 impl ProviderError {
+    /// What the provider did, without its words, which may repeat the caller's.
+    pub fn gist(&self) -> String {
+        let did = match self {
+            Self::Status { status, .. } => format!("answered {status}"),
+            Self::Reported { .. } => "reported an error in its stream".into(),
+            Self::Unreadable(_) => "does not speak this protocol at that address".into(),
+            Self::OutOfTokens(_) => "stopped the answer at its cap of tokens".into(),
+            Self::Stopped(_) => "stopped the answer early".into(),
+            Self::Declined(_) => "declined to answer".into(),
+            Self::Forbidden(_) | Self::Unreachable(_) | Self::Stalled | Self::Cut => self.to_string(),
+            Self::PastCap(_) | Self::LostToolCall | Self::TooMuch(_) => self.to_string(),
+        };
+        format!("The provider {did}.")
+    }
+
     /// Whether the same call could succeed in a moment. A stalled one may still be running up a bill.
     pub fn is_transient(&self) -> bool {
         match self {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use outbound::body_within;
 use reqwest::{
     Method, RequestBuilder, Response,
-    header::{CONTENT_TYPE, HeaderValue},
+    header::{CONTENT_TYPE, HeaderMap, HeaderValue},
 };
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::timeout;
@@ -47,6 +47,10 @@ impl Provider {
         Self { protocol, base_url, key, http, silence }
     }
 
+    pub fn base_url(&self) -> &Url {
+        &self.base_url
+    }
+
     /// Sorted, and from all pages of the list.
     pub async fn models(&self) -> Result<Vec<String>, ProviderError> {
         timeout(LISTING_TIMEOUT.min(self.silence), self.all_pages()).await.map_err(|_| ProviderError::Stalled)?
@@ -73,8 +77,13 @@ impl Provider {
         Ok(names)
     }
 
-    /// Makes the call. If the provider refuses a part of it, that is added to `quirks` and the call is made again.
-    pub async fn stream(&self, call: &Call<'_>, quirks: &mut Quirks) -> Result<ReplyStream, ProviderError> {
+    /// Makes the call, with these further `headers`. If the provider refuses a part of it, that is added to `quirks` and the call is made again.
+    pub async fn stream(
+        &self,
+        call: &Call<'_>,
+        headers: &HeaderMap,
+        quirks: &mut Quirks,
+    ) -> Result<ReplyStream, ProviderError> {
         let mut call = *call;
         loop {
             let protocol = quirks.protocol(self.protocol);
@@ -82,7 +91,7 @@ impl Provider {
             let (path, query) = wire::address(protocol, sent.model);
             let body = wire::body(protocol, &sent, quirks).to_string();
             let request = self.request(Method::POST, &path, query).header(CONTENT_TYPE, "application/json").body(body);
-            match self.send(request).await {
+            match self.send(request.headers(headers.clone())).await {
                 Ok(response) => {
                     let frames = body::frames(response, self.silence, protocol == Protocol::Ollama).await?;
                     let beginning = self.beginning(&sent, quirks);

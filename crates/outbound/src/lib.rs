@@ -9,9 +9,11 @@ mod addresses;
 mod events;
 mod oauth;
 mod policy;
+mod proxy;
 mod transfer;
 
 pub use addresses::permits;
 pub use events::{Chunks, EventError, Sse, chunks, events_as_allowed, events_within};
 pub use policy::{Policy, Refused};
+pub use proxy::Proxy;
 pub use transfer::{TransferError, body_as_allowed, body_within};

@@ -11,7 +11,7 @@ use ipnet::IpNet;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Origin, Url};
 
-use crate::addresses::permits;
+use crate::{addresses::permits, proxy::Proxy};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -21,6 +21,8 @@ pub enum Refused {
     Scheme,
     #[error("the address is private, loopback or link-local; the operator can allow it with --allow-outbound")]
     NotPublic,
+    #[error("a host name is called through the proxy only over https; the operator can list it in --outbound-direct")]
+    PlainByProxy,
     #[error("no HTTP client could be set up: {0}")]
     NoClient(String),
 }
@@ -43,9 +45,13 @@ pub struct Policy {
 #[derive(Debug, Default)]
 struct Shared {
     allowed: Arc<[IpNet]>,
-    guarded: OnceLock<Result<reqwest::Client, Refused>>,
-    unguarded: OnceLock<Result<reqwest::Client, Refused>>,
+    proxy: Option<Proxy>,
+    guarded: LazyClient,
+    guarded_by_proxy: LazyClient,
+    unguarded: LazyClient,
 }
+
+type LazyClient = OnceLock<Result<reqwest::Client, Refused>>;
 
 #[derive(Debug, Clone, Default)]
 enum Trusted {
@@ -58,7 +64,12 @@ enum Trusted {
 impl Policy {
     /// Public addresses and these ranges.
     pub fn allowing(ranges: impl IntoIterator<Item = IpNet>) -> Self {
-        let shared = Shared { allowed: ranges.into_iter().collect(), ..Shared::default() };
+        Self::new(ranges, None)
+    }
+
+    /// As [`Policy::allowing`], with every call that `proxy` serves going through it.
+    pub fn new(ranges: impl IntoIterator<Item = IpNet>, proxy: Option<Proxy>) -> Self {
+        let shared = Shared { allowed: ranges.into_iter().collect(), proxy, ..Shared::default() };
         Self { shared: Arc::new(shared), trusted: Trusted::Nothing }
     }
 
@@ -85,6 +96,9 @@ impl Policy {
         let address = match url.host() {
             Some(Host::Ipv4(address)) => address.into(),
             Some(Host::Ipv6(address)) => address.into(),
+            _ if url.scheme() == "http" && self.proxy_for(url).is_some() && !self.trusts(url) => {
+                return Err(Refused::PlainByProxy);
+            }
             _ => return Ok(()),
         };
         if self.trusts(url) || permits(&self.shared.allowed, address) { Ok(()) } else { Err(Refused::NotPublic) }
@@ -95,14 +109,21 @@ impl Policy {
     /// It follows no redirect and ignores the environment's proxy, since either would go round the check.
     pub fn client_for(&self, url: &Url) -> Result<reqwest::Client, Refused> {
         self.check(url)?;
-        let Shared { allowed, guarded, unguarded } = &*self.shared;
+        let Shared { allowed, proxy, guarded, guarded_by_proxy, unguarded } = &*self.shared;
+        let builder = || reqwest::Client::builder().no_proxy();
         if self.trusts(url) {
-            unguarded.get_or_init(|| build(reqwest::Client::builder())).clone()
-        } else {
-            guarded
-                .get_or_init(|| build(reqwest::Client::builder().dns_resolver(FilteringResolver(allowed.clone()))))
-                .clone()
+            let with_proxy = || proxy.iter().fold(builder(), |builder, proxy| builder.proxy(proxy.unguarded()));
+            return unguarded.get_or_init(|| build(with_proxy())).clone();
         }
+        match self.proxy_for(url) {
+            Some(proxy) => guarded_by_proxy.get_or_init(|| build(proxy.guarding(builder(), allowed.clone()))),
+            None => guarded.get_or_init(|| build(builder().dns_resolver(FilteringResolver(allowed.clone())))),
+        }
+        .clone()
+    }
+
+    fn proxy_for(&self, url: &Url) -> Option<&Proxy> {
+        self.shared.proxy.as_ref().filter(|proxy| proxy.serves(url))
     }
 
     fn trusts(&self, url: &Url) -> bool {
@@ -116,7 +137,6 @@ impl Policy {
 
 fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client, Refused> {
     builder
-        .no_proxy()
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
         .user_agent(concat!("doorplate/", env!("CARGO_PKG_VERSION")))

@@ -37,6 +37,15 @@ pub enum Channel {
 }
 
 impl Channel {
+    /// As in the API.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::A2a => "a2a",
+            Self::Mcp => "mcp",
+            Self::Website => "website",
+        }
+    }
+
     /// As it reads after "published on".
     pub fn label(self) -> &'static str {
         match self {

@@ -17,6 +17,8 @@ pub struct NewCounterparty {
     pub url: String,
     /// The credential for calls. Stored encrypted, and never shown again.
     pub key: Option<String>,
+    /// In place of `key`.
+    pub oauth: Option<NewUpstreamOAuth>,
     /// Where the signer's public keys are, if not on the card's own origin.
     pub jwks_url: Option<String>,
     /// Where to call, instead of the addresses on the card. Every member sees it.
@@ -25,19 +27,47 @@ pub struct NewCounterparty {
     pub own: Option<bool>,
 }
 
+/// OAuth client credentials, for which tokens are obtained and renewed. Holds a secret, so it has no `Debug`.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewUpstreamOAuth {
+    pub token_url: String,
+    pub client_id: String,
+    /// Stored encrypted, and never shown again.
+    pub client_secret: String,
+    /// Scopes, with spaces between them.
+    pub scope: Option<String>,
+    /// The API's identifier, for Auth0.
+    pub audience: Option<String>,
+}
+
+/// A counterparty's client credentials, without the secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct UpstreamOAuth {
+    pub token_url: String,
+    pub client_id: String,
+    pub scope: Option<String>,
+    pub audience: Option<String>,
+}
+
 /// An absent field stays as it is, and an empty `key`, `jwks_url` or `endpoint` removes it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "server", schema(examples(json!({"key": "the-new-key"}))))]
 #[serde(deny_unknown_fields)]
 pub struct CounterpartyPatch {
-    /// A stored key never goes to another origin, so an address there needs `key` as well.
+    /// A stored key never goes to another origin, so an address there needs `key` or `oauth` as well.
     pub url: Option<String>,
     #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub key: Option<String>,
+    /// Given whole. It replaces the key, as a key replaces it, and null removes it.
+    #[serde(default, deserialize_with = "crate::patch::clearable")]
+    pub oauth: Option<Option<NewUpstreamOAuth>>,
     #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub jwks_url: Option<String>,
-    /// On a new origin, it needs `key` as well.
+    /// On a new origin, it needs `key` or `oauth` as well.
     #[serde(default, deserialize_with = "crate::patch::emptiable")]
     pub endpoint: Option<String>,
     pub own: Option<bool>,
@@ -73,6 +103,7 @@ pub struct Counterparty {
     pub version: String,
     /// Scheme, host and port of the card's address.
     pub origin: String,
+    /// Whether a key or OAuth client credentials are stored.
     pub has_key: bool,
     /// Whether a signing key is pinned. Otherwise only the origin is.
     pub signed: bool,
@@ -102,6 +133,7 @@ pub struct CounterpartyDetail {
     pub endpoint_override: Option<String>,
     /// Whether it is the team's own.
     pub own: bool,
+    pub oauth: Option<UpstreamOAuth>,
     pub jwks_url: Option<String>,
     /// RFC 7638 fingerprints.
     pub pinned_keys: Vec<String>,

@@ -4,6 +4,7 @@ mod admin;
 mod allocator;
 mod call;
 mod card;
+mod proxy;
 mod search_model;
 mod serve;
 mod store;

@@ -45,9 +45,12 @@ pub(super) struct DownloadArgs {
 
     #[command(flatten)]
     search: SearchModelArgs,
+
+    #[command(flatten)]
+    proxy: super::proxy::ProxyArgs,
 }
 
-pub(super) async fn download(DownloadArgs { data_dir, search }: DownloadArgs) -> Result<ExitCode> {
+pub(super) async fn download(DownloadArgs { data_dir, search, proxy }: DownloadArgs) -> Result<ExitCode> {
     let (folder, mut shown) = (search.folder(&data_dir), None);
     if folder.starts_with(&data_dir) {
         // The database will be put there too.
@@ -59,7 +62,7 @@ pub(super) async fn download(DownloadArgs { data_dir, search }: DownloadArgs) ->
             eprint!("\rFetching {}: {percent}%", search_model::NAME);
         }
     };
-    let outcome = search_model::download(&search.model_hub, &folder, progress).await;
+    let outcome = search_model::download(&search.model_hub, proxy.proxy()?, &folder, progress).await;
     if shown.is_some() {
         eprintln!();
     }

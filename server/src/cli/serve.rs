@@ -7,7 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
 use types::search::SearchModelState;
 
-use super::{SearchModelArgs, StoreArgs};
+use super::{SearchModelArgs, StoreArgs, proxy::ProxyArgs};
 use crate::{Server, observe};
 
 #[derive(clap::Parser, Clone)]
@@ -29,6 +29,9 @@ pub struct ServeArgs {
     /// Private networks in which members may set up models and counterparties
     #[arg(long, env = "DOORPLATE_ALLOW_OUTBOUND", value_name = "CIDR,…", value_delimiter = ',', value_parser = network)]
     pub allow_outbound: Vec<IpNet>,
+
+    #[command(flatten)]
+    pub proxy: ProxyArgs,
 
     /// How long a model provider may send nothing before the turn fails
     #[arg(long, env = "DOORPLATE_MODEL_TIMEOUT_SECONDS", value_name = "N", default_value_t = 300)]
@@ -73,6 +76,7 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
 
 pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
     observe::start_log(args.log_level);
+    let traces = observe::start_traces();
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     rlimit::increase_nofile_limit(u64::MAX)?;
@@ -94,6 +98,8 @@ pub(super) async fn run(args: ServeArgs) -> Result<ExitCode> {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
-    server.stop().await?;
+    let stopped = server.stop().await;
+    traces.flush().await;
+    stopped?;
     Ok(ExitCode::SUCCESS)
 }

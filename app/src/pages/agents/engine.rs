@@ -10,8 +10,16 @@ use types::{
 
 use super::{general::patch, model, read, tab, upstream};
 use crate::{
-    action::*, page_update::PageUpdate, pages::directory::EndpointField, query::longest_page, request::MemberRequest,
-    screen::Screen, ui::*,
+    action::*,
+    page_update::PageUpdate,
+    pages::directory::{
+        EndpointField,
+        oauth::{OAuthFields, TypedOAuth},
+    },
+    query::longest_page,
+    request::MemberRequest,
+    screen::Screen,
+    ui::*,
 };
 
 pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
@@ -130,6 +138,7 @@ fn upstream_option(engine: &Engine, counterparties: Options) -> AnyView {
                 />
                 <EndpointField value="" />
             </div>
+            <OAuthFields />
             <Notice tone=Tone::Warn>
                 "What the upstream agent may do is decided there, not here. If it has tools, memory or a network, a \
                  partner's message can reach them."
@@ -150,12 +159,15 @@ async fn set_engine(
     counterparty: Option<CounterpartyId>,
     url: Option<String>,
     key: Option<String>,
+    #[server(default)] oauth: TypedOAuth,
     endpoint: Option<String>,
 ) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
-    if kind == EngineKind::Upstream && (url.is_some() || key.is_some() || endpoint.is_some()) {
+    let oauth = oauth.unless_unchanged(None);
+    if kind == EngineKind::Upstream && (url.is_some() || key.is_some() || oauth.is_some() || endpoint.is_some()) {
         let url = url.ok_or_else(|| Error::invalid("url", "Paste the address that the key or endpoint belongs to."))?;
-        agents::front(&app, &member, id, NewCounterparty { url, key, endpoint, ..NewCounterparty::default() }).await?;
+        agents::front(&app, &member, id, NewCounterparty { url, key, oauth, endpoint, ..NewCounterparty::default() })
+            .await?;
         return Ok(PageUpdate::toast("Engine saved"));
     }
     let engine = match (kind, connection, counterparty) {

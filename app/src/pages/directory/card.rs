@@ -105,7 +105,10 @@ fn trust(team: TeamId, detail: &CounterpartyDetail) -> AnyView {
         alternatives.into_any(),
         detail.endpoint_override.clone().map(|endpoint| fact("Endpoint set by your team", endpoint)).into_any(),
         detail.own.then(|| fact("Run by", "Your team")).into_any(),
-        fact("Your key for it", if known.has_key { "Stored" } else { "None" }),
+        match &detail.oauth {
+            Some(oauth) => fact("OAuth client", format!("{} at {}", oauth.client_id, oauth.token_url)),
+            None => fact("Your key for it", if known.has_key { "Stored" } else { "None" }),
+        },
         fact("Last checked", when(known.checked_at)),
         (!fronts.is_empty()).then(|| fact("Answers for", fronts)).into_any(),
     ];

@@ -2,6 +2,7 @@
 
 pub mod card;
 pub mod history;
+pub(super) mod oauth;
 pub mod search;
 pub mod settings;
 pub mod trial;
@@ -15,6 +16,7 @@ use types::{
     directory::{Counterparty, CounterpartyDetail, NewCounterparty, Standing},
 };
 
+use self::oauth::{OAuthFields, TypedOAuth};
 use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
 pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest) -> Result<Screen> {
@@ -113,6 +115,7 @@ fn AddDialog(button: &'static str) -> impl IntoView {
                 autocomplete="new-password"
                 hint="Optional. Stored encrypted, and never shown again."
             />
+            <OAuthFields />
             <EndpointField value="" />
             <KeySetField value="" />
             <OwnChoice checked=false />
@@ -162,12 +165,14 @@ fn OwnChoice(checked: bool) -> impl IntoView {
 async fn add_counterparty(
     url: String,
     key: Option<String>,
+    #[server(default)] oauth: TypedOAuth,
     jwks_url: Option<String>,
     endpoint: Option<String>,
     own: Option<bool>,
 ) -> ActionResult {
     let MemberRequest { app, member, team, .. } = member_request()?;
-    let added = directory::create(&app, &member, NewCounterparty { url, key, jwks_url, endpoint, own }).await?;
+    let oauth = oauth.unless_unchanged(None);
+    let added = directory::create(&app, &member, NewCounterparty { url, key, oauth, jwks_url, endpoint, own }).await?;
     Ok(PageUpdate::toast("Counterparty added").go_to(href(team, TeamPage::Counterparty(added.summary.id))))
 }
 

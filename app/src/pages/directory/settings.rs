@@ -2,13 +2,14 @@ use domain::catalog::directory;
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{CounterpartyId, Result, cabinet::TeamPage, directory::CounterpartyPatch};
 
-use super::{EndpointField, KeySetField, OwnChoice, read, tab};
+use super::{EndpointField, KeySetField, OAuthFields, OwnChoice, TypedOAuth, read, tab};
 use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, ui::*};
 
 pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> {
     let detail = read(&request, id).await?;
     let (team, has_key, jwks_url) = (request.team, detail.summary.has_key, detail.jwks_url.unwrap_or_default());
-    let (endpoint, own) = (detail.endpoint_override.unwrap_or_default(), detail.own);
+    let (endpoint, own, oauth) = (detail.endpoint_override.unwrap_or_default(), detail.own, detail.oauth);
+    let removal = if oauth.is_some() { "Remove the client credentials" } else { "Remove the stored key" };
     Ok(tab(team, detail.summary, "Settings", move || {
         view! {
             <Panel
@@ -30,7 +31,8 @@ pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> 
                         autocomplete="new-password"
                         hint="Leave it empty to change nothing."
                     />
-                    {has_key.then(|| view! { <Choice label="Remove the stored key" name="remove_key" /> })}
+                    <OAuthFields stored=oauth />
+                    {has_key.then(|| view! { <Choice label=removal name="remove_key" /> })}
                     <EndpointField value=endpoint />
                     <KeySetField value=jwks_url />
                     <OwnChoice checked=own />
@@ -52,19 +54,23 @@ pub async fn page(request: MemberRequest, id: CounterpartyId) -> Result<Screen> 
 }
 
 #[server(prefix = "", endpoint = "counterparties/update")]
+#[allow(clippy::too_many_arguments, reason = "one for each field of the form")]
 async fn update_counterparty(
     id: CounterpartyId,
     url: Option<String>,
     key: Option<String>,
+    #[server(default)] oauth: TypedOAuth,
     #[server(default)] remove_key: bool,
     jwks_url: String,
     #[server(default)] endpoint: String,
     #[server(default)] own: bool,
 ) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
+    let oauth = oauth.unless_unchanged(directory::get(&app, &member, id).await?.oauth);
     let patch = CounterpartyPatch {
         url,
         key: key.or(remove_key.then(String::new)),
+        oauth: if remove_key { Some(None) } else { oauth.map(Some) },
         jwks_url: Some(jwks_url),
         endpoint: Some(endpoint),
         own: Some(own),

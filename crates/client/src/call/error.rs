@@ -4,6 +4,8 @@ use a2a::wire::RpcError;
 use http::StatusCode;
 use outbound::TransferError;
 
+use crate::credential::TokenError;
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {
     #[error(transparent)]
@@ -16,9 +18,21 @@ pub enum CallError {
     Malformed(String),
     #[error("the stream ended before the answer did")]
     CutShort,
+    #[error(transparent)]
+    Token(#[from] TokenError),
 }
 
 impl CallError {
+    /// What happened, without the agent's words, which may repeat the caller's.
+    pub fn gist(&self) -> String {
+        match self {
+            Self::Status { status, .. } => format!("the agent answered HTTP {status}"),
+            Self::Rpc(error) => format!("the agent refused with the code {}", error.code),
+            Self::Malformed(_) => "the reply is not A2A".into(),
+            Self::Transfer(_) | Self::CutShort | Self::Token(_) => self.to_string(),
+        }
+    }
+
     /// Whether the agent turned the request away in a manner that a newer card might explain.
     pub fn blames_card(&self) -> bool {
         match self {
@@ -60,6 +74,7 @@ impl CallError {
             Self::CutShort | Self::Transfer(TransferError::Connection(_) | TransferError::TimedOut) => true,
             Self::Status { status, .. } => status.is_server_error() || matches!(status.as_u16(), 408 | 429),
             Self::Rpc(error) => matches!(error.code, RpcError::RATE_LIMITED | RpcError::UNAVAILABLE),
+            Self::Token(error) => error.is_outage(),
             Self::Transfer(_) | Self::Malformed(_) => false,
         }
     }

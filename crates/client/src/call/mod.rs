@@ -37,12 +37,13 @@ use room::Counted;
 pub use room::{MAX_REPLY_BYTES, Room};
 pub use route::{KeyPlacement, Route, Transport};
 pub use running::{Earlier, RunningCall};
-use secrecy::SecretString;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 use tokio::time::timeout;
 pub use transcript::{CallEvent, FinalStatus, Seen};
 use url::Url;
+
+use crate::credential::Credential;
 
 /// How long an agent may work without a word. After that its task is polled.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
@@ -56,13 +57,13 @@ pub struct Client {
     route: Route,
     /// The position among the route and its alternatives of the one to try first. Clones share it.
     current: Arc<AtomicUsize>,
-    key: Option<SecretString>,
+    key: Option<Credential>,
     headers: HeaderMap,
     room: Counted,
 }
 
 impl Client {
-    pub fn new(policy: &Policy, route: Route, key: Option<SecretString>) -> Result<Self, CallError> {
+    pub fn new(policy: &Policy, route: Route, key: Option<Credential>) -> Result<Self, CallError> {
         route.check(policy).map_err(TransferError::from)?;
         let (current, headers, room) = Default::default();
         Ok(Self { policy: policy.clone(), route, current, key, headers, room })

@@ -114,7 +114,7 @@ impl KeyPlacement {
         Self::Authorization("Bearer".to_owned())
     }
 
-    /// An OAuth or OpenID Connect token has to be obtained elsewhere, and is then a bearer token.
+    /// A key for OAuth or OpenID Connect is a token that was obtained elsewhere.
     fn of(scheme: &Scheme) -> Option<Self> {
         Some(match scheme {
             Scheme::ApiKey { location: KeyLocation::Header, name } => {

@@ -62,12 +62,13 @@ impl Client {
                     continue;
                 }
             };
-            let Some(request) = build(&http, route) else { continue };
-            let mut request = request.headers(self.headers.clone());
-            if let Some(key) = &self.key {
-                request = route.placement.attach(request, key);
-            }
-            match request.send().await {
+            let request = || Some(build(&http, route)?.headers(self.headers.clone()));
+            let Some(first) = request() else { continue };
+            let sent = match &self.key {
+                Some(key) => key.send(&route.placement, first, request).await?,
+                None => first.send().await,
+            };
+            match sent {
                 Err(error) if error.is_connect() => _ = first_failure.get_or_insert(TransferError::from(error)),
                 Err(error) => return Err(TransferError::from(error).into()),
                 Ok(response) => {

@@ -12,13 +12,13 @@ use http::{
 };
 use outbound::{Policy, TransferError, body_within};
 use reqwest::Response;
-use secrecy::SecretString;
 use url::Url;
 
 use super::freshness::Freshness;
 use crate::{
     call::KeyPlacement,
     card::{Card, MAX_CARD_BYTES, NotACard},
+    credential::{Credential, TokenError},
     trust::{FetchedCard, origin_of},
     verification::{MAX_KEYS, NoKeys, PublicKey, verify},
 };
@@ -49,6 +49,8 @@ pub enum FetchError {
     NotACard(#[from] NotACard),
     #[error(transparent)]
     NoKeys(#[from] NoKeys),
+    #[error(transparent)]
+    Token(#[from] TokenError),
 }
 
 impl FetchError {
@@ -57,6 +59,7 @@ impl FetchError {
         match self {
             Self::Transfer(error) => matches!(error, TransferError::TimedOut | TransferError::Connection(_)),
             Self::Status(status) => status.is_server_error() || matches!(status.as_u16(), 408 | 429),
+            Self::Token(error) => error.is_outage(),
             _ => false,
         }
     }
@@ -77,7 +80,7 @@ pub struct Source {
     /// The card's own address, or one that has a card beneath it.
     pub address: Url,
     /// Shown only to the origin of `address`, and only once that has refused a reader without it.
-    pub key: Option<SecretString>,
+    pub key: Option<Credential>,
     /// Where the signer's keys are. Otherwise they are looked for on the card's own origin.
     pub key_set: Option<Url>,
     pub policy: Policy,
@@ -135,7 +138,7 @@ impl Source {
             let earlier = earlier.filter(|earlier| earlier.location == location);
             match self.fetch_at(location, earlier).await {
                 Ok(response) => return Ok(response),
-                Err(error @ FetchError::Transfer(_)) => return Err(error),
+                Err(error @ (FetchError::Transfer(_) | FetchError::Token(_))) => return Err(error),
                 Err(error) if error.is_outage() && earlier.is_some() => return Err(error),
                 Err(error) if error.interest() > miss.interest() || self.names_a_card() => miss = error,
                 Err(_) => {}
@@ -300,17 +303,21 @@ async fn get(
     policy: &Policy,
     url: &Url,
     conditions: &HeaderMap,
-    mut key: Option<(&KeyPlacement, &SecretString)>,
+    mut key: Option<(&KeyPlacement, &Credential)>,
 ) -> Result<Response, FetchError> {
     let mut url = url.clone();
     for _ in 0..=MAX_REDIRECTS {
         let client = policy.client_for(&url).map_err(TransferError::from)?;
         let request = client.get(url.clone()).timeout(FETCH_TIMEOUT).headers(conditions.clone());
-        let mut request = request.header(ACCEPT, "application/json").header(VERSION_HEADER, "1.0");
-        if let Some((placement, key)) = key.take() {
-            request = placement.attach(request, key);
-        }
-        let response = request.send().await.map_err(TransferError::from)?;
+        let request = request.header(ACCEPT, "application/json").header(VERSION_HEADER, "1.0");
+        let sent = match key.take() {
+            Some((placement, key)) => {
+                let copy = request.try_clone();
+                key.send(placement, request, || copy).await?
+            }
+            None => request.send().await,
+        };
+        let response = sent.map_err(TransferError::from)?;
         if !response.status().is_redirection() || response.status() == StatusCode::NOT_MODIFIED {
             return Ok(response);
         }

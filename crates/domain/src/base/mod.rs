@@ -8,6 +8,7 @@ pub(crate) mod retry;
 mod settings;
 pub(crate) mod text;
 pub(crate) mod time;
+pub mod trace;
 
 pub use client_address::ClientAddress;
 pub use settings::{MCP_PATH, OWN_USAGE_PATH, PublicUrl, Settings};

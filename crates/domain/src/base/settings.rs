@@ -13,6 +13,7 @@ pub struct Settings {
     pub public_url: PublicUrl,
     /// Private networks that models and counterparties may live in.
     pub allow_outbound: Vec<IpNet>,
+    pub outbound_proxy: Option<outbound::Proxy>,
     /// How long a model provider may stay silent.
     pub model_timeout: Duration,
     /// The folder that has the search model, or is to get it.

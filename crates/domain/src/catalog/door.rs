@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait,
+    ColumnTrait, ConnectionTrait, EntityTrait, Iterable, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, ExprTrait},
 };
 use types::{
@@ -78,6 +78,24 @@ impl Doors {
     pub fn shows_remarks(&self, channel: Channel) -> bool {
         self.binding(channel).is_some_and(|binding| binding.visibility)
     }
+}
+
+/// Those of `agents` that are published and on, newest first. One that was switched off is silent on purpose.
+///
+/// The rows come without their long texts, which have no bearing on a door.
+pub(crate) async fn expected_to_answer(
+    db: &impl ConnectionTrait,
+    agents: Select<agent::Entity>,
+) -> Result<Vec<(agent::Model, Doors)>> {
+    use agent::Column::{Description, Id, Instructions, State};
+    let published = agents.filter(is_published(None)).filter(State.eq(AgentState::On));
+    let without_texts = agent::Column::iter().fold(published.select_only(), |agents, column| match column {
+        Description | Instructions => agents.column_as(Expr::cust("''"), column),
+        _ => agents.column(column),
+    });
+    let agents = without_texts.order_by_desc(Id).all(db).await?;
+    let doors = Doors::of_each(db, &agents).await?;
+    Ok(agents.into_iter().zip(doors).collect())
 }
 
 pub(crate) fn binding_view(origin: &PublicUrl, row: &binding::Model) -> Binding {

@@ -39,7 +39,7 @@ pub struct Catalog {
 
 impl Catalog {
     pub(crate) fn new(people: People) -> Self {
-        let outbound = Policy::allowing(people.settings.allow_outbound.clone());
+        let outbound = Policy::new(people.settings.allow_outbound.clone(), people.settings.outbound_proxy.clone());
         let conversions = Arc::new(Semaphore::new(skill_files::CONVERSIONS_AT_ONCE));
         let search_model = Arc::new(SearchModel::new(people.settings.search_model.clone()));
         let indexes = Arc::new(SkillIndexes::new());

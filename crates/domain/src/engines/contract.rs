@@ -14,6 +14,7 @@ use types::{
 };
 
 use super::{Tools, TurnMemory};
+use crate::base::trace::Span;
 
 /// The addresses that stand for a task's files begin with this. No address from outside may.
 pub const FILE_SCHEME: &str = "doorplate:";
@@ -87,6 +88,8 @@ pub struct TurnSetting {
     pub thread_state: Option<String>,
     /// The last [`Output::keep`] of each of the caller's own tasks that the message refers to.
     pub referenced_states: Vec<String>,
+    /// The parent of the engine's spans.
+    pub span: Span,
 }
 
 #[derive(Default)]
@@ -226,6 +229,8 @@ impl Ending {
 pub struct Failure {
     /// For the team. It holds no secret.
     pub cause: String,
+    /// Where `cause` quotes a provider or an agent, and so perhaps the caller: the same without that.
+    pub unquoted: Option<String>,
     /// Whether sending the message again may help.
     pub may_pass: bool,
     /// What the caller is told, if more than that the turn failed.
@@ -234,7 +239,16 @@ pub struct Failure {
 
 impl Failure {
     pub fn lasting(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), may_pass: false, message: None }
+        Self { cause: cause.into(), unquoted: None, may_pass: false, message: None }
+    }
+
+    pub(super) fn quoting(cause: impl Into<String>, unquoted: String) -> Self {
+        Self { unquoted: Some(unquoted), ..Self::lasting(cause) }
+    }
+
+    /// For logs and traces, which hold nobody's words.
+    pub fn gist(&self) -> &str {
+        self.unquoted.as_ref().unwrap_or(&self.cause)
     }
 
     /// The caller is told the cause too.

@@ -4,6 +4,7 @@ pub mod channels;
 pub mod conversations;
 mod names;
 pub mod overview;
+pub mod silent_doors;
 pub mod team_deletion;
 pub mod unanswered;
 pub mod usage;

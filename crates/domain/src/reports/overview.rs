@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, time::Duration};
 
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, Iterable, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait, Select,
+    ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Select,
     sea_query::{Expr, ExprTrait},
 };
 use types::{
@@ -56,20 +56,11 @@ pub async fn read(app: &Tasks, member: &Member, period: &Period) -> Result<Overv
     })
 }
 
-/// How many are open, and those that should be. An agent that was switched off is silent on purpose.
+/// How many are open, and those that should be.
 async fn doors(db: &impl ConnectionTrait, member: &Member) -> Result<(i64, Vec<Attention>)> {
-    use agent::Column::{Description, Id, Instructions, State};
-    let published = member.rows::<agent::Entity>().filter(door::is_published(None)).filter(State.eq(AgentState::On));
-    // The long texts have no bearing on a door.
-    let without_texts = agent::Column::iter().fold(published.select_only(), |agents, column| match column {
-        Description | Instructions => agents.column_as(Expr::cust("''"), column),
-        _ => agents.column(column),
-    });
-    let agents = without_texts.order_by_desc(Id).all(db).await?;
-    let states =
-        Vec::from_iter(door::Doors::of_each(db, &agents).await?.iter().map(door::Doors::state_where_published));
-    let open = states.iter().filter(|state| **state == DoorState::Open).count();
-    let silent = agents.into_iter().zip(states).filter_map(|(agent, state)| match state {
+    let agents = door::expected_to_answer(db, member.rows::<agent::Entity>()).await?;
+    let open = agents.iter().filter(|(_, doors)| doors.state_where_published() == DoorState::Open).count();
+    let silent = agents.into_iter().filter_map(|(agent, doors)| match doors.state_where_published() {
         DoorState::Silent { reason } => Some(Attention::SilentDoor { agent: agent.id, name: agent.name, reason }),
         DoorState::Open | DoorState::Closed => None,
     });

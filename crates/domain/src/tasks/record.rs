@@ -121,7 +121,9 @@ impl TaskRecord {
         });
     }
 
-    pub(super) fn fail(&mut self, Failure { cause, may_pass, message }: Failure) {
+    pub(super) fn fail(&mut self, failure: Failure) {
+        tracing::warn!(task = %self.id, conversation = %self.conversation, cause = failure.gist(), "a turn failed");
+        let Failure { cause, may_pass, message, .. } = failure;
         let notice = || Part::text(format!("{FAILED}{}", if may_pass { RETRY_ADVICE } else { "" }));
         let message = message.map_or_else(|| Message { parts: vec![notice()], ..Message::default() }, |told| *told);
         self.end(TaskState::Failed, Some(message));

@@ -148,7 +148,7 @@ async fn run(
             window: None,
             is_private: false,
         };
-        let mut reply = provider.stream(&call, &mut heard.quirks).await?;
+        let mut reply = provider.stream(&call, &Default::default(), &mut heard.quirks).await?;
         let end = loop {
             match reply.next().await? {
                 Event::Received(_) => {}

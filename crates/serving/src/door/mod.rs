@@ -30,6 +30,7 @@ use axum::{
 };
 use domain::{
     App, Claim,
+    base::trace,
     publishing::access::Partner,
     tasks,
     tasks::{PartnerMeter, RequestExtras},
@@ -51,8 +52,6 @@ const MAX_BODY: usize = 4 << 20;
 const fn encoded(file_bytes: usize) -> usize {
     file_bytes + file_bytes / 2
 }
-/// They reach an upstream agent as they are.
-const TRACE_HEADERS: [&str; 2] = ["traceparent", "tracestate"];
 /// A caller without a good key is read only for the id to put on its refusal.
 const MAX_REFUSED_BODY: usize = 16 << 10;
 /// A body that takes longer to arrive has its key checked again, or it could be held back past a revocation.
@@ -131,8 +130,8 @@ async fn respond(app: App, request: Request, meter: &mut Option<PartnerMeter>) -
         }
     }
     // The head shares the connection's read buffer, which a long turn would otherwise pin.
-    let headers =
-        if partner.engine() == EngineKind::Upstream { passed_headers(&head.headers) } else { HeaderMap::new() };
+    let needs_headers = partner.engine() == EngineKind::Upstream || trace::is_on();
+    let headers = if needs_headers { passed_headers(&head.headers) } else { HeaderMap::new() };
     drop(head);
     let access = WatchedAccess::new(app, partner, claim.clone(), connection);
     match claim.run(pin!(answer(access, &request.reply, request.call, headers))).await {
@@ -189,7 +188,7 @@ pub fn passed_headers(given: &HeaderMap) -> HeaderMap {
             passed.append(name, value);
         }
     };
-    TRACE_HEADERS.into_iter().for_each(|name| pass(name, &[name]));
+    trace::HEADERS.into_iter().for_each(|name| pass(name, &[name]));
     wire::EXTENSIONS_HEADERS.into_iter().for_each(|name| pass(name, &wire::EXTENSIONS_HEADERS));
     passed
 }

@@ -16,7 +16,8 @@ use super::request::RequestId;
 /// Writes one JSON object a line to standard error.
 pub fn start_log(level: LevelFilter) {
     // Libraries stay silent at every level: theirs are the lines that would hold a key or a session id.
-    let own_crates = Targets::new().with_target("doorplate", level).with_target("app::", level);
+    let own_crates =
+        Targets::new().with_target("doorplate", level).with_target("app::", level).with_target("a2a_client", level);
     let lines = tracing_subscriber::fmt::layer().event_format(JsonLine).with_writer(std::io::stderr);
     tracing_subscriber::registry().with(lines).with(own_crates).init();
     std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "panicked")));

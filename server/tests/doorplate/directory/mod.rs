@@ -2,6 +2,7 @@
 
 mod approvals;
 pub mod cli;
+mod client_credentials;
 mod counterparties;
 mod editing;
 mod followed_card;

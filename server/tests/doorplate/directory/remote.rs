@@ -28,6 +28,8 @@ struct Kept {
     card: Value,
     cache_control: &'static str,
     card_reads: usize,
+    /// In place of [`KEY`].
+    token: Option<String>,
     calls: Vec<(HeaderMap, Value)>,
 }
 
@@ -62,6 +64,10 @@ impl Remote {
         edit(&mut self.state.lock().card);
     }
 
+    pub fn accept_only(&self, token: &str) {
+        self.state.lock().token = Some(token.into());
+    }
+
     pub fn allow_caching(&self) {
         self.state.lock().cache_control = "max-age=600";
     }
@@ -90,7 +96,8 @@ async fn serve_card(State(remote): State<Remote>) -> Response {
 }
 
 async fn answer(State(remote): State<Remote>, headers: HeaderMap, Json(call): Json<Value>) -> Response {
-    let is_known = headers.get("authorization").is_some_and(|value| *value == format!("Bearer {KEY}"));
+    let accepted = format!("Bearer {}", remote.state.lock().token.as_deref().unwrap_or(KEY));
+    let is_known = headers.get("authorization").is_some_and(|value| *value == accepted);
     let number = {
         let mut state = remote.state.lock();
         state.calls.push((headers, call.clone()));

@@ -138,7 +138,7 @@ async fn small_turn(
 }
 
 async fn reply_to(provider: &Provider, call: &Call<'_>, quirks: &mut Quirks) -> Result<End, ProviderError> {
-    let (mut reply, mut bytes) = (provider.stream(call, quirks).await?, 0);
+    let (mut reply, mut bytes) = (provider.stream(call, &http::HeaderMap::new(), quirks).await?, 0);
     while bytes <= MOST_BYTES {
         match reply.next().await? {
             Event::Received(more) => bytes += more,

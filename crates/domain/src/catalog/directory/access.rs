@@ -1,4 +1,4 @@
-//! A counterparty's two secrets: its card's address, which may be a link, and its key.
+//! A counterparty's two secrets: its card's address, which may be a link, and its key or client credentials.
 
 use a2a_client::{
     discovery::{FetchError, Source},
@@ -6,8 +6,10 @@ use a2a_client::{
 };
 use outbound::Policy;
 use serde::{Deserialize, Serialize};
+use types::directory::NewUpstreamOAuth;
 use url::Url;
 
+use super::oauth::OAuthClient;
 use crate::{Error, ErrorKind, Result, base::text, catalog::Catalog, store::rows::counterparty};
 
 const LONGEST_ADDRESS: usize = 2_048;
@@ -17,6 +19,8 @@ const LONGEST_KEY: usize = 8_192;
 pub(super) struct Access {
     pub url: Url,
     pub key: Option<String>,
+    /// Never beside a key.
+    pub oauth: Option<OAuthClient>,
     /// The endpoint, if the operator saved its origin, which may then be a private one.
     pub trusted_endpoint: Option<Url>,
 }
@@ -25,6 +29,47 @@ impl Access {
     pub fn unseal(app: &Catalog, row: &counterparty::Model) -> Result<Self> {
         serde_json::from_slice(&app.vault.unseal(row.id.0, &row.sealed_access)?)
             .map_err(|_| Error::internal("a counterparty's sealed address cannot be read"))
+    }
+
+    pub fn new(url: &str, key: Option<&str>, oauth: Option<&NewUpstreamOAuth>, by_operator: bool) -> Result<Self> {
+        let mut access = Self { url: address("url", url)?, key: None, oauth: None, trusted_endpoint: None };
+        access.set_credential(key, Some(oauth), by_operator)?;
+        Ok(access)
+    }
+
+    /// What is not given stays, unless one of the other kind replaces it.
+    pub fn set_credential(
+        &mut self,
+        typed_key: Option<&str>,
+        typed_oauth: Option<Option<&NewUpstreamOAuth>>,
+        by_operator: bool,
+    ) -> Result<()> {
+        let new_key = typed_key.map(key).transpose()?;
+        let new_oauth = typed_oauth.flatten().map(|typed| OAuthClient::read(typed, by_operator)).transpose()?;
+        match (new_key, new_oauth) {
+            (Some(Some(_)), Some(_)) => {
+                return Err(Error::invalid("key", "Give a key or client credentials, not both."));
+            }
+            (Some(key @ Some(_)), None) => (self.key, self.oauth) = (key, None),
+            (_, oauth @ Some(_)) => (self.key, self.oauth) = (None, oauth),
+            (no_key, None) => {
+                self.key.take_if(|_| no_key.is_some());
+                self.oauth.take_if(|_| typed_oauth.is_some());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_credential(&self) -> bool {
+        self.key.is_some() || self.oauth.is_some()
+    }
+
+    pub fn has_same_credential(&self, other: &Self) -> bool {
+        match (&self.oauth, &other.oauth) {
+            (Some(own), Some(other)) => own.is_same_as(other),
+            (None, None) => self.key == other.key,
+            _ => false,
+        }
     }
 
     /// Checks a new endpoint against the outbound rule, and notes whether the operator vouches for it.
@@ -49,7 +94,7 @@ impl Access {
     pub fn seal_into(&self, app: &Catalog, row: &mut counterparty::Model) -> Result<()> {
         row.sealed_access = app.vault.seal(row.id.0, &serde_json::to_vec(self).map_err(Error::internal)?)?;
         row.origin = origin_of(&self.url);
-        row.has_key = self.key.is_some();
+        row.has_key = self.has_credential();
         Ok(())
     }
 }
@@ -59,7 +104,7 @@ pub(super) fn source(app: &Catalog, row: &counterparty::Model) -> Result<Source>
     Ok(Source {
         policy: access.policy(app, row),
         key_set: row.jwks_url.as_deref().map(Url::parse).transpose().map_err(Error::internal)?,
-        key: access.key.map(Into::into),
+        key: access.oauth.map(|oauth| oauth.credential(&app.outbound)).or(access.key.as_deref().map(Into::into)),
         address: access.url,
     })
 }
@@ -83,7 +128,7 @@ pub(super) fn endpoint(typed: &str) -> Result<Option<Url>> {
     Ok(url)
 }
 
-pub(super) fn key(typed: &str) -> Result<Option<String>> {
+fn key(typed: &str) -> Result<Option<String>> {
     let key = typed.trim();
     if key.len() > LONGEST_KEY || !key.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') {
         return Err(Error::invalid("key", format!("A key is one line of at most {LONGEST_KEY} ASCII characters.")));

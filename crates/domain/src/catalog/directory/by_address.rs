@@ -53,15 +53,15 @@ impl Callable {
 
 /// The newest with this address that agrees with whatever else was given.
 async fn known(app: &Catalog, member: &Member, input: &NewCounterparty) -> Result<Option<counterparty::Model>> {
-    let url = access::address("url", &input.url)?;
-    let key = access::key(input.key.as_deref().unwrap_or_default())?;
+    let given = Access::new(&input.url, input.key.as_deref(), input.oauth.as_ref(), member.is_operator())?;
     let key_set = access::key_set_address(input.jwks_url.as_deref().unwrap_or_default())?;
     let endpoint = access::endpoint(input.endpoint.as_deref().unwrap_or_default())?;
-    let on_origin = counterparty::Column::Origin.eq(a2a_client::trust::origin_of(&url));
+    let on_origin = counterparty::Column::Origin.eq(a2a_client::trust::origin_of(&given.url));
     let rows = member.rows::<counterparty::Entity>().filter(on_origin).order_by_desc(counterparty::Column::Id);
     for row in rows.all(&app.db.read).await? {
         let stored = Access::unseal(app, &row)?;
-        if card_base(&stored.url) != card_base(&url) || !agrees(&key, &stored.key) || !agrees(&key_set, &row.jwks_url) {
+        let has_other_credential = given.has_credential() && !given.has_same_credential(&stored);
+        if card_base(&stored.url) != card_base(&given.url) || has_other_credential || !agrees(&key_set, &row.jwks_url) {
             continue;
         }
         let terms = StoredCard::load(&app.db.read, row.id).await?.pin.terms;

@@ -19,7 +19,7 @@ pub(super) async fn refuse(app: &Catalog, db: &impl ConnectionTrait, member: &Me
         // One agent's card can be at several addresses, such as its link and its endpoint.
         let is_same_agent = other.route.is_some() && (&other.route, &other.name) == (&new.row.route, &new.row.name);
         let is_same_card = is_same_agent || card_base(&known.url) == card_base(&access.url);
-        let is_second_key = known.key.is_some() && access.key.is_some() && known.key != access.key;
+        let is_second_key = known.has_credential() && access.has_credential() && !known.has_same_credential(&access);
         if !is_same_card || is_second_key {
             continue;
         }

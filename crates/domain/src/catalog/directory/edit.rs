@@ -12,7 +12,7 @@ use super::{
     access,
     access::Access,
     assessment::{Assessment, StoredCard},
-    duplicates, fronting, get,
+    duplicates, fronting, get, oauth,
     tracker::{CardTracker, timestamp_of},
 };
 use crate::{
@@ -64,9 +64,8 @@ pub(super) async fn read_new(app: &Catalog, member: &Member, input: NewCounterpa
         failing_since: None,
         created_at: now,
     };
-    let (url, key) = (access::address("url", &input.url)?, access::key(&input.key.unwrap_or_default())?);
+    let mut access = Access::new(&input.url, input.key.as_deref(), input.oauth.as_ref(), member.is_operator())?;
     let endpoint = access::endpoint(&input.endpoint.unwrap_or_default())?;
-    let mut access = Access { url, key, trusted_endpoint: None };
     access.admit_endpoint(app, &row, endpoint.as_ref(), member.is_operator())?;
     access.seal_into(app, &mut row)?;
     read_afresh(app, row, None, Terms { endpoint, is_own: input.own.unwrap_or(false) }).await
@@ -98,12 +97,19 @@ pub async fn update(
     member.require_write()?;
     let before = member.find(&app.db.read, id).await?;
     let (mut row, mut access) = (before.clone(), Access::unseal(app, &before)?);
-    let (earlier_url, earlier_key) = (access.url.clone(), access.key.clone());
+    let (earlier_url, earlier_key, earlier_oauth) = (access.url.clone(), access.key.clone(), access.oauth.clone());
     let stored = StoredCard::load(&app.db.read, id).await?;
     let mut terms = stored.pin.terms.clone();
     // Otherwise any member could read a key by pointing its counterparty at a server of their own.
-    let keeps_key = access.key.is_some() && patch.key.is_none();
-    let key_again = || Error::invalid("key", "A stored key is not sent to a new origin. Enter the key again.");
+    let (key, oauth) = (patch.key.as_deref(), patch.oauth.as_ref().map(Option::as_ref));
+    access.set_credential(key, oauth, member.is_operator())?;
+    let keeps_key = access.key.is_some() && key.is_none() || access.oauth.is_some() && oauth.is_none();
+    let key_again = || match earlier_oauth {
+        None => Error::invalid("key", "A stored key is not sent to a new origin. Enter the key again."),
+        Some(_) => {
+            Error::invalid("oauth.client_secret", "A token is not sent to a new origin. Enter the secret again.")
+        }
+    };
     if let Some(typed) = &patch.url {
         let url = access::address("url", typed)?;
         let keeps_origin = url.origin() == access.url.origin();
@@ -126,9 +132,6 @@ pub async fn update(
     }
     let own = patch.own.filter(|own| *own != terms.is_own);
     terms.is_own = own.unwrap_or(terms.is_own);
-    if let Some(typed) = &patch.key {
-        access.key = access::key(typed)?;
-    }
     if let Some(typed) = &patch.jwks_url {
         row.jwks_url = access::key_set_address(typed)?;
     }
@@ -137,6 +140,7 @@ pub async fn update(
         // The operator vouches for a private address by saving it again.
         (access.url != earlier_url || row.trusted != before.trusted).then(|| "address".to_owned()),
         (access.key != earlier_key).then(|| "key".to_owned()),
+        (access.oauth != earlier_oauth).then(|| "client credentials".to_owned()),
         (row.jwks_url != before.jwks_url).then(|| "key set".to_owned()),
         endpoint.map(|url| url.map_or("endpoint removed".to_owned(), |url| format!("endpoint on {}", origin_of(&url)))),
         own.map(|own| if own { "the team's own" } else { "not the team's own" }.to_owned()),
@@ -212,6 +216,7 @@ async fn read_afresh(
     terms: Terms,
 ) -> Result<Assessment> {
     let source = access::source(app, &row)?;
+    oauth::try_out(source.key.as_ref()).await?;
     let response = source.fetch(None).await.map_err(|error| access::refusal(&error))?;
     let (fetched, row) = (response.fetched.clone(), counterparty::Model { seen_at: timestamp_of(response.at), ..row });
     let mut stored = match stored {

@@ -11,6 +11,7 @@ pub(crate) mod call;
 mod duplicates;
 mod edit;
 pub(crate) mod fronting;
+mod oauth;
 mod read;
 mod search;
 pub(crate) mod tracker;

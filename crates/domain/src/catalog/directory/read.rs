@@ -8,6 +8,7 @@ use types::{
 };
 
 use super::{
+    access::Access,
     assessment::{StoredCard, skill_view},
     fronting,
 };
@@ -34,6 +35,7 @@ pub async fn get(app: &Catalog, member: &Member, id: CounterpartyId) -> Result<C
     let stored = StoredCard::load(&db, id).await?;
     let agents = fronting::agents(&db, member, id).await?;
     drop(db);
+    let oauth = Access::unseal(app, &row)?.oauth.map(|oauth| oauth.view());
 
     off_the_runtime(move || {
         let fingerprints = |keys: &[PublicKey]| keys.iter().map(PublicKey::fingerprint).collect();
@@ -59,6 +61,7 @@ pub async fn get(app: &Catalog, member: &Member, id: CounterpartyId) -> Result<C
             jwks_url: row.jwks_url.clone(),
             summary: summary(row)?,
             endpoint,
+            oauth,
             approval,
             agents,
         })

@@ -41,12 +41,18 @@ fn causes(error: &(dyn std::error::Error + 'static)) -> String {
 }
 
 /// Leaves a folder alone that has a model already. `progress` is given percentages.
-pub async fn download(hub: &Url, folder: &Path, mut progress: impl FnMut(u8)) -> Result<(), DownloadError> {
+pub async fn download(
+    hub: &Url,
+    proxy: Option<outbound::Proxy>,
+    folder: &Path,
+    mut progress: impl FnMut(u8),
+) -> Result<(), DownloadError> {
     if fs::try_exists(folder.join(Model::WEIGHTS)).await? {
         return Ok(());
     }
     // Only the operator names the hub, so the rule for members' addresses does not apply.
-    let client = reqwest::Client::builder().connect_timeout(CONNECT_WITHIN).read_timeout(LONGEST_SILENCE).build()?;
+    let client = reqwest::Client::builder().connect_timeout(CONNECT_WITHIN).read_timeout(LONGEST_SILENCE);
+    let client = proxy.iter().fold(client, |client, proxy| client.proxy(proxy.unguarded())).build()?;
     fs::create_dir_all(folder).await?;
     let mut received = 0;
     for (name, size, checksum) in FILES {

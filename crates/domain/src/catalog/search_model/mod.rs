@@ -72,9 +72,10 @@ pub async fn start_download(app: &Catalog, member: &Member) -> Result<()> {
     if !is_missing(&std::mem::replace(&mut *model.download.lock(), SearchModelState::Downloading { percent: 0 })) {
         return Ok(());
     }
+    let proxy = app.settings.outbound_proxy.clone();
     app.jobs.spawn(async move {
         let progress = |percent| *model.download.lock() = SearchModelState::Downloading { percent };
-        let outcome = stopping.run_until_cancelled(download(&hub, &model.folder, progress)).await;
+        let outcome = stopping.run_until_cancelled(download(&hub, proxy, &model.folder, progress)).await;
         model.look_in_folder();
         let failure = outcome.and_then(Result::err).map(|error| error.to_string());
         *model.download.lock() = SearchModelState::Missing { failure };

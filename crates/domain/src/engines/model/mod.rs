@@ -4,6 +4,7 @@ mod files;
 mod history;
 mod prompt;
 mod relay;
+mod spans;
 mod tokens;
 mod toolbox;
 mod turn;

@@ -59,6 +59,10 @@ impl<'a> StreamRelay<'a> {
         self.received_bytes
     }
 
+    pub fn call_tokens(&self) -> Tokens {
+        self.tokens.call_tokens()
+    }
+
     /// Tells the team what the turn goes without.
     pub fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();

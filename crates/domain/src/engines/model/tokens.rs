@@ -85,14 +85,26 @@ impl TokenCounter {
         self.call.reported.output.unwrap_or(0) + self.call.uncounted_bytes.div_ceil(BYTES_PER_TOKEN) as i64
     }
 
-    pub fn tokens(&self) -> Tokens {
-        let (earlier, CallTokens { likely_input, reported, uncounted_bytes }) = (self.earlier_calls, &self.call);
+    /// Of the call that is under way.
+    pub fn call_tokens(&self) -> Tokens {
+        let CallTokens { likely_input, reported, uncounted_bytes } = &self.call;
         Tokens {
-            input: earlier.input + reported.input.unwrap_or(*likely_input),
-            output: earlier.output + self.output_tokens(),
-            cached: earlier.cached + reported.cached,
-            reasoning: earlier.reasoning + reported.reasoning,
-            estimated: earlier.estimated || *uncounted_bytes > 0 || (reported.input.is_none() && *likely_input > 0),
+            input: reported.input.unwrap_or(*likely_input),
+            output: self.output_tokens(),
+            cached: reported.cached,
+            reasoning: reported.reasoning,
+            estimated: *uncounted_bytes > 0 || (reported.input.is_none() && *likely_input > 0),
+        }
+    }
+
+    pub fn tokens(&self) -> Tokens {
+        let (earlier, call) = (self.earlier_calls, self.call_tokens());
+        Tokens {
+            input: earlier.input + call.input,
+            output: earlier.output + call.output,
+            cached: earlier.cached + call.cached,
+            reasoning: earlier.reasoning + call.reasoning,
+            estimated: earlier.estimated || call.estimated,
         }
     }
 

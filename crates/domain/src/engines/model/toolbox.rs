@@ -33,6 +33,11 @@ impl Toolbox {
         offer(self.is_for_member())
     }
 
+    /// The name of the tool that `call` means, if there is one.
+    pub fn name_of(call: &ToolCall) -> Option<&'static str> {
+        [SEARCH_SKILLS, READ_SKILL, REMEMBER].into_iter().find(|name| *name == call.name)
+    }
+
     /// The result is for the model alone. A mistake of the model's is a result too, so that it can do better.
     pub async fn run(&mut self, call: &ToolCall, output: &dyn Output) -> String {
         let (library, arguments) = (self.tools.library(), &call.arguments);

@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
+use http::HeaderMap;
 use models::{Call, Effort, ProviderError, Quirks, Request, ToolRequest, USUAL_CAP};
 use types::connections::ConnectionKind;
 
 use super::{
     Model, prompt,
     relay::{Reply, StreamRelay},
+    spans,
     tokens::{TokenCounter, Tokens},
     toolbox::Toolbox,
 };
 use crate::{
+    base::trace::Span,
     catalog::connections::quirks,
     engines::{Budget, CallSize, Ending, Failure, Output, TurnInput},
 };
@@ -37,6 +40,9 @@ pub(super) struct ModelTurn<'a> {
     offers_tools: bool,
     answer_now: bool,
     relay: StreamRelay<'a>,
+    span: Span,
+    /// Of the call that is under way.
+    call_span: Span,
 }
 
 enum CallError {
@@ -65,7 +71,19 @@ impl<'a> ModelTurn<'a> {
             relay.warn(HISTORY_LOST);
         }
         let (toolbox, quirks) = (Toolbox::new(turn.tools, model.window.results_bytes()), model.quirks.clone());
-        Ok(Self { model, budget, request, toolbox, quirks, offers_tools: true, answer_now: false, relay })
+        let (span, call_span) = (turn.setting.span, Span::default());
+        Ok(Self {
+            model,
+            budget,
+            request,
+            toolbox,
+            quirks,
+            offers_tools: true,
+            answer_now: false,
+            relay,
+            span,
+            call_span,
+        })
     }
 
     pub async fn run(mut self) -> Result<Ending, Failure> {
@@ -97,6 +115,7 @@ impl<'a> ModelTurn<'a> {
             let received_bytes = self.relay.received_bytes();
             let outcome = self.call().await;
             self.relay.end_call();
+            self.end_call_span(&outcome);
             let error = match outcome {
                 Ok(reply) => return Ok(reply),
                 Err(CallError::Budget(failure)) => return Err(failure),
@@ -115,9 +134,20 @@ impl<'a> ModelTurn<'a> {
             if pause.is_some() || (is_untouched && error.was_not_read()) {
                 self.relay.refund_call();
             }
-            let failure =
-                || Failure { may_pass: error.is_transient(), ..Failure::lasting(self.model.provider.describe(&error)) };
+            let failure = || Failure {
+                may_pass: error.is_transient(),
+                ..Failure::quoting(self.model.provider.describe(&error), error.gist())
+            };
             tokio::time::sleep(pause.ok_or_else(failure)?).await;
+        }
+    }
+
+    fn end_call_span(&mut self, outcome: &Result<Reply, CallError>) {
+        let span = std::mem::take(&mut self.call_span);
+        match outcome {
+            Ok(_) => spans::set_usage(&span, self.relay.call_tokens()),
+            Err(CallError::Provider(error)) => span.fail("provider", || error.gist()),
+            Err(CallError::Budget(failure)) => span.fail("limited", || failure.gist().into()),
         }
     }
 
@@ -157,8 +187,10 @@ impl<'a> ModelTurn<'a> {
         let may_reason = *effort != Some(Effort::None) && self.model.connection.kind != ConnectionKind::Ollama;
         self.relay.begin_call(input.likely, may_reason.then_some(cap));
         let mut learned = self.quirks.clone();
-        let opened = provider.stream(&Call { cap: cap.try_into().unwrap_or(wanted.cap), ..call }, &mut learned).await;
-        match opened {
+        self.call_span = spans::call(&self.span, self.model, cap);
+        let (call, mut headers) = (Call { cap: cap.try_into().unwrap_or(wanted.cap), ..call }, HeaderMap::new());
+        self.call_span.pass_on(&mut headers);
+        match provider.stream(&call, &headers, &mut learned).await {
             Ok(stream) => {
                 learned.losses(*effort).into_iter().for_each(|loss| self.relay.warn(loss));
                 self.quirks = learned;
@@ -188,6 +220,7 @@ impl<'a> ModelTurn<'a> {
     async fn run_tools(&mut self, request: ToolRequest) {
         let mut results = Vec::new();
         for call in request.calls.iter().take(MOST_CALLS) {
+            let _span = Toolbox::name_of(call).map(|name| spans::tool(&self.span, name));
             results.push(self.toolbox.run(call, self.relay.output).await);
         }
         results.resize(request.calls.len(), format!("Not run: a step has at most {MOST_CALLS} calls."));

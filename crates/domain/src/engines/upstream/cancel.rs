@@ -60,9 +60,9 @@ async fn persist<Attempt: Future<Output = Result<(), NotCalled>>>(
 ) {
     let mut pauses = PAUSES.into_iter();
     while let Err(cause) = attempt().await {
-        let said = cause.to_string();
-        let Some(seconds) = pauses.next().filter(|_| Failure::from(cause).may_pass) else {
-            return tracing::info!(%counterparty, cause = ?said, "an upstream task was not cancelled");
+        let failure = Failure::from(cause);
+        let Some(seconds) = pauses.next().filter(|_| failure.may_pass) else {
+            return tracing::info!(%counterparty, cause = failure.gist(), "an upstream task was not cancelled");
         };
         tokio::time::sleep(Duration::from_secs(seconds)).await;
     }

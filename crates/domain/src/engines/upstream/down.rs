@@ -70,10 +70,11 @@ impl<'a> AnswerRelay<'a> {
     async fn failure(&mut self, state: a2a::TaskState, message: Option<Message>) -> Result<Failure, Failure> {
         let said = message.as_ref().map(|message| parts_to_text(&message.parts)).unwrap_or_default();
         let said: String = said.chars().take(LONGEST_CAUSE).collect();
-        let cause = format!("The counterparty's task ended as {}. {said}", state.name(Revision::V03));
+        let ended = format!("The counterparty's task ended as {}.", state.name(Revision::V03));
+        let failure = Failure::quoting(format!("{ended} {said}").trim_end(), ended);
         // A demand for authentication is the team's to meet, and may name the counterparty's addresses.
         let passes = self.engine.options.pass_failures && state == a2a::TaskState::Failed;
-        Ok(Failure { message: self.message(message.filter(|_| passes)).await?, ..Failure::lasting(cause.trim_end()) })
+        Ok(Failure { message: self.message(message.filter(|_| passes)).await?, ..failure })
     }
 
     async fn message(&mut self, message: Option<Message>) -> Result<Option<Box<Message>>, Failure> {
@@ -133,8 +134,9 @@ impl<'a> AnswerRelay<'a> {
             // The address has expired since.
             Err(error) if known.is_some() && !error.is_transient() => return Ok(known),
             Err(error) => {
-                let cause = format!("A file in the counterparty's answer could not be fetched: {error}.");
-                return Err(Failure { may_pass: error.is_transient(), ..Failure::lasting(cause) });
+                let cause = |error| format!("A file in the counterparty's answer could not be fetched: {error}.");
+                let failure = Failure::quoting(cause(error.to_string()), cause(error.gist()));
+                return Err(Failure { may_pass: error.is_transient(), ..failure });
             }
         };
         Ok(self.served.get(address).cloned())

@@ -21,6 +21,7 @@ use self::{cancel::Unclaimed, down::AnswerRelay};
 use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput, TurnMemory};
 use crate::{
     Error, ErrorKind, Result,
+    base::trace::{KeyValue, SpanKind},
     catalog::directory::call::{self, Fit, NotCalled, Request},
     publishing::AgentSnapshot,
 };
@@ -213,13 +214,23 @@ impl Upstream {
 
 #[async_trait]
 impl Engine for Upstream {
-    async fn answer(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
+    async fn answer(&self, mut turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
+        let span = turn.setting.span.child(SpanKind::Client, || {
+            let attributes = vec![
+                KeyValue::new("gen_ai.operation.name", "invoke_agent"),
+                KeyValue::new("gen_ai.provider.name", "a2a"),
+                KeyValue::new("gen_ai.agent.id", self.counterparty.to_string()),
+            ];
+            ("invoke_agent".into(), attributes)
+        });
+        span.pass_on(&mut turn.setting.extras.headers);
         let seconds = self.options.longest_turn_seconds;
         let left = (turn.setting.began_at + Duration::from_secs(seconds.into())).since(Timestamp::now());
         let too_long = |_| Failure::lasting(format!("The counterparty was still at work after {seconds} seconds."));
         // An adopted task gets a look even if its time ran out while no server was up.
         let left = if let Start::Adopted = turn.setting.start { left.max(Duration::from_secs(10)) } else { left };
-        tokio::time::timeout(left, self.relay(turn, output)).await.map_err(too_long)?
+        let ending = tokio::time::timeout(left, self.relay(turn, output)).await.map_err(too_long).flatten();
+        ending.inspect_err(|failure| span.fail("failed", || failure.gist().into()))
     }
 
     fn history_bytes(&self) -> usize {
@@ -239,6 +250,11 @@ impl From<NotCalled> for Failure {
             NotCalled::Ours(error) => error.kind == ErrorKind::Unavailable,
             NotCalled::Stopped(_) | NotCalled::Unfit(_) | NotCalled::OwnAddress => false,
         };
-        Self { may_pass, ..Self::lasting(cause.to_string()) }
+        let unquoted = match &cause {
+            NotCalled::Call(error) => format!("The call to the counterparty failed: {}.", error.gist()),
+            NotCalled::Unfit(_) => "The message does not fit the counterparty's card.".into(),
+            _ => cause.to_string(),
+        };
+        Self { may_pass, ..Self::quoting(cause.to_string(), unquoted) }
     }
 }

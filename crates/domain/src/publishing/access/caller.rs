@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use types::{PartnerId, UserId, tasks::ConversationKind};
+use types::{PartnerId, UserId, channels::Channel, tasks::ConversationKind};
 use uuid::Uuid;
 
 use super::{DoorRefusal, Limits, Partner, Visitor};
@@ -64,6 +64,15 @@ impl Caller {
             Who::Partner(_) => ConversationKind::Partner,
             Who::Visitor(_) => ConversationKind::Visitor,
             Who::Member { kind, .. } => *kind,
+        }
+    }
+
+    /// For metrics and traces. `cabinet` is a member's chat, and `other` the partner's page or an adopted turn.
+    pub(crate) fn channel_name(&self) -> &'static str {
+        match &self.0 {
+            Who::Partner(partner) => partner.channel.map_or("other", Channel::name),
+            Who::Visitor(_) => Channel::Website.name(),
+            Who::Member { .. } => "cabinet",
         }
     }
 

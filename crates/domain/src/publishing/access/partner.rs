@@ -36,7 +36,7 @@ pub struct Partner {
     pub(crate) known: Arc<KnownPartner>,
     pub(crate) snapshot: Arc<AgentSnapshot>,
     /// None where any will do: on the partner's page, and in an adopted turn, whose task does not name its channel.
-    channel: Option<Channel>,
+    pub(super) channel: Option<Channel>,
     secret: SecretHash,
     moment: Moment,
 }

@@ -61,6 +61,7 @@ pub(super) fn least_tokens(sender: &Sender, message: &Message) -> i64 {
 
 /// Draws on the caller's limits.
 pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Admission, TaskError> {
+    let _span = sender.span.step("admit");
     sender.app.disk.require_room(sender.claim.bytes())?;
     let limits = sender.caller.limits();
     let meter = sender.app.meters.current(sender.caller.id(), &limits, !sender.runtime.engine.is_pure()).await?;

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use types::{ReplicaId, tasks::TaskState};
 
-use super::turn::{Beginning, Turn};
+use super::{
+    observe,
+    turn::{Beginning, Turn},
+};
 use crate::{
     Error, ErrorKind, Result,
     engines::{AgentRuntime, RequestExtras},
@@ -48,7 +51,8 @@ pub(crate) async fn adopt(
     };
     let admission = caller.as_ref().map(|caller| app.meters.of(caller.id()).readmit());
     let (engine, beginning, extras) = (runtime.engine.clone(), Beginning::Adopted { from }, RequestExtras::default());
-    let turn = Turn { app: app.clone(), conversation, caller, engine, live, admission, beginning, extras };
+    let span = caller.as_ref().map(|caller| observe::message_span(caller, &extras.headers)).unwrap_or_default();
+    let turn = Turn { app: app.clone(), conversation, caller, engine, live, admission, beginning, extras, span };
     // If the write loses, another replica has adopted the task or a caller has cancelled it.
     super::start(turn, runtime.tools_for_partner()).await?;
     Ok(true)

@@ -5,11 +5,15 @@ use std::{collections::hash_map::Entry, sync::Arc, time::Duration};
 use a2a::Part;
 use types::tasks::TaskState;
 
-use super::turn::{Turn, TurnResult};
+use super::{
+    observe::{self, Ended},
+    turn::{Turn, TurnResult},
+};
 use crate::{
     Error, ErrorKind, Result,
     base::retry,
     engines::{self, Ending, Failure, Usage},
+    publishing::access::Caller,
     tasks::{
         TaskRecord,
         files::MAX_TASK_FILE_BYTES,
@@ -38,7 +42,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         let progress = turn.live.progress();
         (progress.record.clone(), progress.spent)
     };
-    let charge = conclude(&mut ended, spent, turn.live.stop_reason(), result).with_price(&mut ended, turn.task_price());
+    let charge = conclude(&turn, &mut ended, spent, result).with_price(&mut ended, turn.task_price());
     let charge = Charge { has_reservation: turn.engine.uses_tokens(), ..charge };
     let stored = match store_patiently(&turn, &ended, charge).await {
         Err(error) if error.kind != ErrorKind::Unavailable => store_as_failed(&turn, &ended, charge).await,
@@ -57,6 +61,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
         Ok(None) => progress.error = Some(Error::new(ErrorKind::Unavailable, TAKEN_OVER)),
         Err(error) => progress.error = Some(error),
     });
+    turn.span.end();
     // Another replica may have adopted a turn whose ending we could not store.
     let is_given_up =
         matches!(turn.live.progress().record.state, TaskState::Failed | TaskState::Canceled | TaskState::Rejected);
@@ -74,8 +79,11 @@ async fn hand_over(turn: Turn) {
 }
 
 /// Writes the turn's ending into `record`. A stop from outside counts for more than the engine's result.
-pub(super) fn conclude(record: &mut TaskRecord, spent: Usage, stop: Option<StopReason>, result: TurnResult) -> Charge {
-    match stop.or_else(|| excess(record, &result.ending)).map_or(result.ending, ending_after) {
+pub(super) fn conclude(turn: &Turn, record: &mut TaskRecord, spent: Usage, result: TurnResult) -> Charge {
+    let stop = turn.live.stop_reason();
+    let ending = stop.or_else(|| excess(record, &result.ending)).map_or(result.ending, ending_after);
+    observe::failure(&turn.span, &ending);
+    match ending {
         Ok(Ending { state, message }) => record.end(state, message.map(|message| *message)),
         Err(failure) => record.fail(failure),
     }
@@ -83,7 +91,8 @@ pub(super) fn conclude(record: &mut TaskRecord, spent: Usage, stop: Option<StopR
         record.cause = Some("The caller lost access during the turn.".into());
     }
     record.usage += spent;
-    observe(record, spent, result.took);
+    let channel = turn.caller.as_ref().map_or("other", Caller::channel_name);
+    observe::ending(&turn.span, turn.conversation, channel, Ended { task: record, spent, took: result.took });
     let turn_millis = Some(i64::try_from(result.took.as_millis()).unwrap_or_default());
     Charge { turn_millis, failed: record.state == TaskState::Failed, spent, ..Charge::default() }
 }
@@ -115,23 +124,8 @@ fn ending_after(stop: StopReason) -> Result<Ending, Failure> {
     })
 }
 
-fn observe(ended: &TaskRecord, spent: Usage, took: Duration) {
-    let state = match ended.state {
-        TaskState::Completed => "completed",
-        TaskState::Failed => "failed",
-        TaskState::Canceled => "canceled",
-        TaskState::Rejected => "rejected",
-        TaskState::Working | TaskState::InputRequired => "input_required",
-    };
-    metrics::histogram!("doorplate_turn_seconds", "state" => state).record(took);
-    metrics::counter!("doorplate_tokens_total").increment((spent.input_tokens + spent.output_tokens).unsigned_abs());
-    if ended.state == TaskState::Failed {
-        // The cause can quote a provider, and so a partner's words. It stays with the task.
-        tracing::warn!(task = %ended.id, conversation = %ended.conversation, "a turn failed");
-    }
-}
-
 async fn store_patiently(turn: &Turn, ended: &TaskRecord, charge: Charge) -> Result<Option<TaskRecord>> {
+    let _span = turn.span.step("store");
     let attempt = |failures| async move {
         let stored = store(turn, ended, charge).await;
         // Followers wait for one more attempt, and are then told to ask again later.

@@ -7,6 +7,7 @@ use types::{ConversationId, TaskId, tasks::TaskState};
 use super::turn::{Beginning, Turn};
 use crate::{
     Claim, Result,
+    base::trace::Span,
     engines::{Exchange, Start, Tools, TurnInput, TurnSetting},
     store::{
         rows::{task, task::Column},
@@ -18,7 +19,7 @@ use crate::{
 /// Of a thread's earlier tasks.
 const MOST_TASKS: usize = 40;
 
-pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
+pub(super) async fn gather(turn: &Turn, tools: Tools, span: Span) -> Result<TurnInput> {
     let (app, conversation) = (&turn.app, turn.conversation.id);
     let (id, thread, message, mut setting) = {
         let record = &mut turn.live.progress().record;
@@ -40,6 +41,7 @@ pub(super) async fn gather(turn: &Turn, tools: Tools) -> Result<TurnInput> {
             extras: turn.extras.clone(),
             has_artifacts: !record.artifacts.is_empty(),
             task_state: record.engine_state.clone(),
+            span,
             ..TurnSetting::default()
         };
         (record.id, record.context_id.clone(), message, setting)

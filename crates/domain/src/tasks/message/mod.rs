@@ -12,6 +12,7 @@ mod adopt;
 mod earlier_copy;
 mod finish;
 mod input;
+mod observe;
 mod run;
 mod store;
 mod turn;
@@ -44,7 +45,11 @@ pub async fn send(
     send_as(&Sender::new(app, caller.into(), claim.clone(), extras).await?, message).await
 }
 
-pub(super) async fn send_as(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {
+pub(super) async fn send_as(sender: &Sender<'_>, message: Message) -> Result<Follower, TaskError> {
+    open_or_reply(sender, message).await.inspect_err(|refusal| observe::refusal(&sender.span, refusal))
+}
+
+async fn open_or_reply(sender: &Sender<'_>, mut message: Message) -> Result<Follower, TaskError> {
     sender.app.require_accepting()?;
     admit::content(sender, &message)?;
     let least_tokens = admit::least_tokens(sender, &message);

@@ -8,11 +8,11 @@ use std::{
 use futures::FutureExt;
 
 use super::{
-    input, store,
+    input, observe, store,
     turn::{Turn, TurnResult},
 };
 use crate::{
-    base::retry,
+    base::{retry, trace::Span},
     engines::{Ending, Failure, Tools, TurnInput, TurnSetting},
     publishing::access::DoorRefusal,
     tasks::live::StopReason,
@@ -26,6 +26,7 @@ const MILESTONE_STORED_AFTER: Duration = Duration::from_millis(2);
 /// A pure engine's turn, which needs the message alone and is over at once.
 pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {
     let started = Instant::now();
+    let _span = turn.span.step("answer");
     let message = turn.live.progress().record.history[0].clone();
     let input = TurnInput { message, tools, setting: TurnSetting::default() };
     TurnResult { ending: turn.engine.answer(input, &*turn.live).await, took: started.elapsed() }
@@ -34,18 +35,20 @@ pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {
 /// Runs the engine until it has answered, or until the turn is stopped from outside.
 pub(super) async fn until_stopped(turn: &Turn, tools: Tools) -> TurnResult {
     let started = Instant::now();
+    let span = turn.span.step("answer");
     let ending = tokio::select! {
         biased;
         () = turn.live.stopped() => Ok(Ending::COMPLETED),
-        ending = answer(turn, tools) => ending,
+        ending = answer(turn, tools, span.clone()) => ending,
         () = stop_when_access_ends(turn) => Ok(Ending::COMPLETED),
         () = store_checkpoints(turn), if turn.app.db.is_shared() || turn.engine.outlives_us() => Ok(Ending::COMPLETED),
     };
+    observe::failure(&span, &ending);
     TurnResult { ending, took: started.elapsed() }
 }
 
-async fn answer(turn: &Turn, tools: Tools) -> Result<Ending, Failure> {
-    let input = Box::pin(input::gather(turn, tools)).await;
+async fn answer(turn: &Turn, tools: Tools, span: Span) -> Result<Ending, Failure> {
+    let input = Box::pin(input::gather(turn, tools, span)).await;
     let input = input.map_err(|error| Failure::passing(format!("The thread could not be read. {error}")))?;
     let answered = AssertUnwindSafe(turn.engine.answer(input, &*turn.live)).catch_unwind().await;
     answered.unwrap_or_else(|_| Err(Failure::lasting("The engine crashed. The server's log has the cause.")))

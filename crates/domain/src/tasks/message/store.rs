@@ -41,7 +41,7 @@ pub(super) async fn as_ended(mut turn: Turn, result: TurnResult) -> Result<bool>
     }
     let charge = {
         let progress = &mut *turn.live.progress();
-        finish::conclude(&mut progress.record, progress.spent, turn.live.stop_reason(), result)
+        finish::conclude(&turn, &mut progress.record, progress.spent, result)
             .with_price(&mut progress.record, turn.task_price())
     };
     let stored = write(&turn, None, charge).await;
@@ -50,6 +50,7 @@ pub(super) async fn as_ended(mut turn: Turn, result: TurnResult) -> Result<bool>
 }
 
 async fn write(turn: &Turn, running_on: Option<ReplicaId>, charge: Charge) -> Result<bool> {
+    let _span = turn.span.step("store");
     let (kind, retry_key) = match turn.beginning {
         // After a failure, sending the message again is a new attempt.
         Beginning::NewTask { retry_key, .. } => (WriteKind::Open, (!charge.failed).then_some(retry_key)),

@@ -4,8 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use types::{ReplicaId, Timestamp, tasks::ConversationKind};
 
+use super::observe;
 use crate::{
     Claim, Result,
+    base::trace::Span,
     engines::{self, AgentRuntime, Ending, Engine, Failure, RequestExtras, Tools},
     people::Member,
     publishing::{AgentSnapshot, access::Caller},
@@ -22,12 +24,23 @@ pub(crate) struct Sender<'a> {
     notes_for: Option<&'a Member>,
     pub(super) runtime: Arc<AgentRuntime>,
     pub(super) extras: RequestExtras,
+    pub(super) span: Span,
 }
 
 impl<'a> Sender<'a> {
     pub async fn new(app: &'a Tasks, caller: Caller, claim: Claim, extras: RequestExtras) -> Result<Self> {
+        let span = observe::message_span(&caller, &extras.headers);
         let runtime = AgentRuntime::of(app, caller.snapshot()).await?;
-        Ok(Self { app, conversation: ConversationKey::of(&caller), claim, caller, notes_for: None, runtime, extras })
+        Ok(Self {
+            app,
+            conversation: ConversationKey::of(&caller),
+            claim,
+            caller,
+            notes_for: None,
+            runtime,
+            extras,
+            span,
+        })
     }
 
     pub async fn member(
@@ -59,6 +72,7 @@ impl<'a> Sender<'a> {
             admission: Some(admission),
             beginning,
             extras: self.extras.clone(),
+            span: self.span.clone(),
         }
     }
 }
@@ -74,6 +88,7 @@ pub(super) struct Turn {
     pub admission: Option<Admission>,
     pub beginning: Beginning,
     pub extras: RequestExtras,
+    pub span: Span,
 }
 
 impl Turn {
