@@ -23,6 +23,11 @@ pub fn price(field: &str, typed: &str) -> Result<Option<f64>> {
     (!typed.is_empty()).then(read).transpose()
 }
 
+/// Entries that are parted by spaces, lines or commas.
+pub fn list(typed: &str) -> Vec<String> {
+    typed.split(|c: char| c.is_whitespace() || c == ',').filter(|entry| !entry.is_empty()).map(Into::into).collect()
+}
+
 /// The last second of a day such as `2027-01-31`, in UTC.
 pub fn end_of_day(field: &str, typed: &str) -> Result<Option<Timestamp>> {
     let read = || {

@@ -284,6 +284,10 @@ pub struct Binding {
     pub url: String,
     /// Whether callers see the agent's reasoning and tool steps.
     pub visibility: bool,
+    /// Whether partners may call with an OAuth token, as well as with their key. Never on a website.
+    pub oauth: bool,
+    /// Whether partners may ask for push notifications. Only on A2A.
+    pub push: bool,
     pub published_at: Timestamp,
 }
 

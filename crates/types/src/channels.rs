@@ -24,6 +24,18 @@ pub struct PartnerChannel {
     pub binding: Option<Binding>,
 }
 
+/// The switches of a binding, all off in a new one. What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(examples(json!({"oauth": true}))))]
+#[serde(deny_unknown_fields)]
+pub struct BindingOptions {
+    /// Lets partners call with an OAuth token, as well as with their key.
+    pub oauth: Option<bool>,
+    /// Lets partners ask for push notifications, at their `push_origins`. Only on A2A.
+    pub push: Option<bool>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct WebsiteChannel {

@@ -49,6 +49,10 @@ pub struct Partner {
     pub monthly_tasks: Option<i64>,
     /// The most that its tasks and their files may take on disk.
     pub storage_mib: i64,
+    /// The networks from which it may call. Empty for anywhere.
+    pub allowed_networks: Vec<String>,
+    /// The origins to which its push notifications may go.
+    pub push_origins: Vec<String>,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     /// Until when the key from before the last rotation still works; null once it does not.
@@ -133,6 +137,14 @@ pub struct NewPartner {
     /// The most that its tasks and their files may take on disk; 20,480 unless given.
     #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
     pub storage_mib: Option<i64>,
+    /// The addresses or networks from which it may call, such as `203.0.113.0/24`; anywhere unless given.
+    #[serde(default)]
+    #[cfg_attr(feature = "server", schema(max_items = 200))]
+    pub allowed_networks: Vec<String>,
+    /// The origins to which its push notifications may go, each as scheme, host and any port; none unless given.
+    #[serde(default)]
+    #[cfg_attr(feature = "server", schema(max_items = 20))]
+    pub push_origins: Vec<String>,
     /// When the key stops working; never unless given.
     pub expires_at: Option<Timestamp>,
     /// Issues an invitation that lasts seven days, in place of the key. Only the partner then sees its key.
@@ -167,6 +179,12 @@ pub struct PartnerPatch {
     pub monthly_tasks: Option<Option<i64>>,
     #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1_000_000_000_000i64))]
     pub storage_mib: Option<i64>,
+    /// Replaces the addresses or networks from which it may call. An empty list allows any.
+    #[cfg_attr(feature = "server", schema(max_items = 200))]
+    pub allowed_networks: Option<Vec<String>>,
+    /// Replaces the origins to which its push notifications may go.
+    #[cfg_attr(feature = "server", schema(max_items = 20))]
+    pub push_origins: Option<Vec<String>>,
     /// A paused partner is refused until it is resumed.
     pub paused: Option<bool>,
     /// Null removes the expiry.

@@ -3,7 +3,7 @@ use domain::{publishing::bindings, reports::channels};
 use types::{
     AgentId,
     agents::{Binding, Rights},
-    channels::{Channel, Channels, WebsiteBinding, WebsitePatch},
+    channels::{BindingOptions, Channel, Channels, WebsiteBinding, WebsitePatch},
 };
 use utoipa_axum::routes;
 
@@ -14,8 +14,10 @@ pub fn routes() -> Routes {
         .routes(routes!(read_channels))
         .routes(routes!(publish_agent, unpublish_agent))
         .routes(routes!(set_rights))
+        .routes(routes!(set_options))
         .routes(routes!(publish_on_mcp, unpublish_from_mcp))
         .routes(routes!(set_mcp_rights))
+        .routes(routes!(set_mcp_options))
         .routes(routes!(publish_on_website, unpublish_from_website))
         .routes(routes!(set_website_rights))
 }
@@ -56,6 +58,21 @@ async fn set_rights(
     Ok(Json(bindings::set_rights(&app, &member, id, Channel::A2a, rights).await?))
 }
 
+/// Switch OAuth and push notifications on A2A.
+///
+/// The card follows the switches.
+#[utoipa::path(put, path = "/agents/{id}/channels/a2a/options", responses(
+    (status = OK, body = Binding),
+    (status = CONFLICT, description = "The agent is not published."),
+))]
+async fn set_options(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<AgentId>,
+    Json(options): Json<BindingOptions>,
+) -> ApiResult<Json<Binding>> {
+    Ok(Json(bindings::set_options(&app, &member, id, Channel::A2a, options).await?))
+}
+
 /// Publish an agent on MCP.
 ///
 /// Partners call it with the keys that they have. A new binding has visibility closed, and publishing twice changes nothing.
@@ -84,6 +101,19 @@ async fn set_mcp_rights(
     Json(rights): Json<Rights>,
 ) -> ApiResult<Json<Binding>> {
     Ok(Json(bindings::set_rights(&app, &member, id, Channel::Mcp, rights).await?))
+}
+
+/// Switch OAuth on MCP.
+#[utoipa::path(put, path = "/agents/{id}/channels/mcp/options", responses(
+    (status = OK, body = Binding),
+    (status = CONFLICT, description = "The agent is not published."),
+))]
+async fn set_mcp_options(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<AgentId>,
+    Json(options): Json<BindingOptions>,
+) -> ApiResult<Json<Binding>> {
+    Ok(Json(bindings::set_options(&app, &member, id, Channel::Mcp, options).await?))
 }
 
 /// Publish an agent on a website, or change its settings there.

@@ -4,9 +4,9 @@ use domain::{publishing::bindings, reports::channels};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     AgentId, Result, TeamId,
-    agents::{DoorState, Rights},
+    agents::{Binding, DoorState, Rights},
     cabinet::TeamPage,
-    channels::{Channel, Channels, PartnerChannel},
+    channels::{BindingOptions, Channel, Channels, PartnerChannel},
 };
 
 use super::{read, tab, website};
@@ -42,7 +42,7 @@ fn for_partners(team: TeamId, id: AgentId, channel: Channel, state: PartnerChann
     let (aside, silence, on) = (state_badge(&state.door), silence(&state.door), state.binding.is_some());
     let published = state.binding.map(|binding| {
         let (partners, what) = (href(team, TeamPage::AgentPartners(id)), format!("{} address", channel.label()));
-        let on = binding.visibility;
+        let (on, options) = (binding.visibility, options(id, channel, &binding));
         view! {
             <div class="stack tight" data-key="address">
                 <Copyable what text=binding.url />
@@ -51,6 +51,7 @@ fn for_partners(team: TeamId, id: AgentId, channel: Channel, state: PartnerChann
                 </p>
             </div>
             <VisibilitySwitch id channel on />
+            {options}
         }
     });
     view! {
@@ -59,6 +60,35 @@ fn for_partners(team: TeamId, id: AgentId, channel: Channel, state: PartnerChann
             <PublishSwitch id channel on />
             {published}
         </Panel>
+    }
+    .into_any()
+}
+
+fn options(id: AgentId, channel: Channel, binding: &Binding) -> AnyView {
+    let (oauth, push) = (binding.oauth, binding.push);
+    let text = match channel {
+        Channel::Mcp => "For hosted assistants, which take no key. The partner agrees to each one on its page.",
+        _ => "For platforms that take no key. A partner trades its key for short-lived tokens, and the card says how.",
+    };
+    let push = (channel == Channel::A2a).then(|| {
+        view! {
+            <Switch
+                title="Push notifications"
+                action=SetPush::PATH
+                on=push
+                text="A partner can have a task's updates posted to it, at the push origins in its settings."
+            >
+                <Hidden name="id" value=id />
+            </Switch>
+        }
+        .into_any()
+    });
+    view! {
+        <Switch title="OAuth" action=SetOauth::PATH on=oauth text>
+            <Hidden name="id" value=id />
+            <Hidden name="channel" value=wire_name(channel) />
+        </Switch>
+        {push}
     }
     .into_any()
 }
@@ -140,4 +170,18 @@ async fn set_visibility(id: AgentId, channel: Channel, on: bool) -> ActionResult
         callers(channel),
         if on { "now see remarks" } else { "see only the answer" }
     )))
+}
+
+#[server(prefix = "", endpoint = "agents/oauth")]
+async fn set_oauth(id: AgentId, channel: Channel, on: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
+    bindings::set_options(&app, &member, id, channel, BindingOptions { oauth: Some(on), push: None }).await?;
+    Ok(PageUpdate::toast(format!("OAuth is {} on {}", if on { "open" } else { "closed" }, channel.label())))
+}
+
+#[server(prefix = "", endpoint = "agents/push")]
+async fn set_push(id: AgentId, on: bool) -> ActionResult {
+    let MemberRequest { app, member, .. } = member_request()?;
+    bindings::set_options(&app, &member, id, Channel::A2a, BindingOptions { push: Some(on), oauth: None }).await?;
+    Ok(PageUpdate::toast(if on { "Push notifications are on" } else { "Push notifications are off" }))
 }

@@ -148,9 +148,8 @@ async fn save_website(
 ) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
     let number = |field: &str, typed: String| typed::number(field, &typed).map(Some);
-    let origins = origins.split(|c: char| c.is_whitespace() || c == ',').filter(|origin| !origin.is_empty());
     let patch = WebsitePatch {
-        origins: Some(origins.map(Into::into).collect()),
+        origins: Some(typed::list(&origins)),
         color: Some(Some(color).filter(|color| !color.trim().is_empty())),
         messages_per_minute_per_address: number("messages_per_minute_per_address", messages_per_minute_per_address)?,
         daily_messages_per_address: number("daily_messages_per_address", daily_messages_per_address)?,

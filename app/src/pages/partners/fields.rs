@@ -114,6 +114,30 @@ pub fn LimitFields(messages: i64, tasks: i64, tokens: i64, monthly_tasks: Option
 }
 
 #[component]
+pub fn AddressFields(#[prop(optional)] networks: Vec<String>, #[prop(optional)] origins: Vec<String>) -> impl IntoView {
+    view! {
+        <div class="columns">
+            <TextArea
+                label="Allowed networks"
+                name="allowed_networks"
+                value=networks.join("\n")
+                rows=2
+                placeholder="Anywhere"
+                hint="One address or network on each line, such as 203.0.113.0/24. Its key, its tokens and its page work only from these."
+            />
+            <TextArea
+                label="Push origins"
+                name="push_origins"
+                value=origins.join("\n")
+                rows=2
+                placeholder="None"
+                hint="One on each line, such as https://hooks.example.com. Its push notifications may go only to these."
+            />
+        </div>
+    }
+}
+
+#[component]
 pub fn ExpiryField(#[prop(optional)] value: String) -> impl IntoView {
     view! {
         <Input

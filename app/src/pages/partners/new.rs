@@ -13,7 +13,7 @@ use types::{
 
 use super::{
     connect::hand_out,
-    fields::{AgentChoices, ExpiryField, LimitFields, ReferenceField},
+    fields::{AddressFields, AgentChoices, ExpiryField, LimitFields, ReferenceField},
     invitation,
 };
 use crate::{action::*, href::href, request::MemberRequest, screen::Screen, typed, ui::*};
@@ -42,6 +42,7 @@ pub async fn page(request: MemberRequest) -> Result<Screen> {
                         monthly_tasks=None
                         storage=DEFAULT_STORAGE_MIB
                     />
+                    <AddressFields />
                     <ExpiryField />
                     <Choice
                         name="invite"
@@ -64,6 +65,8 @@ async fn create_partner(
     monthly_tokens: String,
     monthly_tasks: String,
     storage_mib: String,
+    allowed_networks: String,
+    push_origins: String,
     expires_at: String,
     #[server(default)] invite: bool,
 ) -> ActionResult {
@@ -80,6 +83,8 @@ async fn create_partner(
         monthly_tokens: typed::optional_number("monthly_tokens", &monthly_tokens)?,
         storage_mib: typed::optional_number("storage_mib", &storage_mib)?,
         monthly_tasks: typed::optional_number("monthly_tasks", &monthly_tasks)?,
+        allowed_networks: typed::list(&allowed_networks),
+        push_origins: typed::list(&push_origins),
         expires_at: typed::end_of_day("expires_at", &expires_at)?,
         invite,
     };

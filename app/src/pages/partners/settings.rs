@@ -9,7 +9,7 @@ use types::{
 };
 
 use super::{
-    fields::{AgentChoices, ExpiryField, LimitFields, ReferenceField},
+    fields::{AddressFields, AgentChoices, ExpiryField, LimitFields, ReferenceField},
     read, tab,
 };
 use crate::{action::*, href::href, page_update::PageUpdate, request::MemberRequest, screen::Screen, typed, ui::*};
@@ -36,6 +36,7 @@ pub async fn page(request: MemberRequest, id: PartnerId) -> Result<Screen> {
                             monthly_tasks=partner.monthly_tasks
                             storage=partner.storage_mib
                         />
+                        <AddressFields networks=partner.allowed_networks origins=partner.push_origins />
                     </Form>
                 </Panel>
                 {status}
@@ -105,6 +106,8 @@ async fn update_partner(
     monthly_tokens: String,
     monthly_tasks: String,
     storage_mib: String,
+    allowed_networks: String,
+    push_origins: String,
 ) -> ActionResult {
     let changes = PartnerPatch {
         name: Some(name),
@@ -115,6 +118,8 @@ async fn update_partner(
         monthly_tokens: Some(typed::number("monthly_tokens", &monthly_tokens)?),
         storage_mib: Some(typed::number("storage_mib", &storage_mib)?),
         monthly_tasks: Some(typed::optional_number("monthly_tasks", &monthly_tasks)?),
+        allowed_networks: Some(typed::list(&allowed_networks)),
+        push_origins: Some(typed::list(&push_origins)),
         ..PartnerPatch::default()
     };
     patch(id, changes, "Partner saved").await

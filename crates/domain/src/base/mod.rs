@@ -1,5 +1,6 @@
 //! What every floor uses, with no state and no rows.
 
+pub(crate) mod addresses;
 mod client_address;
 pub(crate) mod edits;
 pub(crate) mod paging;

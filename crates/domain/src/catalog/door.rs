@@ -100,7 +100,7 @@ pub(crate) async fn expected_to_answer(
 
 pub(crate) fn binding_view(origin: &PublicUrl, row: &binding::Model) -> Binding {
     let url = origin.endpoint(row.channel, row.agent_id);
-    Binding { url, visibility: row.visibility, published_at: row.published_at }
+    Binding { url, visibility: row.visibility, oauth: row.oauth, push: row.push, published_at: row.published_at }
 }
 
 /// A condition on an agent: it is published on `channel`, or with None on any.

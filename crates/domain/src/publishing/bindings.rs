@@ -1,10 +1,10 @@
-//! An agent's publication on a channel, and the one right that opens on it.
+//! An agent's publication on a channel, its switches, and the one right that opens on it.
 
 use sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel, ModelTrait};
 use types::{
     AgentId, Timestamp,
     agents::{Binding, Rights},
-    channels::{Channel, WebsiteBinding, WebsitePatch},
+    channels::{BindingOptions, Channel, WebsiteBinding, WebsitePatch},
 };
 
 use super::website;
@@ -46,8 +46,15 @@ async fn publish_with(
 ) -> Result<binding::Model> {
     let (change, agent, found) = begin(app, member, id, channel).await?;
     let is_new = found.is_none();
-    let closed =
-        || binding::Model { agent_id: id, channel, published_at: Timestamp::now(), visibility: false, website: None };
+    let closed = || binding::Model {
+        agent_id: id,
+        channel,
+        published_at: Timestamp::now(),
+        visibility: false,
+        oauth: false,
+        push: false,
+        website: None,
+    };
     let (mut row, mut edits) = (found.unwrap_or_else(closed), Edits::default());
     if channel == Channel::Website {
         let mut settings = row.website()?.unwrap_or_default();
@@ -82,14 +89,39 @@ pub async fn set_rights(
             return Err(Error::invalid(right, format!("Only visibility can be opened to partners, never {right}.")));
         }
     }
-    let unpublished =
-        || Error::conflict(format!("This agent is not published on {}. Publish it first.", channel.label()));
-    let mut row = found.ok_or_else(unpublished)?;
+    let mut row = found.ok_or_else(|| unpublished(channel))?;
     if let Some(visibility) = rights.visibility.filter(|wanted| *wanted != row.visibility) {
         row.visibility = visibility;
         update(change, agent, &row, if visibility { "visibility opened" } else { "visibility closed" }.into()).await?;
     }
     Ok(door::binding_view(&app.settings.public_url, &row))
+}
+
+pub async fn set_options(
+    app: &Publishing,
+    member: &Member,
+    id: AgentId,
+    channel: Channel,
+    options: BindingOptions,
+) -> Result<Binding> {
+    let (change, agent, found) = begin(app, member, id, channel).await?;
+    if options.push == Some(true) && channel != Channel::A2a {
+        return Err(Error::invalid("push", "Only A2A has push notifications."));
+    }
+    if options.oauth == Some(true) && channel == Channel::Website {
+        return Err(Error::invalid("oauth", "A website's visitors do not sign in."));
+    }
+    let (mut row, mut edits) = (found.ok_or_else(|| unpublished(channel))?, Edits::default());
+    edits.set(if row.oauth { "OAuth off" } else { "OAuth on" }, &mut row.oauth, options.oauth);
+    edits.set(if row.push { "push notifications off" } else { "push notifications on" }, &mut row.push, options.push);
+    if let Some(detail) = edits.detail() {
+        update(change, agent, &row, detail).await?;
+    }
+    Ok(door::binding_view(&app.settings.public_url, &row))
+}
+
+fn unpublished(channel: Channel) -> Error {
+    Error::conflict(format!("This agent is not published on {}. Publish it first.", channel.label()))
 }
 
 async fn begin(

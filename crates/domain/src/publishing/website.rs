@@ -1,18 +1,16 @@
 //! The settings of a website's binding.
 
 use types::channels::{WebsiteBinding, WebsitePatch, WebsiteSettings};
-use url::{Host, Url};
 
 use crate::{
     Error, Result,
-    base::{PublicUrl, edits::Edits, text},
+    base::{PublicUrl, addresses, edits::Edits, text},
     catalog::door,
     store::rows::binding,
 };
 
 /// They go into one header, which a proxy's buffer must hold.
 const MOST_ORIGINS: usize = 20;
-const LONGEST_ORIGIN: usize = 120;
 /// Of all visitors of an agent together.
 pub(super) const MESSAGES_PER_MINUTE: i64 = 600;
 
@@ -54,38 +52,19 @@ pub(super) fn edit(settings: &mut WebsiteSettings, patch: WebsitePatch, edits: &
 }
 
 fn origins(typed: Vec<String>) -> Result<Vec<String>> {
-    if typed.len() > MOST_ORIGINS {
-        return Err(Error::invalid("origins", format!("Name at most {MOST_ORIGINS} sites.")));
-    }
-    let mut origins = Vec::new();
-    for typed in typed {
-        let origin = origin(typed.trim()).map_err(|why| {
-            Error::invalid("origins", format!("“{}” {why}.", &typed[..typed.floor_char_boundary(LONGEST_ORIGIN)]))
-        })?;
-        if !origins.contains(&origin) {
-            origins.push(origin);
-        }
-    }
-    Ok(origins)
+    addresses::list("origins", &typed, (MOST_ORIGINS, "sites"), origin)
 }
 
-/// As a browser spells it. It holds nothing that has a meaning in a content security policy.
+/// It holds nothing that has a meaning in a content security policy.
 fn origin(typed: &str) -> Result<String, &'static str> {
-    let url = Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("is not an address such as https://www.example.com")?;
-    let has_login = !url.username().is_empty() || url.password().is_some();
-    if url.path() != "/" || url.query().is_some() || url.fragment().is_some() || has_login {
-        return Err("names more than a site. End it after the host and any port");
+    let origin = addresses::origin(typed)?;
+    if origin.contains('[') {
+        return Err("is an IPv6 address, which browsers cannot match. Use a host name");
     }
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte));
-    let origin = url.origin().ascii_serialization();
-    match url.host() {
-        Some(Host::Domain(name)) if name.contains('*') => Err("has a wildcard. Name each site"),
-        Some(Host::Domain(name)) if !is_plain(name) => Err("has a host name that browsers cannot match"),
-        Some(Host::Ipv6(_)) => Err("is an IPv6 address, which browsers cannot match. Use a host name"),
-        _ if origin.len() > LONGEST_ORIGIN => Err("is too long"),
-        _ => Ok(origin),
+    if !origin.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.:/".contains(&byte)) {
+        return Err("has a host name that browsers cannot match");
     }
+    Ok(origin)
 }
 
 fn color(typed: &str) -> Result<String> {

@@ -48,7 +48,7 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Row("counterparty"), &["counterparties/check", "counterparties/try", "counterparties/approve"]),
     (Row("counterparty"), &["counterparties/update", "counterparties/remove"]),
     (Row("agent"), &["agents/update", "agents/engine", "agents/instructions", "agents/binding", "agents/visibility"]),
-    (Row("agent"), &["agents/upstream"]),
+    (Row("agent"), &["agents/upstream", "agents/oauth", "agents/push"]),
     (Row("agent"), &["agents/public", "agents/attach", "agents/detach", "links/revoke", "links/issue"]),
     (Row("agent"), &["notes/create", "notes/update", "notes/delete", "chat/send", "chat/stop", "agents/switch"]),
     (Row("agent"), &["agents/price"]),
@@ -130,6 +130,7 @@ impl Rows {
         let id = |kind| self.ids[kind].as_str();
         let mut fields =
             vec![("name", "New"), ("description", "New."), ("body", ""), ("instructions", ""), ("text", "Hello")];
+        fields.extend([("allowed_networks", ""), ("push_origins", "")]);
         fields.extend([
             ("on", "true"),
             ("as_partner", "false"),

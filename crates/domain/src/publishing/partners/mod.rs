@@ -23,17 +23,20 @@ pub use view::{agents_on_mcp, list, read};
 
 use crate::{
     Error, Result,
-    base::{edits::Edits, text},
+    base::{addresses, edits::Edits, text},
     people::Member,
     publishing::{Publishing, access::KEY_PREFIX},
     store::{
         change::{AuditEntry, Change},
+        json_text::JsonText,
         rows::{meter, partner},
         secrets::Issued,
     },
 };
 
 const LONGEST_REFERENCE: usize = 200;
+const MOST_NETWORKS: usize = 200;
+const MOST_PUSH_ORIGINS: usize = 20;
 const HIGHEST_LIMIT: i64 = 1_000_000_000_000;
 /// The end of the year 9999, after which RFC 3339 has no way to write a time.
 const LATEST_EXPIRY: Timestamp = Timestamp(253_402_300_799_999);
@@ -57,6 +60,8 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
         monthly_tokens: limit("monthly_tokens", new.monthly_tokens)?.unwrap_or(DEFAULT_MONTHLY_TOKENS),
         monthly_tasks: limit("monthly_tasks", new.monthly_tasks)?,
         storage_mib: limit("storage_mib", new.storage_mib)?.unwrap_or(DEFAULT_STORAGE_MIB),
+        allowed_networks: JsonText::new(&networks(&new.allowed_networks)?)?,
+        push_origins: JsonText::new(&push_origins(&new.push_origins)?)?,
         paused: false,
         expires_at: expiry(new.expires_at)?,
         created_at: Timestamp::now(),
@@ -65,6 +70,9 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
     };
     let row = row.into_active_model().insert(change.db()).await?;
     let mut details = grants::replace(&change, member, row.id, new.agents).await?;
+    for (label, stored) in [("networks", &row.allowed_networks), ("push origins", &row.push_origins)] {
+        details.extend(Some(stored.parse()?).filter(|list| !list.is_empty()).map(|list| listed(label, &list)));
+    }
     let mut invitation_url = None;
     if new.invite {
         let (url, detail) = invitations::store_new(app, &change, &row, &NewPartnerInvitation::default()).await?;
@@ -100,6 +108,14 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     edits.show("storage in MiB", &mut row.storage_mib, limit("storage_mib", patch.storage_mib)?);
     let monthly_tasks = patch.monthly_tasks.map(|wanted| limit("monthly_tasks", wanted)).transpose()?;
     edits.show_optional("monthly tasks", &mut row.monthly_tasks, monthly_tasks, i64::to_string);
+    for (label, stored, wanted) in [
+        ("networks", &mut row.allowed_networks, patch.allowed_networks.as_deref().map(networks).transpose()?),
+        ("push origins", &mut row.push_origins, patch.push_origins.as_deref().map(push_origins).transpose()?),
+    ] {
+        if let Some(wanted) = wanted {
+            edits.set(&listed(label, &wanted), stored, Some(JsonText::new(&wanted)?));
+        }
+    }
     edits.set(if row.paused { "resumed" } else { "paused" }, &mut row.paused, patch.paused);
     if let Some(wanted) = patch.expires_at.filter(|wanted| *wanted != row.expires_at) {
         row.expires_at = expiry(wanted)?;
@@ -141,6 +157,19 @@ fn reference(typed: &str) -> Result<Option<String>> {
         return Err(Error::invalid("reference", rule));
     }
     Ok(Some(reference).filter(|reference| !reference.is_empty()))
+}
+
+fn networks(typed: &[String]) -> Result<Vec<String>> {
+    addresses::list("allowed_networks", typed, (MOST_NETWORKS, "networks"), addresses::network)
+}
+
+fn push_origins(typed: &[String]) -> Result<Vec<String>> {
+    addresses::list("push_origins", typed, (MOST_PUSH_ORIGINS, "origins"), addresses::origin)
+}
+
+/// For the audit.
+fn listed(label: &str, entries: &[String]) -> String {
+    if entries.is_empty() { format!("{label} removed") } else { format!("{label}: {}", entries.join(" ")) }
 }
 
 fn limit(field: &str, wanted: Option<i64>) -> Result<Option<i64>> {

@@ -94,7 +94,7 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
     let views = rows.into_iter().map(|row| {
         let (agents, agent_names) = granted.remove(&row.id).unwrap_or_default().into_iter().unzip();
         let key = own_key(&row);
-        Partner {
+        Ok(Partner {
             id: row.id,
             has_key: row.has_key(),
             invitation_expires_at: invited_until.get(&row.id).copied(),
@@ -109,6 +109,8 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
             monthly_tokens: row.monthly_tokens,
             monthly_tasks: row.monthly_tasks,
             storage_mib: row.storage_mib,
+            allowed_networks: row.allowed_networks.parse()?,
+            push_origins: row.push_origins.parse()?,
             paused: row.paused,
             key_mark: key.mark,
             expires_at: row.expires_at,
@@ -116,9 +118,9 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
             created_at: row.created_at,
             last_used_at: app.last_used.latest(Used::Partner(row.id), row.last_used_at),
             revoked_at: row.revoked_at,
-        }
+        })
     });
-    Ok(views.collect())
+    views.collect()
 }
 
 pub(super) fn own_key(row: &partner::Model) -> OwnKey {

@@ -18,6 +18,10 @@ pub struct Model {
     pub published_at: Timestamp,
     /// Whether callers see remarks.
     pub visibility: bool,
+    /// Whether a partner's OAuth token is taken.
+    pub oauth: bool,
+    /// Whether partners may ask for push notifications.
+    pub push: bool,
     /// Set on the website's binding alone.
     pub website: Option<JsonText<WebsiteSettings>>,
 }

@@ -3,6 +3,8 @@
 use sea_orm::entity::prelude::*;
 use types::{PartnerId, TeamId, Timestamp};
 
+use crate::store::json_text::JsonText;
+
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "partners")]
 pub struct Model {
@@ -23,6 +25,10 @@ pub struct Model {
     pub monthly_tokens: i64,
     pub monthly_tasks: Option<i64>,
     pub storage_mib: i64,
+    /// In CIDR notation. Empty for anywhere.
+    pub allowed_networks: JsonText<Vec<String>>,
+    /// As [`url::Origin::ascii_serialization`] spells them.
+    pub push_origins: JsonText<Vec<String>>,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     pub created_at: Timestamp,
