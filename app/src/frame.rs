@@ -106,10 +106,11 @@ pub(crate) fn Frame(context: RequestContext, sidebar: Sidebar, logo: String, con
     }
 }
 
-const PARTNER_MENU: [(&str, PartnerPage); 4] = [
+const PARTNER_MENU: [(&str, PartnerPage); 5] = [
     ("Agents", PartnerPage::Agents),
     ("Tasks", PartnerPage::Tasks),
     ("Usage", PartnerPage::Usage),
+    ("Apps", PartnerPage::Apps),
     ("Key", PartnerPage::Key),
 ];
 

@@ -7,7 +7,7 @@ pub const GENERATION_HEADER: &str = "doorplate-generation";
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct PageUpdate {
     pub toast: Option<String>,
-    /// The address of another page to move to.
+    /// The address of another page to move to: a path here, or an absolute address elsewhere.
     pub destination: Option<String>,
     pub insert: Option<Insert>,
 }

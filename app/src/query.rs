@@ -19,6 +19,11 @@ impl Query {
         self.0.is_empty()
     }
 
+    /// As it is written after the `?`.
+    pub fn encoded(&self) -> String {
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
@@ -55,7 +60,7 @@ impl Query {
 /// Begins with `?`, so alone it is a link to the same page.
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish())
+        write!(f, "?{}", self.encoded())
     }
 }
 

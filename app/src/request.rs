@@ -70,7 +70,7 @@ impl RequestContext {
     /// None if no partner is signed in.
     pub async fn of_partner(&self) -> Result<Option<PartnerRequest>> {
         let Some(secret) = &self.partner_cookie.presented else { return Ok(None) };
-        let Some(signed_in) = partners::sessions::check(&self.app, secret).await? else { return Ok(None) };
+        let Some(signed_in) = partners::sessions::check(&self.app, self.from, secret).await? else { return Ok(None) };
         let claim = signed_in.holder.claim(&self.app)?;
         Ok(Some(PartnerRequest { app: self.app.clone(), signed_in, claim, query: self.query.clone() }))
     }

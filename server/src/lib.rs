@@ -5,6 +5,7 @@ mod api;
 mod cabinet;
 pub mod cli;
 mod mcp;
+mod oauth;
 mod own_usage;
 mod routes;
 mod server;

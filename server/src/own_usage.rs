@@ -3,13 +3,13 @@
 use axum::{
     Json, Router,
     extract::State,
-    http::{HeaderMap, HeaderValue, StatusCode, header},
+    http::{HeaderValue, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
     routing::get,
 };
 use domain::{
     App,
-    base::OWN_USAGE_PATH,
+    base::{ClientAddress, OWN_USAGE_PATH},
     publishing::access::{DoorRefusal, KeyHolder},
     reports::usage,
 };
@@ -21,9 +21,9 @@ pub fn routes() -> Router<App> {
     Router::new().route(OWN_USAGE_PATH, get(read).options(preflight))
 }
 
-async fn read(State(app): State<App>, headers: HeaderMap) -> Response {
+async fn read(State(app): State<App>, head: Parts) -> Response {
     let found = async {
-        let holder = KeyHolder::check(&app, presented_key(&headers)).await?;
+        let holder = KeyHolder::check(&app, presented_key(&head.headers), ClientAddress::of(&head)).await?;
         let _claim = holder.claim(&app)?;
         Ok(usage::own(&app, &holder).await?)
     };

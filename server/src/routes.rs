@@ -7,7 +7,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 use crate::{
     api,
     http::{Problem, members},
-    mcp, observe, own_usage,
+    mcp, oauth, observe, own_usage,
 };
 
 pub fn others(app: &App) -> Router<App> {
@@ -18,6 +18,7 @@ pub fn others(app: &App) -> Router<App> {
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .merge(mcp::routes())
+        .merge(oauth::routes())
         .merge(own_usage::routes())
         .merge(api::routes(app))
         .fallback(api::unknown_address)

@@ -35,6 +35,9 @@ pub async fn refresh_in_background() {
 
 /// This very page is only brought up to date, so that it keeps what is typed.
 pub async fn go_to(address: &str) {
+    if !address.starts_with('/') {
+        return report(location().assign(address));
+    }
     let (path, query) = address.split_once('?').unwrap_or((address, ""));
     if location().pathname().is_ok_and(|here| here == path) {
         return set_query(query).await;

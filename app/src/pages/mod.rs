@@ -47,6 +47,7 @@ pub fn show_partner_page(page: PartnerPage, context: RequestContext, request: Op
     let redirect = |to: PartnerPage| boxed(std::future::ready(Ok(PageResponse::Redirect(to.into()))));
     match (page, request) {
         (Invitation, _) => boxed(invitation::page(context)),
+        (Consent, request) => boxed(consent::page(context, request)),
         (SignIn, None) => boxed(sign_in::page()),
         (SignIn, Some(_)) => redirect(Agents),
         (_, None) => redirect(SignIn),
@@ -56,6 +57,7 @@ pub fn show_partner_page(page: PartnerPage, context: RequestContext, request: Op
         (TaskFile(id, task, file), Some(request)) => boxed(trial::file(request, id, task, file)),
         (Tasks, Some(request)) => boxed(tasks::page(request)),
         (Usage, Some(request)) => boxed(usage::page(request)),
+        (Apps, Some(request)) => boxed(apps::page(request)),
         (Key, Some(request)) => boxed(key::page(request)),
     }
 }

@@ -65,6 +65,17 @@ pub struct Endpoint {
     /// The name of the security scheme, under which clients file their credentials.
     pub key_scheme: &'static str,
     pub key_header: &'static str,
+    /// Set if it also takes this server's tokens.
+    pub oauth: Option<OauthServer>,
+}
+
+/// It gives tokens for client credentials and for an authorization code.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OauthServer {
+    pub metadata_url: String,
+    pub authorization_url: String,
+    pub token_url: String,
+    pub scope: &'static str,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -117,7 +128,7 @@ impl CardContent {
     }
 }
 
-fn describe_endpoint(card: &mut Value, Endpoint { url, key_scheme, key_header }: &Endpoint) {
+fn describe_endpoint(card: &mut Value, Endpoint { url, key_scheme, key_header, oauth }: &Endpoint) {
     card["supportedInterfaces"] = [Revision::V10, Revision::V03]
         .iter()
         .map(|revision| json!({"url": url, "protocolBinding": "JSONRPC", "protocolVersion": revision.as_str()}))
@@ -131,7 +142,30 @@ fn describe_endpoint(card: &mut Value, Endpoint { url, key_scheme, key_header }:
         "apiKeySecurityScheme": {"location": "header", "name": key_header},
     }});
     // 1.0's `securityRequirements` is left out, because the Go SDK rejects a card that has it in its correct form.
-    card["security"] = json!([{*key_scheme: []}]);
+    let mut security = vec![json!({*key_scheme: []})];
+    for (name, scheme) in oauth.iter().flat_map(oauth_schemes) {
+        card["securitySchemes"][name] = scheme;
+        // With a scope here, the 1.0 SDKs would disagree on what a signature covers.
+        security.push(json!({name: []}));
+    }
+    card["security"] = security.into();
+}
+
+/// Two schemes, because in 1.0 each has one flow. Clients file their credentials under the names.
+fn oauth_schemes(server: &OauthServer) -> [(&'static str, Value); 2] {
+    let OauthServer { metadata_url, authorization_url, token_url, scope } = server;
+    let scopes = json!({*scope: "Call the agent."});
+    let scheme = |flows: Value| {
+        let members = json!({"flows": flows, "oauth2MetadataUrl": metadata_url});
+        json!({"type": "oauth2", "flows": flows, "oauth2MetadataUrl": metadata_url, "oauth2SecurityScheme": members})
+    };
+    let code = json!({
+        "authorizationUrl": authorization_url, "tokenUrl": token_url, "refreshUrl": token_url, "scopes": scopes,
+    });
+    [
+        ("oauthClient", scheme(json!({"clientCredentials": {"tokenUrl": token_url, "scopes": scopes}}))),
+        ("oauthConsent", scheme(json!({"authorizationCode": code}))),
+    ]
 }
 
 /// Sixteen hex digits of the SHA-256 of the canonical card without `version` and `signatures`.

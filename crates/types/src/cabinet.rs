@@ -126,6 +126,8 @@ pages! {
         TaskFile(agent: AgentId, task: TaskId, file: FileId) = "/agents/{agent}/tasks/{task}/files/{file}",
         Tasks = "/tasks",
         Usage = "/usage",
+        Apps = "/apps",
+        Consent = "/consent",
         Key = "/key",
     }
 }

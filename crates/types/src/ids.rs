@@ -46,6 +46,7 @@ ids! {
     AgentId,
     AuditId,
     ConnectionId,
+    ConsentId,
     ConversationId,
     CounterpartyId,
     FileId,

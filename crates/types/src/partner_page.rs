@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{AgentId, TaskId, Timestamp, cards::CardPreview, tasks::TaskState};
+use crate::{AgentId, ConsentId, TaskId, Timestamp, cards::CardPreview, tasks::TaskState};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OwnKey {
@@ -23,6 +23,21 @@ pub struct OwnAgent {
     /// Its address on each channel that is open.
     pub a2a_url: Option<String>,
     pub mcp_url: Option<String>,
+}
+
+/// An app that the partner has let call in its name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnConsent {
+    pub id: ConsentId,
+    /// The app's own claim.
+    pub app_name: String,
+    /// The host or the program that was given the access.
+    pub destination: String,
+    /// What it may call.
+    pub reach: String,
+    pub created_at: Timestamp,
+    /// When it last got a token.
+    pub renewed_at: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -13,7 +13,7 @@ use app::{
 use axum::{
     Router,
     extract::{Request, State},
-    http::{StatusCode, header, request::Parts},
+    http::{HeaderValue, StatusCode, header, request::Parts},
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
@@ -52,7 +52,12 @@ async fn show_to_partner(State(app): State<App>, request: Request) -> Result<Res
     let context = RequestContext { wrong_host: None, ..request_context(app, &request)? };
     let show = |page: Result<PageResponse>| {
         let refusal = |error| (status_of(&error), Screen::error_leading_to(PartnerPage::Agents.into(), error));
-        render(page.map_err(refusal), &context, None)
+        let mut response = render(page.map_err(refusal), &context, None);
+        if Address::parse(request.uri.path()) == Some(Address::Partner(PartnerPage::Consent)) {
+            // A platform opens this page in a popup, and its own last page there must still reach the opener.
+            response.headers_mut().insert("cross-origin-opener-policy", HeaderValue::from_static("unsafe-none"));
+        }
+        response
     };
     let Some(Address::Partner(page)) = Address::parse(request.uri.path()) else {
         return Ok(show(Err(Error::not_found("page"))));

@@ -23,14 +23,14 @@ use axum::{
     response::{IntoResponse, Response},
     routing::post,
 };
-use domain::{App, base::MCP_PATH, publishing::access::Partner, tasks::PartnerMeter};
+use domain::{App, base::MCP_PATH, tasks::PartnerMeter};
 use handler::AgentServer;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
 use serving::{
     Presence,
-    door::{ErrorReply, KEEP_ALIVE, add_rate_limits, claim_head, passed_headers, presented_key},
+    door::{ErrorReply, KEEP_ALIVE, add_rate_limits, check_partner, claim_head, name_oauth, passed_headers},
 };
 use types::channels::Channel;
 
@@ -49,10 +49,13 @@ pub fn routes() -> Router<App> {
 async fn call(State(app): State<App>, request: Request) -> Response {
     let mut meter = None;
     let answered = answer(app, request, &mut meter).await;
-    let mut response =
-        answered.unwrap_or_else(|refusal| refusal.or_status(StatusCode::BAD_REQUEST).reply(&ReplyTo::default()));
+    let mut response = answered.unwrap_or_else(refused);
     meter.iter().for_each(|meter| add_rate_limits(&mut response, meter));
     response
+}
+
+fn refused(refusal: ErrorReply) -> Response {
+    refusal.or_status(StatusCode::BAD_REQUEST).reply(&ReplyTo::default())
 }
 
 /// Fills in `meter` as soon as the partner is known, so that a refusal has its limits too.
@@ -61,8 +64,11 @@ async fn answer(app: App, request: Request, meter: &mut Option<PartnerMeter>) ->
     let agent = head.uri.path().strip_prefix(MCP_PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let connection = head.extensions.remove::<Presence>().map(Presence::keyed);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
-    let check = || Partner::check(&app, Channel::Mcp, presented_key(&head.headers), agent);
-    let partner = check().await?;
+    let check = || check_partner(&app, Channel::Mcp, &head, agent);
+    let partner = match check().await {
+        Ok(partner) => partner,
+        Err(refusal) => return Ok(name_oauth(&app, Channel::Mcp, &head, refused(refusal.into())).await),
+    };
     *meter = Some(PartnerMeter::of(&app, &partner));
     let claim = partner.claim(&app)?;
     claim_head(&claim, &head)?;

@@ -176,7 +176,7 @@ async fn set_visibility(id: AgentId, channel: Channel, on: bool) -> ActionResult
 async fn set_oauth(id: AgentId, channel: Channel, on: bool) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
     bindings::set_options(&app, &member, id, channel, BindingOptions { oauth: Some(on), push: None }).await?;
-    Ok(PageUpdate::toast(format!("OAuth is {} on {}", if on { "open" } else { "closed" }, channel.label())))
+    Ok(PageUpdate::toast(format!("OAuth is {} for {}", if on { "on" } else { "off" }, channel.label())))
 }
 
 #[server(prefix = "", endpoint = "agents/push")]

@@ -8,28 +8,37 @@ pub async fn page() -> Result<Screen> {
     Ok(Screen::new("Partner sign-in", || {
         view! {
             <Heading title="Partner sign-in" lead="See your agents, limits and usage." />
-            <div class="panel">
-                <Form action=SignInPartner::PATH submit="Sign in">
-                    <Input
-                        label="Key"
-                        name="key"
-                        kind="password"
-                        autocomplete="current-password"
-                        hint="It begins with “emk”. After a rotation, use the latest."
-                        autofocus=true
-                    />
-                </Form>
-            </div>
+            {form(false)}
             <p class="hint">"Lost your key? Ask the agent's team for a new invitation."</p>
         }
     }))
 }
 
+/// With `stay`, the page that has the form is shown again afterwards.
+pub(super) fn form(stay: bool) -> AnyView {
+    view! {
+        <div class="panel">
+            <Form action=SignInPartner::PATH submit="Sign in">
+                <Hidden name="stay" value=stay />
+                <Input
+                    label="Key"
+                    name="key"
+                    kind="password"
+                    autocomplete="current-password"
+                    hint="It begins with “emk”. After a rotation, use the latest."
+                    autofocus=true
+                />
+            </Form>
+        </div>
+    }
+    .into_any()
+}
+
 #[server(prefix = "", endpoint = "partner/sign-in")]
-async fn sign_in_partner(key: String) -> ActionResult {
+async fn sign_in_partner(key: String, #[server(default)] stay: bool) -> ActionResult {
     let RequestContext { app, partner_cookie, from, .. } = request_context();
     partner_cookie.set(sessions::sign_in(&app, from, &key).await?);
-    Ok(PageUpdate::default().go_to(PartnerPage::Agents))
+    Ok(if stay { PageUpdate::default() } else { PageUpdate::default().go_to(PartnerPage::Agents) })
 }
 
 #[server(prefix = "", endpoint = "partner/sign-out")]

@@ -53,7 +53,12 @@ pub fn own_card(endpoint: Option<&str>) -> CardContent {
         name: "Depot".into(),
         description,
         abilities: Abilities::in_text(vec![stock]),
-        endpoint: endpoint.map(|url| Endpoint { url: url.into(), key_scheme: "embedKey", key_header: "X-Embed-Key" }),
+        endpoint: endpoint.map(|url| Endpoint {
+            url: url.into(),
+            key_scheme: "embedKey",
+            key_header: "X-Embed-Key",
+            oauth: None,
+        }),
     }
 }
 

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use url::{Host, Url};
 
+use super::ClientAddress;
 use crate::{Error, Result};
 
 const LONGEST_ORIGIN: usize = 120;
@@ -56,4 +57,18 @@ pub(crate) fn network(typed: &str) -> Result<String, &'static str> {
         return Err("is an IPv4 network in IPv6 notation. Write it like 203.0.113.0/24");
     }
     Ok(network.trunc().to_string())
+}
+
+/// Where a caller may be. An empty list allows anywhere.
+pub(crate) struct Networks(Vec<IpNet>);
+
+impl Networks {
+    /// From entries that [`network`] has spelled.
+    pub fn of(stored: &[String]) -> Result<Self> {
+        stored.iter().map(|network| network.parse().map_err(Error::internal)).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn allow(&self, client: ClientAddress) -> bool {
+        self.0.is_empty() || self.0.iter().any(|network| network.contains(&client.0))
+    }
 }

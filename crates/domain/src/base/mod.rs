@@ -3,6 +3,7 @@
 pub(crate) mod addresses;
 mod client_address;
 pub(crate) mod edits;
+pub mod oauth;
 pub(crate) mod paging;
 pub(crate) mod rate;
 pub(crate) mod retry;

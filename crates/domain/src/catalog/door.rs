@@ -75,6 +75,10 @@ impl Doors {
         self.bindings.iter().find(|binding| binding.channel == channel)
     }
 
+    pub fn takes_tokens(&self, channel: Channel) -> bool {
+        self.binding(channel).is_some_and(|binding| binding.oauth)
+    }
+
     pub fn shows_remarks(&self, channel: Channel) -> bool {
         self.binding(channel).is_some_and(|binding| binding.visibility)
     }

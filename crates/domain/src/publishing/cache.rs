@@ -1,18 +1,22 @@
 //! What the link and the door need, cached until a change touches it.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect};
-use types::{AgentId, TeamId, channels::Channel};
+use types::{AgentId, ConsentId, TeamId, channels::Channel};
 
 use super::{AgentSnapshot, Publishing, public_agents::PublicAgents, signing::Keyring};
 use crate::{
     Error, Result,
+    base::addresses::Networks,
     people::Member,
     store::{
         cache::{CacheMap, Cacheable, ConsistentRead},
         generations::{Generations, StaleAfter},
-        rows::{agent, binding, grant, link, partner},
+        rows::{agent, binding, consent, grant, link, partner},
     },
 };
 
@@ -24,6 +28,7 @@ pub(super) struct Caches {
     agents: CacheMap<AgentId, AgentSnapshot>,
     public_agents: CacheMap<(), PublicAgents>,
     website_agents: CacheMap<(), WebsiteAgents>,
+    oauth_bindings: CacheMap<(), OauthBindings>,
     keyring: CacheMap<(), Keyring>,
     /// Loaded at the first made-up key or link, so that a flood of them costs no queries.
     public_halves: CacheMap<(), PublicHalves>,
@@ -89,6 +94,14 @@ pub(crate) async fn agent(app: &Publishing, id: AgentId) -> Result<Option<Arc<Ag
 pub(crate) async fn own_agent(app: &Publishing, member: &Member, id: AgentId) -> Result<Arc<AgentSnapshot>> {
     let found = agent(app, id).await?;
     found.filter(|snapshot| snapshot.agent.team_id == member.team()).ok_or_else(|| Error::not_found("agent"))
+}
+
+pub(super) async fn oauth_bindings(app: &Publishing) -> Result<Arc<OauthBindings>> {
+    if let Some(known) = app.caches.oauth_bindings.get(Cached::current(app).await?.generations, &()) {
+        return Ok(known);
+    }
+    let loader = CacheLoader::begin(app).await?;
+    loader.only(&app.caches.oauth_bindings, OauthBindings::load(&loader.read.db)).await
 }
 
 /// Loads what the caches lack, all from one state of the database.
@@ -170,6 +183,20 @@ impl WebsiteAgents {
     }
 }
 
+/// The agents whose binding has OAuth on, by channel. A channel that has none is left out.
+pub(super) struct OauthBindings(pub HashMap<Channel, HashSet<AgentId>>);
+
+impl OauthBindings {
+    async fn load(db: &impl ConnectionTrait) -> Result<Self> {
+        let bindings = binding::Entity::find().filter(binding::Column::Oauth.eq(true));
+        let mut agents = HashMap::<_, HashSet<_>>::new();
+        for row in bindings.all(db).await? {
+            agents.entry(row.channel).or_default().insert(row.agent_id);
+        }
+        Ok(Self(agents))
+    }
+}
+
 pub(super) struct KnownLink {
     pub row: link::Model,
     team: TeamId,
@@ -188,6 +215,9 @@ impl KnownLink {
 pub(crate) struct KnownPartner {
     pub row: partner::Model,
     pub agents: HashSet<AgentId>,
+    /// Those that have not been ended, so that a token is checked without a read.
+    pub consents: HashSet<ConsentId>,
+    pub networks: Networks,
 }
 
 impl KnownPartner {
@@ -195,7 +225,14 @@ impl KnownPartner {
         let found = partner::Entity::find().filter(partner::Column::PublicHalf.eq(public_half)).one(db).await?;
         let Some(row) = found else { return Ok(None) };
         let grants = grant::Entity::find().filter(grant::Column::PartnerId.eq(row.id)).all(db).await?;
-        Ok(Some(Self { row, agents: grants.iter().map(|grant| grant.agent_id).collect() }))
+        let consents = consent::Entity::find().filter(consent::Column::PartnerId.eq(row.id));
+        let consents: Vec<ConsentId> = consents.select_only().column(consent::Column::Id).into_tuple().all(db).await?;
+        Ok(Some(Self {
+            agents: grants.iter().map(|grant| grant.agent_id).collect(),
+            consents: consents.into_iter().collect(),
+            networks: Networks::of(&row.allowed_networks.parse()?)?,
+            row,
+        }))
     }
 }
 
@@ -230,6 +267,12 @@ impl Cacheable for PublicAgents {
 }
 
 impl Cacheable for WebsiteAgents {
+    fn stale_after(&self) -> StaleAfter {
+        StaleAfter::Any
+    }
+}
+
+impl Cacheable for OauthBindings {
     fn stale_after(&self) -> StaleAfter {
         StaleAfter::Any
     }

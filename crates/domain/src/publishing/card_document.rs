@@ -1,6 +1,6 @@
 //! The card: a pure function of an agent's rows.
 
-use a2a::card::{Abilities, CardContent, Endpoint, SkillEntry};
+use a2a::card::{Abilities, CardContent, Endpoint, OauthServer, SkillEntry};
 use a2a_client::card::Card;
 use sea_orm::ConnectionTrait;
 use serde_json::Value;
@@ -8,7 +8,7 @@ use types::{agents::DoorState, channels::Channel};
 
 use crate::{
     Error, Result,
-    base::PublicUrl,
+    base::{PublicUrl, oauth},
     catalog::{directory::fronting, door::Doors, skills::SkillHead},
     store::rows::agent,
 };
@@ -47,9 +47,19 @@ pub(super) fn build(origin: &PublicUrl, agent: &agent::Model, doors: &Doors, abi
             url: origin.door(agent.id),
             key_scheme: KEY_SCHEME,
             key_header: KEY_HEADER,
+            oauth: doors.takes_tokens(Channel::A2a).then(|| oauth_server(origin)),
         }),
     };
     content.document()
+}
+
+fn oauth_server(origin: &PublicUrl) -> OauthServer {
+    OauthServer {
+        metadata_url: format!("{origin}{}", oauth::SERVER_METADATA_PATH),
+        authorization_url: format!("{origin}{}", oauth::AUTHORIZE_PATH),
+        token_url: format!("{origin}{}", oauth::TOKEN_PATH),
+        scope: oauth::SCOPE,
+    }
 }
 
 pub(super) fn version_of(document: &Value) -> &str {

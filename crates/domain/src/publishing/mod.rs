@@ -8,6 +8,7 @@ mod card_document;
 pub mod card_history;
 pub mod cards;
 pub mod links;
+pub mod oauth;
 pub mod partners;
 mod public_agents;
 pub mod readers;
@@ -42,6 +43,7 @@ impl Publishing {
         self.jobs.every("store card fetches", Duration::from_secs(1), self, readers::flush);
         self.jobs.once_every("forget readers", Duration::from_secs(3600), self, readers::forget_old);
         self.jobs.once_every("sweep partners' sign-ins", Duration::from_secs(3600), self, partners::sessions::sweep);
+        self.jobs.once_every("sweep consents", Duration::from_secs(3600), self, oauth::consents::sweep);
     }
 }
 

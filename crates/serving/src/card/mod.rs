@@ -4,8 +4,6 @@ mod link;
 mod reply;
 mod well_known;
 
-use std::net::Ipv4Addr;
-
 use axum::{
     Router,
     http::{HeaderValue, header, request::Parts},
@@ -36,7 +34,7 @@ pub fn routes() -> Router<App> {
 fn card_request(request: &Parts) -> CardRequest<'_> {
     let bytes = |name| request.headers.get(name).map(HeaderValue::as_bytes);
     CardRequest {
-        address: request.extensions.get().copied().unwrap_or(ClientAddress(Ipv4Addr::UNSPECIFIED.into())),
+        address: ClientAddress::of(request),
         user_agent: bytes(header::USER_AGENT).unwrap_or_default(),
         if_none_match: bytes(header::IF_NONE_MATCH),
     }

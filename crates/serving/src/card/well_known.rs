@@ -8,7 +8,7 @@ use axum::{
 use domain::{
     App, Result,
     publishing::{
-        access::{DoorRefusal, Partner, PublicAddress, PublicReader},
+        access::{DoorRefusal, PublicAddress, PublicReader},
         cards,
     },
 };
@@ -41,7 +41,7 @@ async fn read(app: &App, request: &Parts, agent: AgentId) -> Result<Response> {
     let key = door::presented_key(&request.headers);
     let mut refusal: fn() -> Response = reply::needs_key;
     if key.is_some() {
-        match Partner::check(app, Channel::A2a, key, Some(agent)).await {
+        match door::check_partner(app, Channel::A2a, request, Some(agent)).await {
             Ok(partner) => {
                 let card = cards::read_by_partner(app, &partner, &card_request(request));
                 return Ok(reply::card(card, &request.headers, reply::PRIVATE));

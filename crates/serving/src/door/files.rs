@@ -8,12 +8,12 @@ use axum::{
 };
 use domain::{
     App,
-    publishing::access::{DoorRefusal, Partner},
+    publishing::access::{DoorRefusal, is_access_token},
     tasks,
 };
 use types::channels::Channel;
 
-use super::{claim_head, presented_key, reply::ErrorReply};
+use super::{check_partner, claim_head, presented_key, reply::ErrorReply};
 use crate::{connections::Presence, http::download_file};
 
 pub async fn download(
@@ -23,9 +23,12 @@ pub async fn download(
 ) -> Response {
     let found = async {
         let presence = head.extensions.remove::<Presence>();
-        let check = |channel| Partner::check(&app, channel, presented_key(&head.headers), agent.parse().ok());
+        let check = |channel| check_partner(&app, channel, &head, agent.parse().ok());
         let partner = match check(Channel::A2a).await {
-            // A result on MCP can link here too.
+            // A result on MCP can link here too, and its client's token may be for MCP alone.
+            Err(DoorRefusal::Key) if presented_key(&head.headers).is_some_and(is_access_token) => {
+                check(Channel::Mcp).await?
+            }
             Err(DoorRefusal::Agent) => check(Channel::Mcp).await?,
             checked => checked?,
         };

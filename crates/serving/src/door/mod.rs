@@ -3,6 +3,7 @@
 mod access;
 mod adk;
 mod blocking;
+mod credentials;
 mod files;
 mod frames;
 mod rate_limits;
@@ -28,10 +29,10 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
+pub use credentials::{check_partner, name_oauth, presented_key};
 use domain::{
     App, Claim,
     base::trace,
-    publishing::access::Partner,
     tasks,
     tasks::{PartnerMeter, RequestExtras},
 };
@@ -42,7 +43,7 @@ use written::Written;
 
 use crate::{
     connections::Presence,
-    http::{BodyError, bearer_token, read_body},
+    http::{BodyError, read_body},
 };
 
 pub const PATH: &str = "/a2a/v1/agents/";
@@ -65,12 +66,6 @@ pub fn routes() -> Router<App> {
     )
 }
 
-/// The partner key in `X-Embed-Key`, or else as a Bearer token.
-pub fn presented_key(headers: &HeaderMap) -> Option<&str> {
-    let key = headers.get("x-embed-key").and_then(|key| key.to_str().ok()).map(str::trim);
-    key.filter(|key| !key.is_empty()).or_else(|| bearer_token(headers))
-}
-
 async fn call(State(app): State<App>, request: Request) -> Response {
     let mut meter = None;
     let mut response = respond(app, request, &mut meter).await;
@@ -88,7 +83,7 @@ async fn respond(app: App, request: Request, meter: &mut Option<PartnerMeter>) -
     let agent = head.uri.path().strip_prefix(PATH).and_then(|id| id.trim_end_matches('/').parse().ok());
     let version = asked_version(&head);
     // The key is judged before the body is read, so that a stranger cannot make the server hold one.
-    let check = || Partner::check(&app, Channel::A2a, presented_key(&head.headers), agent);
+    let check = || check_partner(&app, Channel::A2a, &head, agent);
     let admitted = async {
         let partner = check().await?;
         let claim = partner.claim(&app)?;
@@ -101,7 +96,7 @@ async fn respond(app: App, request: Request, meter: &mut Option<PartnerMeter>) -
             drop(connection);
             let body = read_body(body, MAX_REFUSED_BODY, None).await.unwrap_or_default();
             let to = wire::Request::parse(&body, None).map_or_else(|bad| bad.reply, |request| request.reply);
-            return refusal.reply(&to);
+            return name_oauth(&app, Channel::A2a, &head, refusal.reply(&to)).await;
         }
     };
     *meter = Some(PartnerMeter::of(&app, &partner));

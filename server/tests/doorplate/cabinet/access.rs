@@ -44,6 +44,7 @@ const PAGES: &[(Guard, &[&str])] = &[
 const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Anyone, &["auth/setup", "auth/sign-in", "auth/join", "auth/sign-out", "auth/join-signed-in"]),
     (Anyone, &["partner/sign-in", "partner/accept"]),
+    (Partner, &["partner/consent", "partner/disconnect", "partner/register"]),
     (Partner, &["partner/ask", "partner/stop", "partner/rotate", "partner/sign-out"]),
     (Row("counterparty"), &["counterparties/check", "counterparties/try", "counterparties/approve"]),
     (Row("counterparty"), &["counterparties/update", "counterparties/remove"]),
@@ -131,6 +132,7 @@ impl Rows {
         let mut fields =
             vec![("name", "New"), ("description", "New."), ("body", ""), ("instructions", ""), ("text", "Hello")];
         fields.extend([("allowed_networks", ""), ("push_origins", "")]);
+        fields.extend([("request", "client_id=made-up"), ("client_name", "New"), ("redirect_uris", "")]);
         fields.extend([
             ("on", "true"),
             ("as_partner", "false"),

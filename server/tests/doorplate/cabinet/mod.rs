@@ -2,6 +2,8 @@
 
 mod access;
 mod guards;
+mod networks;
+mod oauth;
 mod partner_invitations;
 mod partner_page;
 mod stale_forms;

@@ -9,7 +9,7 @@ use crate::{
     harness::{Reply, Script, eventually, message},
 };
 
-const OPEN_TO_ALL: [&str; 2] = ["/partner/sign-in", "/partner/invitation"];
+const OPEN_TO_ALL: [&str; 3] = ["/partner/sign-in", "/partner/consent", "/partner/invitation"];
 
 async fn signed_in() -> (Depot, Browser) {
     let depot = Depot::open().await;

@@ -4,10 +4,12 @@ use types::{AgentId, Timestamp};
 
 use super::{
     DoorRefusal, Partner,
-    partner::{find, is_key_of, judge_key, parse_key},
+    partner::{find, judge_key, unreadable},
+    proof::{Proof, TokenBounds},
 };
 use crate::{
     Error, Result,
+    base::ClientAddress,
     publishing::{Publishing, cache::KnownPartner},
     store::{in_flight::Claim, last_used::Used, secrets::SecretHash},
 };
@@ -16,13 +18,14 @@ use crate::{
 #[derive(Clone)]
 pub struct KeyHolder {
     pub(crate) known: Arc<KnownPartner>,
-    secret: SecretHash,
+    proof: Proof,
 }
 
 impl KeyHolder {
-    pub async fn check(app: &Publishing, key: Option<&str>) -> Result<Self, DoorRefusal> {
-        let credential = parse_key(key)?;
-        let holder = Self::check_halves(app, credential.public_half, credential.secret_hash).await?;
+    /// A token will not do: it could otherwise sign in, and rotate the key.
+    pub async fn check(app: &Publishing, key: Option<&str>, from: ClientAddress) -> Result<Self, DoorRefusal> {
+        let (public_half, proof) = Proof::of_key(key, from).map_err(unreadable)?;
+        let holder = Self::check_halves(app, public_half, proof.secret, from).await?;
         app.last_used.note(Used::Partner(holder.known.row.id), Timestamp::now());
         Ok(holder)
     }
@@ -31,13 +34,19 @@ impl KeyHolder {
         app: &Publishing,
         public_half: &str,
         secret: SecretHash,
+        from: ClientAddress,
     ) -> Result<Self, DoorRefusal> {
         let found = find(app, None, public_half, AgentId::NIL).await?;
-        Ok(Self { known: judge_key(found.known, |row| is_key_of(row, secret))?, secret })
+        let proof = Proof { secret, from, token: None };
+        Ok(Self { known: judge_key(found.known, Some(&proof))?, proof })
+    }
+
+    pub(crate) fn new_token(&self, app: &Publishing, bounds: TokenBounds) -> Result<String> {
+        self.proof.new_token(&app.vault, &self.known, bounds)
     }
 
     pub(crate) fn has_latest_key(&self) -> bool {
-        self.secret.matches(&self.known.row.secret_hash)
+        self.proof.secret.matches(&self.known.row.secret_hash)
     }
 
     /// As [`Partner::claim`], from the same share.
@@ -47,7 +56,7 @@ impl KeyHolder {
 
     /// The partner at one of its agents, on whichever channel is open. Any other agent is not found.
     pub async fn at(&self, app: &Publishing, agent: AgentId) -> Result<Partner> {
-        match find(app, None, &self.known.row.public_half, agent).await?.admit(self.secret) {
+        match find(app, None, &self.known.row.public_half, agent).await?.admit(Some(self.proof)) {
             Ok(partner) => Ok(partner),
             Err(DoorRefusal::Failed(error)) => Err(error),
             Err(_) => Err(Error::not_found("agent")),

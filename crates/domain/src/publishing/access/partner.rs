@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use sea_orm::EntityTrait;
 use types::{
@@ -7,43 +7,40 @@ use types::{
     channels::Channel,
 };
 
-use super::{LimitPeriod, Limits};
+use super::{
+    LimitPeriod, Limits,
+    proof::{Audience, Proof, is_access_token},
+};
 use crate::{
     Error, Result,
-    base::retry,
+    base::{ClientAddress, retry},
     publishing::{
         AgentSnapshot, Publishing,
         cache::{CacheLoader, Cached, KnownPartner},
     },
-    store::{
-        generations::Moment,
-        in_flight::Claim,
-        last_used::Used,
-        rows::partner,
-        secrets::{Credential, SecretHash},
-    },
+    store::{generations::Moment, in_flight::Claim, last_used::Used, rows::partner},
 };
 
-pub(crate) const KEY_PREFIX: &str = "emk";
 /// Each of its tasks at once adds two: its turn, and a stream that has joined it.
 const OPEN_BESIDES_TASKS: usize = 1_000;
 /// Those that take a key.
 const CHANNELS: [Channel; 2] = [Channel::A2a, Channel::Mcp];
 
-/// Someone who presented a good key for an agent that is named on it.
+/// Someone who presented a good key, or a token of it, for an agent that is named on it.
 #[derive(Clone)]
 pub struct Partner {
     pub(crate) known: Arc<KnownPartner>,
     pub(crate) snapshot: Arc<AgentSnapshot>,
     /// None where any will do: on the partner's page, and in an adopted turn, whose task does not name its channel.
     pub(super) channel: Option<Channel>,
-    secret: SecretHash,
+    /// None for a turn, which outlasts the key or token that began it.
+    proof: Option<Proof>,
     moment: Moment,
 }
 
 #[derive(Clone, Debug)]
 pub enum DoorRefusal {
-    /// The key is missing, wrong, revoked, paused or expired.
+    /// The key is missing, wrong, revoked, paused, expired or out of its networks, or the token is not good here.
     Key,
     /// The agent is unknown, not granted or not answering.
     Agent,
@@ -69,12 +66,17 @@ impl Partner {
     pub async fn check(
         app: &Publishing,
         channel: Channel,
-        key: Option<&str>,
+        presented: Option<&str>,
+        from: ClientAddress,
         agent: Option<AgentId>,
     ) -> Result<Self, DoorRefusal> {
-        let credential = parse_key(key)?;
-        let found = find(app, Some(channel), credential.public_half, agent.unwrap_or(AgentId::NIL)).await?;
-        let partner = found.admit(credential.secret_hash)?;
+        let read = match presented.filter(|presented| is_access_token(presented)) {
+            Some(token) => Proof::of_token(&app.vault, token, from).map(|(half, proof)| (Cow::Owned(half), proof)),
+            None => Proof::of_key(presented, from).map(|(half, proof)| (Cow::Borrowed(half), proof)),
+        };
+        let (public_half, proof) = read.map_err(unreadable)?;
+        let found = find(app, Some(channel), &public_half, agent.unwrap_or(AgentId::NIL)).await?;
+        let partner = found.admit(Some(proof))?;
         app.last_used.note(Used::Partner(partner.id()), Timestamp::now());
         Ok(partner)
     }
@@ -83,7 +85,7 @@ impl Partner {
     pub(crate) async fn of_running_task(app: &Publishing, id: PartnerId, agent: AgentId) -> Result<Self, DoorRefusal> {
         let row =
             partner::Entity::find_by_id(id).one(&app.db.read).await.map_err(Error::from)?.ok_or(DoorRefusal::Key)?;
-        find(app, None, &row.public_half, agent).await?.admit_if(SecretHash::of(""), |_| true)
+        find(app, None, &row.public_half, agent).await?.admit(None)
     }
 
     pub fn id(&self) -> PartnerId {
@@ -117,14 +119,14 @@ impl Partner {
     }
 
     /// Waits until the team's settings change or a deadline of the key passes, and then checks everything again.
-    /// It can be dropped at any point.
+    /// It can be dropped at any point. A token's own expiry is left out, so that it cuts no answer short.
     pub async fn recheck(&self, app: &Publishing) -> Result<Self, DoorRefusal> {
-        self.reload(app).await?.admit(self.secret)
+        self.reload(app).await?.admit(self.proof)
     }
 
     /// As [`Partner::recheck`], for a turn, which goes on when the key that began it is rotated.
     pub(crate) async fn recheck_with_any_secret(&self, app: &Publishing) -> Result<Self, DoorRefusal> {
-        self.reload(app).await?.admit_if(self.secret, |_| true)
+        self.reload(app).await?.admit(None)
     }
 
     async fn reload(&self, app: &Publishing) -> Result<Found> {
@@ -167,47 +169,42 @@ impl KnownPartner {
 }
 
 impl Found {
-    pub(super) fn admit(self, secret: SecretHash) -> Result<Partner, DoorRefusal> {
-        self.admit_if(secret, |row| is_key_of(row, secret))
-    }
-
-    fn admit_if(self, secret: SecretHash, holds_key: impl Fn(&partner::Model) -> bool) -> Result<Partner, DoorRefusal> {
-        let known = judge_key(self.known, holds_key)?;
+    pub(super) fn admit(self, proof: Option<Proof>) -> Result<Partner, DoorRefusal> {
+        let known = judge_key(self.known, proof.as_ref())?;
+        let refused = |refusal, cause| Err(refuse(refusal, cause, Some(known.row.id)));
         let is_open = |snapshot: &AgentSnapshot, channel| {
             self.channel.is_none_or(|wanted| wanted == channel) && snapshot.doors.state(channel) == DoorState::Open
         };
-        let cause = match self.snapshot {
-            None => "agent unknown or not granted",
-            Some(snapshot) if !CHANNELS.iter().any(|channel| is_open(&snapshot, *channel)) => "door not open",
-            Some(snapshot) => {
-                return Ok(Partner { known, snapshot, channel: self.channel, secret, moment: self.moment });
+        let Some(snapshot) = self.snapshot else { return refused(DoorRefusal::Agent, "agent unknown or not granted") };
+        if !CHANNELS.iter().any(|channel| is_open(&snapshot, *channel)) {
+            return refused(DoorRefusal::Agent, "door not open");
+        }
+        if let Some(token) = proof.and_then(|proof| proof.token) {
+            let Some(channel) = self.channel.filter(|channel| snapshot.doors.takes_tokens(*channel)) else {
+                return refused(DoorRefusal::Key, "OAuth is off");
+            };
+            if token.audience.is_some_and(|audience| audience != Audience(channel, snapshot.agent.id)) {
+                return refused(DoorRefusal::Key, "token for another address");
             }
-        };
-        Err(refuse(DoorRefusal::Agent, cause, Some(known.row.id)))
+        }
+        Ok(Partner { known, snapshot, channel: self.channel, proof, moment: self.moment })
     }
-}
-
-pub(super) fn parse_key(key: Option<&str>) -> Result<Credential<'_>, DoorRefusal> {
-    let credential = key.and_then(|key| Credential::parse(KEY_PREFIX, key));
-    credential.ok_or_else(|| refuse(DoorRefusal::Key, "key missing or malformed", None))
-}
-
-/// Whether it is the latest secret, or the one before in its overlap.
-pub(super) fn is_key_of(row: &partner::Model, secret: SecretHash) -> bool {
-    let in_overlap = || row.old_secret_until.is_some_and(|until| Timestamp::now() < until);
-    secret.matches(&row.secret_hash)
-        || row.old_secret_hash.as_ref().is_some_and(|old| secret.matches(old) && in_overlap())
 }
 
 pub(super) fn judge_key(
     known: Option<Arc<KnownPartner>>,
-    holds_key: impl Fn(&partner::Model) -> bool,
+    proof: Option<&Proof>,
 ) -> Result<Arc<KnownPartner>, DoorRefusal> {
-    let known = known.ok_or_else(|| refuse(DoorRefusal::Key, "key never issued", None))?;
-    match if holds_key(&known.row) { known.row.obstacle() } else { Some("wrong secret") } {
+    let known = known.ok_or_else(|| unreadable("key never issued"))?;
+    match proof.and_then(|proof| proof.flaw(&known)).or_else(|| known.row.obstacle()) {
         Some(cause) => Err(refuse(DoorRefusal::Key, cause, Some(known.row.id))),
         None => Ok(known),
     }
+}
+
+/// The refusal of a key or token that names no partner.
+pub(super) fn unreadable(cause: &'static str) -> DoorRefusal {
+    refuse(DoorRefusal::Key, cause, None)
 }
 
 fn refuse(refusal: DoorRefusal, cause: &'static str, partner: Option<PartnerId>) -> DoorRefusal {

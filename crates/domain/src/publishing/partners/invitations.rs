@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    base::{ClientAddress, text},
+    base::{ClientAddress, addresses::Networks, text},
     people::Member,
     publishing::Publishing,
     store::{
@@ -81,6 +81,11 @@ pub async fn preview(app: &Publishing, token: &str) -> Result<Preview> {
 /// Makes the partner's key, and signs it in.
 pub async fn accept(app: &Publishing, from: ClientAddress, token: &str) -> Result<Accepted> {
     let (_, partner) = presented(&app.db.read, token).await?;
+    if !Networks::of(&partner.allowed_networks.parse()?)?.allow(from) {
+        let rule =
+            format!("This partner may not call from your address, {}. Open the link on its own network.", from.0);
+        return Err(Error::forbidden(rule));
+    }
     let change = Change::begin_as(&app.db, Actor::partner(&partner)).await?;
     // Again, so that of two who race for it only one gets a key.
     let (invitation, mut row) = presented(change.db(), token).await?;

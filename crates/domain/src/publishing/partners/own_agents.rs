@@ -60,7 +60,7 @@ fn is_open(snapshot: &AgentSnapshot, channel: Channel) -> bool {
     snapshot.doors.state(channel) == DoorState::Open
 }
 
-fn view(app: &Publishing, snapshot: &AgentSnapshot) -> OwnAgent {
+pub(crate) fn view(app: &Publishing, snapshot: &AgentSnapshot) -> OwnAgent {
     let agent = &snapshot.agent;
     let url = |channel| is_open(snapshot, channel).then(|| app.settings.public_url.endpoint(channel, agent.id));
     OwnAgent {

@@ -31,6 +31,7 @@ pub const LIFETIME: Duration = Duration::from_hours(12);
 const PREFIX: &str = "dps";
 const HOUR: Duration = Duration::from_hours(1);
 const SIGN_INS_AN_HOUR: u64 = 30;
+const REFUSED: &str = "This key is wrong, replaced, paused, expired or revoked, or may not be used from this network.";
 const SIGNED_IN: &str = "partner.signed_in";
 
 /// A partner at its page.
@@ -42,11 +43,8 @@ pub struct SignedIn {
 
 /// Returns the secret of the sign-in. The audit gets the first of each hour.
 pub async fn sign_in(app: &Publishing, from: ClientAddress, key: &str) -> Result<String> {
-    let wrong = || Error {
-        field: Some("key".into()),
-        ..Error::new(ErrorKind::Unauthenticated, "This key is wrong, replaced, paused, expired or revoked.")
-    };
-    let holder = with_latest_key(KeyHolder::check(app, Some(key.trim())).await)?.ok_or_else(wrong)?;
+    let wrong = || Error { field: Some("key".into()), ..Error::new(ErrorKind::Unauthenticated, REFUSED) };
+    let holder = with_latest_key(KeyHolder::check(app, Some(key.trim()), from).await)?.ok_or_else(wrong)?;
     let row = &holder.known.row;
     require_allowance(&app.db.read, row.id).await?;
 
@@ -65,13 +63,13 @@ pub async fn sign_in(app: &Publishing, from: ClientAddress, key: &str) -> Result
 }
 
 /// None if the sign-in has ended, or the key that it was made with no longer signs in.
-pub async fn check(app: &Publishing, secret: &str) -> Result<Option<SignedIn>> {
+pub async fn check(app: &Publishing, from: ClientAddress, secret: &str) -> Result<Option<SignedIn>> {
     let (db, id_hash) = (&app.db.read, SecretHash::of(secret).to_vec());
     let live = Entity::find_by_id(id_hash.clone()).filter(Column::ExpiresAt.gt(Timestamp::now()));
     let Some(session) = live.one(db).await? else { return Ok(None) };
     let partner = partner::Entity::find_by_id(session.partner_id).one(db).await?;
     let (Some(partner), Some(key)) = (partner, SecretHash::from_stored(&session.key_hash)) else { return Ok(None) };
-    let holder = with_latest_key(KeyHolder::check_halves(app, &partner.public_half, key).await)?;
+    let holder = with_latest_key(KeyHolder::check_halves(app, &partner.public_half, key, from).await)?;
     Ok(holder.map(|holder| SignedIn { holder, id_hash }))
 }
 

@@ -10,6 +10,7 @@ pub mod card_skill;
 pub mod card_source;
 pub mod card_version;
 pub mod connection;
+pub mod consent;
 pub mod conversation;
 pub mod counterparty;
 pub mod counterparty_card;

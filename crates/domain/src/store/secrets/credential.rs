@@ -1,5 +1,6 @@
 use rand::distr::{Alphanumeric, SampleString};
 use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
@@ -28,6 +29,20 @@ impl SecretHash {
     }
 }
 
+impl Serialize for SecretHash {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&hex::encode(self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for SecretHash {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut hash = [0; 32];
+        hex::decode_to_slice(String::deserialize(deserializer)?, &mut hash).map_err(de::Error::custom)?;
+        Ok(Self(hash))
+    }
+}
+
 /// A presented `<prefix>.<public>.<secret>`, its secret already hashed.
 pub struct Credential<'a> {
     pub public_half: &'a str,
@@ -37,8 +52,11 @@ pub struct Credential<'a> {
 impl<'a> Credential<'a> {
     pub fn parse(prefix: &str, text: &'a str) -> Option<Self> {
         let (public_half, secret) = text.strip_prefix(prefix)?.strip_prefix('.')?.split_once('.')?;
-        let well_formed = public_half.len() == PUBLIC_LENGTH && public_half.bytes().all(|b| b.is_ascii_alphanumeric());
-        well_formed.then(|| Self { public_half, secret_hash: SecretHash::of(secret) })
+        Self::is_public_half(public_half).then(|| Self { public_half, secret_hash: SecretHash::of(secret) })
+    }
+
+    pub fn is_public_half(text: &str) -> bool {
+        text.len() == PUBLIC_LENGTH && text.bytes().all(|b| b.is_ascii_alphanumeric())
     }
 }
 
