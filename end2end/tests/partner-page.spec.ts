@@ -1,7 +1,7 @@
 import { ask, knock } from "../support/api";
-import { seriousViolations } from "../support/axe";
 import type { Cabinet } from "../support/cabinet";
 import { expect, test } from "../support/fixtures";
+import { checkScreen } from "../support/screen";
 
 const DESK = { name: "Order desk", description: "Answers questions about orders and delivery times." };
 const DELIVERY: [string, string, string] = ["Delivery times", "Says how long parcels take.", "Parcels take two days."];
@@ -128,23 +128,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await ask(`${server.origin}/a2a/v1/agents/${awkward.id}`, key, MARKUP);
     const partner = await newCabinet();
 
-    const check = async (name: string, cabinet = partner) => {
-      const { page } = cabinet;
-      await page.emulateMedia({ colorScheme });
-      for (const width of [390, 1280]) {
-        await page.setViewportSize({ width, height: 800 });
-        const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
-        expect.soft(overflow, `${name} scrolls sideways at ${width}`).toBeLessThanOrEqual(0);
-        await page.screenshot({
-          path: testInfo.outputPath(`${name}-${width}.png`),
-          fullPage: (await page.locator("dialog[open]").count()) === 0,
-          animations: "disabled",
-          caret: "initial",
-        });
-      }
-      await expect.soft(page.locator("[data-planted]"), name).toHaveCount(0);
-      expect.soft(await seriousViolations(cabinet), name).toEqual([]);
-    };
+    const check = (name: string, cabinet = partner) => checkScreen(cabinet, name, colorScheme, testInfo);
 
     await owner.open(owner.teamAddress(`partners/${id}/connect`));
     await owner.press("Invite");

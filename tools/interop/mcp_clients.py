@@ -22,6 +22,8 @@ MCP_CLIENTS = {
 class McpServer:
     url: str
     key: str
+    # The client then gets only the address, and the key is for the person who consents.
+    oauth: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ def publish(owner: Owner, agent: str) -> McpServer:
 
 def ask_each(client: str, server: McpServer, *calls: tuple[Json, bool]) -> list[Asked]:
     """Each call is its arguments, and whether it asks for progress. They are made at the same time."""
-    written = [{"link": server.url, "key": server.key, "message": call, "streaming": on} for call, on in calls]
+    target = {"link": server.url, "key": server.key, "oauth": server.oauth}
+    written = [{**target, "message": call, "streaming": on} for call, on in calls]
     results = json.loads(
         output_of(MCP_CLIENTS[client][0].command, json.dumps(written) + "\n", {"PYTHONPATH": str(TOOLS)})
     )

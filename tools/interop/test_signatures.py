@@ -98,6 +98,17 @@ def test_a_closed_card_verifies_until_its_name_is_changed(verifier: str, name: s
 
 
 @pytest.mark.parametrize("verifier", VERIFIERS)
+def test_a_card_with_oauth_verifies_until_an_endpoint_is_changed(verifier: str, owner: Owner) -> None:
+    agent = agent_named(owner, NAMES[0])
+    door = owner.open_door(agent)
+    owner.call("PUT", f"/agents/{agent}/channels/a2a/options", {"oauth": True})
+    card = door.card()
+
+    forgeries = {path: json.loads(json.dumps(card).replace(path, "/forged")) for path in ("/token", "/authorize")}
+    assert accepted(verifier, published_keys(owner), with_forgeries(card) | forgeries) == {"served"}
+
+
+@pytest.mark.parametrize("verifier", VERIFIERS)
 def test_during_a_rotation_either_key_alone_verifies_the_card(verifier: str, owner: Owner) -> None:
     door = owner.open_door(agent_named(owner, NAMES[1]))
     owner.call("POST", "/signing-keys", {})
