@@ -31,9 +31,10 @@ const WORK: [MenuItem; 6] = [
     ("Conversations", TeamPage::Conversations, Glyph::Conversation),
     ("Directory", TeamPage::Directory, Glyph::Directory),
 ];
-const SETTINGS: [MenuItem; 4] = [
+const SETTINGS: [MenuItem; 5] = [
     ("Team", TeamPage::Settings, Glyph::Team),
     ("Models", TeamPage::Models, Glyph::Model),
+    ("Alerts", TeamPage::Alerts, Glyph::Alert),
     ("API tokens", TeamPage::Tokens, Glyph::Token),
     ("Audit", TeamPage::Audit, Glyph::Audit),
 ];

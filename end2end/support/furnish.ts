@@ -58,7 +58,14 @@ export async function furnish(
   const contoso = await api.partner(dress("Contoso Freight"), [desk.id], { monthly_tokens: 3_500 });
   const fabrikam = await api.partner(dress("Fabrikam Retail"), [depot.id], { expires_at: inAWeek });
 
-  const task = await ask(door(desk.id), northwind.key, dress("How long does a parcel take?"));
+  // The server itself refuses these, so that the pages have attempts to show.
+  const nowhere = `${origin}/nowhere`;
+  await api.call("PUT", `/agents/${desk.id}/channels/a2a/options`, { push: true });
+  await api.call("PATCH", `/partners/${northwind.id}`, { push_origins: [origin] });
+  await api.call("PUT", "/alerts/webhook", { url: nowhere });
+
+  const push = { taskPushNotificationConfig: { url: nowhere } };
+  const task = await ask(door(desk.id), northwind.key, dress("How long does a parcel take?"), push);
   const failed = await ask(door(desk.id), northwind.key, dress("Why did my last order fail?"));
   await ask(door(desk.id), contoso.key, dress("When will order 1042 arrive?"));
   await ask(door(desk.id), contoso.key, dress("And order 1043?"));
@@ -80,6 +87,7 @@ export async function furnish(
     text: dress("The warehouse is closed for stocktaking in week 3."),
   });
   await api.call("POST", `/agents/${desk.id}/chat`, { text: dress("How long do parcels take?") });
+  await api.call("POST", "/alerts/webhook/test");
   await api.call("POST", "/tokens", { name: dress("Monthly report"), read_only: true });
   const invitation = await api.call<{ url: string }>("POST", "/invitations", {});
   const me = await api.call<{ id: string; team: { id: string } }>("GET", "/me");
@@ -95,6 +103,7 @@ export async function furnish(
     "conversations",
     "directory",
     "models",
+    "alerts",
     "tokens",
     "audit",
     "server",

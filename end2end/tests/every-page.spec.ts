@@ -55,7 +55,7 @@ test("markup, quotes, emoji, long words and right-to-left text stay text on ever
   const { page } = owner;
   await page.setViewportSize({ width: 375, height: 700 });
   // These show nothing that anybody typed, apart from the team's name in the menu.
-  const bare = ["leave", "team"];
+  const bare = ["leave", "team", "alerts"];
 
   for (const [name, address] of Object.entries(pages)) {
     await owner.open(address);

@@ -53,7 +53,7 @@ issued_tokens: set[str] = set()
 @schemathesis.hook
 def before_call(context: HookContext, case: Case[Any], kwargs: dict[str, object]) -> None:
     path = case.operation.path
-    if path.startswith(("/connections", "/counterparties", "/agents/{id}/upstream")):
+    if path.startswith(("/connections", "/counterparties", "/agents/{id}/upstream", "/alerts")):
         pin_addresses(case)
     if path == "/tokens/{id}":
         spare_own_token(case)

@@ -3,6 +3,7 @@
 mod agents;
 pub(crate) mod auth;
 mod conversations;
+mod deliveries;
 mod directory;
 mod overview;
 pub(crate) mod partner_page;
@@ -108,6 +109,7 @@ pub fn show_team_page(page: TeamPage, request: MemberRequest) -> PageFuture {
         RemoveMember(id) => boxed(settings::member::page(request, id)),
         Models => boxed(settings::models::page(request)),
         Connection(id) => boxed(settings::models::connection_page(request, id)),
+        Alerts => boxed(settings::alerts::page(request)),
         Tokens => boxed(settings::tokens::page(request)),
         Audit => boxed(settings::audit::page(request)),
         Server => boxed(settings::server::page(request)),

@@ -67,6 +67,7 @@ pub struct Endpoint {
     pub key_header: &'static str,
     /// Set if it also takes this server's tokens.
     pub oauth: Option<OauthServer>,
+    pub push_notifications: bool,
 }
 
 /// It gives tokens for client credentials and for an authorization code.
@@ -114,8 +115,9 @@ impl CardContent {
         if let Some(endpoint) = &self.endpoint {
             describe_endpoint(&mut card, endpoint);
         }
+        let pushes = self.endpoint.as_ref().is_some_and(|endpoint| endpoint.push_notifications);
         card["capabilities"] =
-            json!({"streaming": self.endpoint.is_some(), "pushNotifications": false, "extendedAgentCard": false});
+            json!({"streaming": self.endpoint.is_some(), "pushNotifications": pushes, "extendedAgentCard": false});
         let Abilities { skills, input_modes, output_modes, extensions } = &self.abilities;
         if !extensions.is_empty() {
             card["capabilities"]["extensions"] = json!(extensions);
@@ -128,7 +130,7 @@ impl CardContent {
     }
 }
 
-fn describe_endpoint(card: &mut Value, Endpoint { url, key_scheme, key_header, oauth }: &Endpoint) {
+fn describe_endpoint(card: &mut Value, Endpoint { url, key_scheme, key_header, oauth, .. }: &Endpoint) {
     card["supportedInterfaces"] = [Revision::V10, Revision::V03]
         .iter()
         .map(|revision| json!({"url": url, "protocolBinding": "JSONRPC", "protocolVersion": revision.as_str()}))

@@ -15,13 +15,22 @@ use crate::{
     store::{
         Store,
         db::{ChangeHook, Db},
+        deliveries::{self, NotSent},
         disk, last_used,
+        rows::delivery,
         secrets::Vault,
     },
-    tasks::{Tasks, recovery},
+    tasks::{Tasks, push, recovery},
 };
 
 const RECORD_CARD_VERSIONS: ChangeHook = |db, entries| Box::pin(card_history::record_change(db, entries));
+
+async fn prepare_delivery(app: Tasks, delivery: delivery::Model) -> Result<reqwest::RequestBuilder, NotSent> {
+    match delivery.task_id {
+        Some(task) => push::prepare(&app, &delivery, task).await,
+        None => reports::alerts::prepare(&app, delivery).await,
+    }
+}
 
 /// Opens the SQLite database in `file`, creating and migrating it as needed.
 pub async fn open_sqlite(file: &Path) -> Result<Db, DbErr> {
@@ -53,6 +62,8 @@ impl App {
         Publishing::start_jobs(&app);
         Tasks::start_jobs(&app);
         reports::start_jobs(&app);
+        let tasks = Tasks::clone(&app);
+        deliveries::start(&app, move |delivery| prepare_delivery(tasks.clone(), delivery));
         Ok(app)
     }
 

@@ -108,6 +108,7 @@ pages! {
         RemoveMember(member: UserId) = "/settings/members/{member}",
         Models = "/models",
         Connection(connection: ConnectionId) = "/models/{connection}",
+        Alerts = "/alerts",
         Tokens = "/tokens",
         Audit = "/audit",
         Server = "/server",

@@ -49,6 +49,7 @@ ids! {
     ConsentId,
     ConversationId,
     CounterpartyId,
+    DeliveryId,
     FileId,
     InvitationId,
     LinkId,

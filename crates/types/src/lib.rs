@@ -12,6 +12,7 @@ pub mod conversations;
 #[cfg(feature = "server")]
 mod database_error;
 mod days;
+pub mod deliveries;
 pub mod directory;
 mod error;
 mod ids;

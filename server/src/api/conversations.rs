@@ -10,6 +10,7 @@ use futures::StreamExt;
 use types::{
     AgentId, ConversationId, FileId, Page, PageQuery, PartnerId, TaskId,
     conversations::{Conversation, ConversationFilter, Erasure, FoundTasks, Task, TaskFilter, Thread},
+    deliveries::Delivery,
 };
 use utoipa_axum::routes;
 
@@ -27,6 +28,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_tasks))
         .routes(routes!(search_tasks))
         .routes(routes!(read_task))
+        .routes(routes!(list_task_deliveries))
         .routes(routes!(download_task_file))
         .routes(routes!(watch_task))
         .routes(routes!(cancel_task))
@@ -148,6 +150,16 @@ async fn search_tasks(
 #[utoipa::path(get, path = "/tasks/{id}", responses((status = OK, body = Task)))]
 async fn read_task(TokenHolder { app, member }: TokenHolder, Path(id): Path<TaskId>) -> ApiResult<Json<Task>> {
     Ok(Json(tasks::read(&app, &member, id).await?))
+}
+
+/// List a task's push notifications with their attempts, the latest first.
+#[utoipa::path(get, path = "/tasks/{id}/deliveries", params(PageQuery), responses((status = OK, body = Page<Delivery>)))]
+async fn list_task_deliveries(
+    TokenHolder { app, member }: TokenHolder,
+    Path(id): Path<TaskId>,
+    Query(page): Query<PageQuery>,
+) -> ApiResult<Json<Page<Delivery>>> {
+    Ok(Json(tasks::deliveries(&app, &member, id, &page).await?))
 }
 
 /// Download a file of a task.

@@ -4,6 +4,7 @@
 //! refusal of their own; `document` adds the refusals that all share. The first id in a path is always `{id}`.
 
 mod agents;
+mod alerts;
 mod audit;
 mod cards;
 mod channels;
@@ -60,6 +61,7 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
         ("Signing keys", "The keys that sign this server's cards.", signing::routes()),
         ("Conversations", "What partners and visitors asked and were answered.", conversations::routes()),
         ("Usage", "Calls, tokens, cost and latency.", usage::routes()),
+        ("Alerts", "The team's webhook, and what was sent to it.", alerts::routes()),
         ("Partners", "Who may call which agent, with which key and within which limits.", partners::routes()),
         ("Team", "The team, its members and its invitations.", team::routes()),
         ("Audit", "Who did what to which thing, from the cabinet, the API and the command line.", audit::routes()),

@@ -9,6 +9,7 @@ mod billing;
 mod cabinet;
 mod card;
 mod channels;
+mod deliveries;
 mod directory;
 mod door;
 mod engines;

@@ -16,15 +16,16 @@ use crate::{
     href::href,
     islands::Poll,
     page_update::PageUpdate,
-    pages::turn,
+    pages::{deliveries, turn},
     request::MemberRequest,
     screen::{PageResponse, Screen},
     ui::*,
 };
 
-pub async fn page(MemberRequest { app, member, team, .. }: MemberRequest, id: TaskId) -> Result<Screen> {
+pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest, id: TaskId) -> Result<Screen> {
     let task = tasks::read(&app, &member, id).await?;
     let conversation = conversations::read(&app, &member, task.conversation).await?;
+    let pushed = tasks::deliveries(&app, &member, id, &query.page()).await?;
     Ok(Screen::new("Task", move || {
         let (state, facts) = (task.view.state, facts(team, &task, &conversation));
         let follow_up =
@@ -58,6 +59,10 @@ pub async fn page(MemberRequest { app, member, team, .. }: MemberRequest, id: Ta
                 </Confirm>
             }
         });
+        let pushed = (!pushed.items.is_empty()).then(|| {
+            let list = deliveries::list(&query, pushed);
+            view! { <Panel title="Push notifications">{list}</Panel> }
+        });
         view! {
             <Heading title="Task" back badge=turn::state_badge(state)>
                 {cancel}
@@ -65,6 +70,7 @@ pub async fn page(MemberRequest { app, member, team, .. }: MemberRequest, id: Ta
             <Panel title="Exchange">
                 <div class="answer">{exchange}</div>
             </Panel>
+            {pushed}
             <Panel title="Details">{facts}</Panel>
         }
     }))

@@ -1,6 +1,7 @@
 //! The settings of the account, the team and the server.
 
 pub mod account;
+pub mod alerts;
 pub mod audit;
 mod invitations;
 pub mod member;

@@ -10,6 +10,8 @@ pub const MAX_REFERENCES: usize = 64;
 pub const MAX_FILE_BYTES: usize = 25 << 20;
 /// Bytes in a request, message, context or task id, and in a page token.
 pub const MAX_ID_BYTES: usize = 256;
+/// Bytes in the address, the token or the credentials of a push notification config.
+pub const MAX_PUSH_FIELD_BYTES: usize = 4_096;
 /// Tasks on a page of `ListTasks` when the caller names no size.
 pub const DEFAULT_PAGE_SIZE: u32 = 50;
 /// The most tasks on a page of `ListTasks`.

@@ -10,10 +10,12 @@
 
 mod error;
 mod events;
+mod fields;
 mod large_files;
 pub mod limits;
 pub(crate) mod model;
 mod params;
+mod push;
 mod read;
 mod reply;
 mod request;
@@ -23,6 +25,7 @@ pub use error::{RpcError, abridged};
 pub use events::EventWriter;
 pub use large_files::{LargeFiles, Spliced};
 pub use params::{ListParams, SendParams};
+pub use push::{PushAction, PushCall, PushConfig, PushMethod, PushResult};
 pub use reply::{ReplyTo, RequestId, TaskPage};
 pub use request::{BadRequest, Call, Method, Request};
 pub use spelled::Spelled;

@@ -1,15 +1,14 @@
 //! The parameters of each method. Either revision's member names are read, in camelCase or snake_case.
 
 use raw_json::Json;
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::Deserialize;
 
 use super::{
-    error::{RpcError, abridged},
-    limits::{DEFAULT_PAGE_SIZE, MAX_ID_BYTES, MAX_PAGE_SIZE, MAX_PARTS, MAX_REFERENCES},
+    error::RpcError,
+    fields::{HOLDS_NUL, check_id, invalid, read},
+    limits::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, MAX_PARTS, MAX_REFERENCES},
     model::{Content, Message, Role, TaskState},
+    push::PushConfig,
     read::{Count, non_empty, parse_time},
 };
 
@@ -23,6 +22,8 @@ pub struct SendParams {
     pub accepted_output_modes: Vec<String>,
     pub blocking: bool,
     pub history_length: Option<u32>,
+    /// A fault in it counts only at an agent that sends push notifications.
+    pub push: Option<Box<Result<PushConfig, RpcError>>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,9 +58,9 @@ struct Configuration {
     #[serde(alias = "accepted_output_modes")]
     accepted_output_modes: Option<Vec<String>>,
     #[serde(alias = "push_notification_config")]
-    push_notification_config: Option<IgnoredAny>,
+    push_notification_config: Option<PushConfig>,
     #[serde(alias = "task_push_notification_config")]
-    task_push_notification_config: Option<IgnoredAny>,
+    task_push_notification_config: Option<PushConfig>,
 }
 
 #[derive(Deserialize)]
@@ -95,15 +96,17 @@ pub(super) fn send(json: &str) -> Result<SendParams, RpcError> {
     let message = fields.message.ok_or_else(|| invalid("message", "is required"))?;
     let configuration = fields.configuration.unwrap_or_default();
     check_message(&message)?;
-    if configuration.push_notification_config.or(configuration.task_push_notification_config).is_some() {
-        return Err(RpcError::push_not_supported());
-    }
+    let push = match (configuration.task_push_notification_config, configuration.push_notification_config) {
+        (Some(config), _) => Some(config.checked("configuration.taskPushNotificationConfig.")),
+        (None, config) => config.map(|config| config.checked("configuration.pushNotificationConfig.")),
+    };
     Ok(SendParams {
         message,
         metadata: fields.metadata,
         accepted_output_modes: configuration.accepted_output_modes.unwrap_or_default(),
         blocking: configuration.return_immediately != Some(true) && configuration.blocking != Some(false),
         history_length: configuration.history_length.map(|count| count.0),
+        push: push.map(Box::new),
     })
 }
 
@@ -134,22 +137,6 @@ pub(super) fn list(json: &str) -> Result<ListParams, RpcError> {
         history_length: fields.history_length.map(|count| count.0),
         updated_after_ms: updated_after_ms.transpose()?,
         include_artifacts: fields.include_artifacts.unwrap_or(false),
-    })
-}
-
-/// Tracking the path costs time, so it is done only on a second reading, after the first has failed.
-fn read<T: DeserializeOwned>(json: &str) -> Result<T, RpcError> {
-    if !json.starts_with('{') {
-        return Err(RpcError::invalid_params("params must be an object."));
-    }
-    serde_json::from_str(json).or_else(|_| {
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|error| {
-            let cause = error.inner().to_string();
-            // The line and column count from the start of `params`, which would mislead.
-            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-            let field = format!("params.{}", error.path());
-            RpcError::invalid_params(format!("{}: {}.", abridged(field.trim_end_matches('.')), abridged(cause)))
-        })
     })
 }
 
@@ -186,18 +173,4 @@ fn check_message(message: &Message) -> Result<(), RpcError> {
 fn is_scheme(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-}
-
-const HOLDS_NUL: &str = "must not contain a NUL character (U+0000)";
-
-fn check_id(field: &str, id: Option<&str>) -> Result<(), RpcError> {
-    match id {
-        Some(id) if id.len() > MAX_ID_BYTES => Err(invalid(field, &format!("is longer than {MAX_ID_BYTES} bytes"))),
-        Some(id) if id.contains('\0') => Err(invalid(field, HOLDS_NUL)),
-        _ => Ok(()),
-    }
-}
-
-fn invalid(field: &str, complaint: &str) -> RpcError {
-    RpcError::invalid_params(format!("params.{field} {complaint}."))
 }

@@ -11,6 +11,7 @@ use super::{
     limits::{MAX_ID_BYTES, MAX_REQUEST_ITEMS, check_shape},
     model::Revision::{self, V03, V10},
     params::{self, ListParams, SendParams},
+    push::{self, PushCall, PushMethod},
     reply::{ReplyTo, RequestId},
 };
 
@@ -30,10 +31,19 @@ pub struct BadRequest {
 pub enum Call {
     Send(SendParams),
     Stream(SendParams),
-    Get { id: String, history_length: Option<u32> },
-    Cancel { id: String },
-    Subscribe { id: String },
+    Get {
+        id: String,
+        history_length: Option<u32>,
+    },
+    Cancel {
+        id: String,
+    },
+    Subscribe {
+        id: String,
+    },
     List(ListParams),
+    /// A fault in it counts only at an agent that sends push notifications.
+    Push(Box<Result<PushCall, RpcError>>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +54,7 @@ pub enum Method {
     Cancel,
     Subscribe,
     List,
-    PushConfig,
+    PushConfig(PushMethod),
     ExtendedCard,
 }
 
@@ -60,14 +70,14 @@ const METHODS: &[(&str, Revision, Method)] = &[
     ("SubscribeToTask", V10, Method::Subscribe),
     ("tasks/resubscribe", V03, Method::Subscribe),
     ("ListTasks", V10, Method::List),
-    ("CreateTaskPushNotificationConfig", V10, Method::PushConfig),
-    ("GetTaskPushNotificationConfig", V10, Method::PushConfig),
-    ("DeleteTaskPushNotificationConfig", V10, Method::PushConfig),
-    ("ListTaskPushNotificationConfigs", V10, Method::PushConfig),
-    ("tasks/pushNotificationConfig/set", V03, Method::PushConfig),
-    ("tasks/pushNotificationConfig/get", V03, Method::PushConfig),
-    ("tasks/pushNotificationConfig/list", V03, Method::PushConfig),
-    ("tasks/pushNotificationConfig/delete", V03, Method::PushConfig),
+    ("CreateTaskPushNotificationConfig", V10, Method::PushConfig(PushMethod::Set)),
+    ("GetTaskPushNotificationConfig", V10, Method::PushConfig(PushMethod::Get)),
+    ("DeleteTaskPushNotificationConfig", V10, Method::PushConfig(PushMethod::Delete)),
+    ("ListTaskPushNotificationConfigs", V10, Method::PushConfig(PushMethod::List)),
+    ("tasks/pushNotificationConfig/set", V03, Method::PushConfig(PushMethod::Set)),
+    ("tasks/pushNotificationConfig/get", V03, Method::PushConfig(PushMethod::Get)),
+    ("tasks/pushNotificationConfig/list", V03, Method::PushConfig(PushMethod::List)),
+    ("tasks/pushNotificationConfig/delete", V03, Method::PushConfig(PushMethod::Delete)),
     ("GetExtendedAgentCard", V10, Method::ExtendedCard),
     ("agent/getAuthenticatedExtendedCard", V03, Method::ExtendedCard),
 ];
@@ -162,7 +172,7 @@ fn read_call(body: &[u8], version: Option<&str>, reply: &mut ReplyTo) -> Result<
         Method::Cancel => params::task(json).map(|(id, _)| Call::Cancel { id }),
         Method::Subscribe => params::task(json).map(|(id, _)| Call::Subscribe { id }),
         Method::List => params::list(json).map(Call::List),
-        Method::PushConfig => Err(RpcError::push_not_supported()),
+        Method::PushConfig(method) => Ok(Call::Push(Box::new(push::call(json, revision, method)))),
         Method::ExtendedCard => Err(RpcError::no_extended_card(revision)),
     }
 }

@@ -54,7 +54,7 @@ fn snake_case_nulls_unknown_fields_and_empty_ids_are_all_read() {
     let (metadata, accepted_output_modes) = Default::default();
     assert_eq!(
         params,
-        SendParams { message, metadata, accepted_output_modes, blocking: false, history_length: Some(2) }
+        SendParams { message, metadata, accepted_output_modes, blocking: false, history_length: Some(2), push: None }
     );
 }
 
@@ -172,8 +172,6 @@ fn a_refusal_never_repeats_a_large_input() {
 
 #[test]
 fn what_is_absent_gets_the_protocols_own_error() {
-    assert_refused(parse("tasks/pushNotificationConfig/set", json!({})), -32003, "push");
-    assert_refused(parse("SendMessage", configured(json!({"taskPushNotificationConfig": {}}))), -32003, "push");
     assert_refused(parse("GetExtendedAgentCard", json!({})), -32004, "extended card");
     assert_refused(parse("agent/getAuthenticatedExtendedCard", json!({})), -32007, "extended card");
 }

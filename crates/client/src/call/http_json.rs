@@ -22,7 +22,7 @@ pub(super) fn request(http: &reqwest::Client, route: &Route, method: Method, par
         Method::Get => vec!["tasks".to_owned(), id.to_owned()],
         Method::Cancel => vec!["tasks".to_owned(), format!("{id}:cancel")],
         Method::List => vec!["tasks".to_owned()],
-        Method::Subscribe | Method::PushConfig | Method::ExtendedCard => unreachable!("the client has no such call"),
+        Method::Subscribe | Method::PushConfig(_) | Method::ExtendedCard => unreachable!("the client has no such call"),
     };
     let prefix = match route.revision {
         Revision::V03 => Some("v1"),

@@ -58,6 +58,7 @@ pub fn own_card(endpoint: Option<&str>) -> CardContent {
             key_scheme: "embedKey",
             key_header: "X-Embed-Key",
             oauth: None,
+            push_notifications: false,
         }),
     }
 }

@@ -29,7 +29,7 @@ use crate::people::People;
 pub struct Catalog {
     people: People,
     /// The outbound rule, with the HTTP clients that keep to it.
-    outbound: Policy,
+    pub(crate) outbound: Policy,
     /// A permit for each upload that may be converted at once.
     conversions: Arc<Semaphore>,
     directories: DirectoryCaches,

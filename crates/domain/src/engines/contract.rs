@@ -119,6 +119,8 @@ pub struct RequestExtras {
     pub accepted_output_modes: Vec<String>,
     /// The headers for extensions and tracing.
     pub headers: http::HeaderMap,
+    /// Stored with the task. No engine passes it on.
+    pub push: Option<std::sync::Arc<crate::publishing::push::AcceptedPush>>,
 }
 
 /// A message as a search query: its text, and the names and values in its data.

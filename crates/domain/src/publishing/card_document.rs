@@ -48,6 +48,7 @@ pub(super) fn build(origin: &PublicUrl, agent: &agent::Model, doors: &Doors, abi
             key_scheme: KEY_SCHEME,
             key_header: KEY_HEADER,
             oauth: doors.takes_tokens(Channel::A2a).then(|| oauth_server(origin)),
+            push_notifications: doors.binding(Channel::A2a).is_some_and(|binding| binding.push),
         }),
     };
     content.document()

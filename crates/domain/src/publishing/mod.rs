@@ -11,6 +11,7 @@ pub mod links;
 pub mod oauth;
 pub mod partners;
 mod public_agents;
+pub mod push;
 pub mod readers;
 mod signed_cards;
 pub mod signing;

@@ -4,6 +4,7 @@ pub(crate) mod batch;
 pub(crate) mod cache;
 pub(crate) mod change;
 pub mod db;
+pub(crate) mod deliveries;
 pub(crate) mod disk;
 pub(crate) mod generations;
 pub mod in_flight;
@@ -69,6 +70,7 @@ impl Store {
             Ok(())
         });
         self.jobs.every("store last uses", Duration::from_secs(1), self, last_used::flush);
+        self.jobs.once_every("forget deliveries", Duration::from_secs(3_600), &self.db, deliveries::forget_old);
         self.jobs.every("scrub", Duration::from_secs(1), &self.db, async |db: Db| {
             Ok(db.scrub_if_pending().await.map(drop)?)
         });

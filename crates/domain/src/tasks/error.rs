@@ -9,6 +9,8 @@ use crate::{Error, ErrorKind};
 pub enum TaskError {
     #[error("There is no such task.")]
     NotFound,
+    #[error("The task has no such push notification config.")]
+    NoPushConfig,
     #[error("The task has already ended, so it cannot be canceled.")]
     NotCancelable,
     #[error("{0}")]
@@ -47,12 +49,18 @@ impl TaskError {
 impl From<TaskError> for Error {
     fn from(refusal: TaskError) -> Self {
         let kind = match refusal {
-            TaskError::NotFound => ErrorKind::NotFound,
+            TaskError::NotFound | TaskError::NoPushConfig => ErrorKind::NotFound,
             TaskError::NotCancelable | TaskError::WrongState(_) => ErrorKind::Conflict,
             TaskError::Invalid(_) | TaskError::Unsupported(_) => ErrorKind::Invalid,
             TaskError::Limited { .. } => ErrorKind::Throttled,
             TaskError::Failed(error) => return error,
         };
         Self::new(kind, refusal.to_string())
+    }
+}
+
+impl From<sea_orm::DbErr> for TaskError {
+    fn from(cause: sea_orm::DbErr) -> Self {
+        Self::Failed(cause.into())
     }
 }

@@ -19,6 +19,7 @@ mod live;
 mod message;
 pub mod own;
 mod partner_meter;
+pub mod push;
 mod read;
 mod record;
 pub(crate) mod recovery;
@@ -118,6 +119,7 @@ impl Tasks {
             &Store::clone(self),
             uploads::discard_abandoned,
         );
+        self.jobs.once_every("forget push configs", Duration::from_secs(3_600), self, push::forget_old);
         self.jobs.once_every("forget replicas", Duration::from_secs(3_600), self, recovery::forget_replicas);
     }
 

@@ -101,6 +101,7 @@ impl TaskRecord {
             file_bytes: i64::try_from(self.files.total_bytes).map_err(Error::internal)?,
             remarks: (!self.remarks.is_empty()).then(|| JsonText::new(&self.remarks)).transpose()?,
             is_indexed: false,
+            has_push: false,
             stored_bytes: self.stored_bytes,
             model_details: self.model_details.as_deref().map(JsonText::new).transpose()?,
         })

@@ -6,6 +6,7 @@ mod blocking;
 mod credentials;
 mod files;
 mod frames;
+mod push;
 mod rate_limits;
 mod reply;
 mod stream;
@@ -192,8 +193,9 @@ async fn answer(access: WatchedAccess, to: &ReplyTo, call: Call, headers: Header
     let WatchedAccess { app, partner, claim, .. } = &access;
     let one_task = |task| Written::of(&mut [task], |out, task| to.task(out, &task[0])).into_reply(claim);
     match call {
-        Call::Send(SendParams { message, metadata, accepted_output_modes, blocking, history_length }) => {
-            let extras = RequestExtras { metadata, accepted_output_modes, headers };
+        Call::Send(SendParams { message, metadata, accepted_output_modes, blocking, history_length, push }) => {
+            let push = push::accept(app, partner, to, &message, push).await?;
+            let extras = RequestExtras { metadata, accepted_output_modes, headers, push };
             let mut follower = tasks::send(app, partner, claim, message, extras).await?;
             if blocking {
                 return blocking::reply(access, follower, to, history_length).await;
@@ -202,8 +204,9 @@ async fn answer(access: WatchedAccess, to: &ReplyTo, call: Call, headers: Header
             task.keep_history(history_length);
             Ok(blocking::written(to, task).into_reply(claim))
         }
-        Call::Stream(SendParams { message, metadata, accepted_output_modes, history_length, .. }) => {
-            let extras = RequestExtras { metadata, accepted_output_modes, headers };
+        Call::Stream(SendParams { message, metadata, accepted_output_modes, history_length, push, .. }) => {
+            let push = push::accept(app, partner, to, &message, push).await?;
+            let extras = RequestExtras { metadata, accepted_output_modes, headers, push };
             let follower = tasks::send(app, partner, claim, message, extras).await?;
             Ok(stream::reply(access, follower, to, history_length))
         }
@@ -217,6 +220,7 @@ async fn answer(access: WatchedAccess, to: &ReplyTo, call: Call, headers: Header
             Ok(one_task(task))
         }
         Call::Cancel { id } => Ok(one_task(Box::pin(tasks::cancel(app, partner, claim, &id)).await?)),
+        Call::Push(call) => Box::pin(push::answer(app, partner, claim, to, *call)).await,
         Call::List(params) => {
             let mut list = Box::pin(tasks::list(app, partner, claim, &params)).await?;
             let (next_page_token, page_size, total_size) =

@@ -160,6 +160,7 @@ impl From<TaskError> for ErrorReply {
     fn from(refusal: TaskError) -> Self {
         match refusal {
             TaskError::NotFound => RpcError::task_not_found().into(),
+            TaskError::NoPushConfig => RpcError::new(RpcError::TASK_NOT_FOUND, refusal.to_string()).into(),
             TaskError::NotCancelable => RpcError::task_not_cancelable().into(),
             TaskError::WrongState(why) => RpcError::unsupported_operation(why).into(),
             TaskError::Invalid(why) => RpcError::invalid_params(why).into(),

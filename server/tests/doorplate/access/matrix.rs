@@ -78,6 +78,7 @@ pub const MATRIX: &[Row] = &[
     reads("/tasks?search=hello"),
     reads("/tasks/$task"),
     reads("/tasks/$task/events"),
+    reads("/tasks/$task/deliveries"),
     reads("/tasks/$task/files/$file"),
     reads("/overview"),
     reads("/usage"),
@@ -126,6 +127,13 @@ pub const MATRIX: &[Row] = &[
     changes("POST /counterparties/$counterparty/approve", r#"{"token": "$approval"}"#, "counterparty.approved"),
     acts("POST /counterparties/$counterparty/check", ""),
     acts("POST /counterparties/$counterparty/messages", r#"{"text": "bolts?"}"#),
+    // Alerts, in an order in which each team has a webhook when it needs one
+    changes("PUT /alerts/webhook", r#"{"url": "$provider"}"#, "webhook.set").admins_only(),
+    reads("/alerts/webhook"),
+    acts("POST /alerts/webhook/test", "").admins_only(),
+    reads("/alerts"),
+    changes("POST /alerts/webhook/rotate", "", "webhook.rotated").admins_only(),
+    changes("DELETE /alerts/webhook", "", "webhook.removed").admins_only(),
     // The team
     reads("/me"),
     reads("/team"),

@@ -34,6 +34,7 @@ const PAGES: &[(Guard, &[&str])] = &[
     (Operator, &["/server"]),
     (OwnTeam, &["", "/usage.csv", "/agents", "/skills", "/skills/new", "/skills/export", "/partners", "/partners/new"]),
     (OwnTeam, &["/skills/import"]),
+    (OwnTeam, &["/alerts"]),
     (
         OwnTeam,
         &["/conversations", "/directory", "/directory/search", "/settings", "/models", "/tokens", "/audit", "/account"],
@@ -70,6 +71,7 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Operator, &["server/operator"]),
     (Row("member"), &["team/role", "team/remove"]),
     (OwnTeam, &["agents/create", "skills/create", "skills/import", "partners/create", "connections/create"]),
+    (OwnTeam, &["webhook/set", "webhook/test", "webhook/rotate", "webhook/remove"]),
     (OwnTeam, &["skills/upload", "skills/discard-upload"]),
     (OwnTeam, &["counterparties/add", "tokens/issue", "invitations/issue", "team/rename", "team/retention"]),
     (OwnTeam, &["team/delete", "account/create-team", "account/password", "account/sign-out-everywhere"]),
@@ -184,7 +186,7 @@ impl Rows {
         match endpoint {
             "partner/sign-in" => fields.push(("key", "made-up")),
             "skills/restore" => fields.push(("revision", "1")),
-            "counterparties/add" => fields.push(("url", &self.provider.origin)),
+            "counterparties/add" | "webhook/set" => fields.push(("url", &self.provider.origin)),
             "agents/attach" | "agents/detach" => fields.push(("skill", id("skill"))),
             _ => {}
         }

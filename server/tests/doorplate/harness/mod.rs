@@ -13,6 +13,7 @@ mod door;
 mod mcp;
 mod owner;
 mod provider;
+mod receiver;
 mod script;
 mod search_model;
 mod sql;
@@ -27,6 +28,7 @@ pub use door::{Caller, Events, answer_of, final_state, message, message_with, pi
 pub use mcp::{McpClient, mcp_messages, mcp_result};
 pub use owner::{Agent, Owner, Partner, Skill};
 pub use provider::{MODEL, PROVIDER_KEY, Provider};
+pub use receiver::{Post, Receiver};
 pub use script::Script;
 pub use search_model::{empty_hub_flag, search_model_flag, search_model_folder};
 pub use store::Store;

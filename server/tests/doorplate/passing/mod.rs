@@ -7,7 +7,7 @@ mod endings;
 mod files;
 mod long_tasks;
 mod mcp;
-mod puppet;
+pub mod puppet;
 mod replies;
 mod visitors;
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use types::{connections::ConnectionKind, team::Role, tokens::NewToken};
 
 use crate::{
-    harness::{Owner, Provider, TestApp, eventually, search_model_flag},
+    harness::{Owner, Provider, Receiver, TestApp, eventually, search_model_flag},
     released::rows,
 };
 
@@ -50,7 +50,15 @@ async fn a_deleted_team_leaves_no_row_and_takes_none_of_another() {
     app.caller(&agent, &partner).ask("Any volcanoes?").await;
     assert_eq!(doomed.items(&agent.at("unanswered")).await.len(), 1);
     let _provider = Provider::behind(&doomed, &agent, ConnectionKind::Anthropic).await;
-    app.caller(&agent, &partner).ask("Bolts?").await;
+    let task = app.caller(&agent, &partner).ask("Bolts?").await;
+    let receiver = Receiver::start().await;
+    doomed.put(&agent.at("channels/a2a/options"), json!({"push": true})).await.ok();
+    doomed.update_partner(&partner, json!({"push_origins": [receiver.origin]})).await;
+    let config = json!({"taskId": task["id"], "url": receiver.origin});
+    app.caller(&agent, &partner).result("CreateTaskPushNotificationConfig", config).await;
+    doomed.put("/alerts/webhook", json!({"url": receiver.origin})).await.ok();
+    doomed.post("/alerts/webhook/test", json!({})).await.ok();
+    receiver.taken(2).await;
     doomed.publish_on_website(&agent, json!({})).await;
     app.visitor(&agent).ask("Bolts?").await;
     doomed.post(&agent.at("notes"), json!({"text": "Gate A."})).await.ok();

@@ -74,7 +74,7 @@ pub(super) fn require_public(app: &Catalog, url: &Url) -> Result<()> {
 }
 
 /// Checks what the address itself shows. Other host names are checked as they resolve.
-pub(super) fn check_public(allowed: &[IpNet], url: &Url) -> Result<(), Refused> {
+pub(crate) fn check_public(allowed: &[IpNet], url: &Url) -> Result<(), Refused> {
     if url.domain() == Some("localhost") && !outbound::permits(allowed, Ipv4Addr::LOCALHOST.into()) {
         return Err(Refused::NotPublic);
     }

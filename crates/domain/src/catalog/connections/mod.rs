@@ -6,6 +6,7 @@ pub(crate) mod quirks;
 mod trial;
 mod view;
 
+pub(crate) use address::check_public;
 pub(crate) use provider::{Chosen, check_choice, provider};
 use sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel, ModelTrait, QueryFilter};
 pub use trial::{listed, test};

@@ -62,6 +62,7 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
         storage_mib: limit("storage_mib", new.storage_mib)?.unwrap_or(DEFAULT_STORAGE_MIB),
         allowed_networks: JsonText::new(&networks(&new.allowed_networks)?)?,
         push_origins: JsonText::new(&push_origins(&new.push_origins)?)?,
+        trusted_push_origins: JsonText::new(&trusted_among(push_origins(&new.push_origins)?, member, None)?)?,
         paused: false,
         expires_at: expiry(new.expires_at)?,
         created_at: Timestamp::now(),
@@ -108,6 +109,9 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
     edits.show("storage in MiB", &mut row.storage_mib, limit("storage_mib", patch.storage_mib)?);
     let monthly_tasks = patch.monthly_tasks.map(|wanted| limit("monthly_tasks", wanted)).transpose()?;
     edits.show_optional("monthly tasks", &mut row.monthly_tasks, monthly_tasks, i64::to_string);
+    if let Some(wanted) = &patch.push_origins {
+        row.trusted_push_origins = JsonText::new(&trusted_among(push_origins(wanted)?, member, Some(&row))?)?;
+    }
     for (label, stored, wanted) in [
         ("networks", &mut row.allowed_networks, patch.allowed_networks.as_deref().map(networks).transpose()?),
         ("push origins", &mut row.push_origins, patch.push_origins.as_deref().map(push_origins).transpose()?),
@@ -165,6 +169,16 @@ fn networks(typed: &[String]) -> Result<Vec<String>> {
 
 fn push_origins(typed: &[String]) -> Result<Vec<String>> {
     addresses::list("push_origins", typed, (MOST_PUSH_ORIGINS, "origins"), addresses::origin)
+}
+
+/// An origin is trusted if the operator added it. One that was there before stays as it was, whoever saves the form.
+fn trusted_among(mut origins: Vec<String>, member: &Member, before: Option<&partner::Model>) -> Result<Vec<String>> {
+    let (saved, trusted) = match before {
+        Some(row) => (row.push_origins.parse()?, row.trusted_push_origins.parse()?),
+        None => Default::default(),
+    };
+    origins.retain(|origin| if saved.contains(origin) { trusted.contains(origin) } else { member.is_operator() });
+    Ok(origins)
 }
 
 /// For the audit.

@@ -10,6 +10,7 @@ use sea_orm::{
 use types::{
     ConversationId, FileId, Page, PageQuery, TaskId,
     conversations::{MOST_COUNTED_TASKS, Task, TaskFilter, Thread},
+    deliveries::Delivery,
     tasks::TaskState,
 };
 
@@ -20,7 +21,8 @@ use crate::{
     people::Member,
     store::{
         change::AuditEntry,
-        rows::{conversation, task, task::Column},
+        deliveries,
+        rows::{conversation, delivery, task, task::Column},
         scoped,
         scoped::Scoped,
     },
@@ -123,6 +125,13 @@ pub async fn read(app: &Tasks, member: &Member, id: TaskId) -> Result<Task> {
     Ok(view::whole(tasks::current(app, record)))
 }
 
+/// Its push notifications, newest first.
+pub async fn deliveries(app: &Tasks, member: &Member, id: TaskId, query: &PageQuery) -> Result<Page<Delivery>> {
+    let shown = shown_to(member).filter(Column::Id.eq(id)).select_only().column(Column::Id);
+    shown.into_tuple::<TaskId>().one(&app.db.read).await?.ok_or_else(|| Error::not_found("task"))?;
+    deliveries::page(&app.db, delivery::Entity::find().filter(delivery::Column::TaskId.eq(id)), query).await
+}
+
 pub async fn download(app: &Tasks, member: &Member, id: TaskId, file: FileId) -> Result<Download> {
     let (_, record) = find(app, member, id).await?;
     tasks::download_from(app, &member.claim(app), &tasks::current(app, record), file).await
@@ -166,9 +175,12 @@ pub async fn cancel(app: &Tasks, member: &Member, id: TaskId) -> Result<Task> {
     canceling.await.map_err(Error::internal)?
 }
 
-async fn find(app: &Tasks, member: &Member, id: TaskId) -> Result<(conversation::Model, TaskRecord)> {
+fn shown_to(member: &Member) -> Select<task::Entity> {
     let its_own = conversation::Column::Id.into_expr().equals(Column::ConversationId.as_column_ref());
-    let is_shown = Expr::exists(super::shown_to(member).filter(its_own).into_query());
-    let row = scoped::find_among(&app.db.read, task::Entity::find().filter(is_shown), id).await?;
+    task::Entity::find().filter(Expr::exists(super::shown_to(member).filter(its_own).into_query()))
+}
+
+async fn find(app: &Tasks, member: &Member, id: TaskId) -> Result<(conversation::Model, TaskRecord)> {
+    let row = scoped::find_among(&app.db.read, shown_to(member), id).await?;
     Ok((super::find(&app.db.read, member, row.conversation_id).await?, row.try_into()?))
 }

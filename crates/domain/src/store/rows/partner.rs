@@ -29,6 +29,8 @@ pub struct Model {
     pub allowed_networks: JsonText<Vec<String>>,
     /// As [`url::Origin::ascii_serialization`] spells them.
     pub push_origins: JsonText<Vec<String>>,
+    /// Those that the operator added, which may be on a private network.
+    pub trusted_push_origins: JsonText<Vec<String>>,
     pub paused: bool,
     pub expires_at: Option<Timestamp>,
     pub created_at: Timestamp,

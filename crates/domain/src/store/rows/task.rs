@@ -48,6 +48,8 @@ pub struct Model {
     pub model_details: Option<JsonText<ModelDetails>>,
     /// What its partner's meter counts for it: [`Model::bytes`] at the last beginning or end of a turn.
     pub stored_bytes: i64,
+    /// Whether it has ever had a push config. Only the write of one sets it.
+    pub has_push: bool,
 }
 
 /// Of the row's content. Both databases know these lengths without reading the text.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use a2a::Message;
 use sha2::{Digest, Sha256};
-use types::{Timestamp, tasks::TaskState};
+use types::{TaskId, Timestamp, tasks::TaskState};
 
 use super::{admit, turn::Sender};
 use crate::{
@@ -37,7 +37,14 @@ pub(super) async fn follow(sender: &Sender<'_>, retry_key: RetryKey) -> Result<O
         app.writer.ask(Write::free(WriteKind::ReleaseRetryKey, row, sender.conversation)).await?;
         return Ok(None);
     }
+    keep_push(sender, row.id).await?;
     tasks::follow(app, &sender.claim, &sender.conversation, row.try_into()?).await.map(Some)
+}
+
+/// A retry's push config holds too, although its message starts nothing.
+pub(super) async fn keep_push(sender: &Sender<'_>, task: TaskId) -> Result<(), TaskError> {
+    let Some(push) = &sender.extras.push else { return Ok(()) };
+    Box::pin(tasks::push::save(sender.app, &sender.conversation, task, push)).await
 }
 
 /// The limits on starting a turn do not hold a retry back. Any other message gets `refusal`.

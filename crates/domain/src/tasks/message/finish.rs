@@ -146,7 +146,7 @@ async fn store(
     let (kind, row) = (WriteKind::Finish(app.replica), ended.row(None, None)?);
     if app
         .writer
-        .ask_with(app, Write { kind, row, conversation: *conversation, charge }, &ended.files.unstored())
+        .ask_with(app, Write { kind, row, conversation: *conversation, charge, push: None }, &ended.files.unstored())
         .await?
     {
         return Ok(Some(ended.clone()));

@@ -106,6 +106,7 @@ async fn reply_to_task(
             return Err(TaskError::Invalid("params.message.contextId is not the context of the task in taskId."));
         }
         if earlier_copy::is_reply_in(&record, &message) {
+            earlier_copy::keep_push(sender, record.id).await?;
             return super::follow(sender.app, &sender.claim, &sender.conversation, record).await;
         }
         admit::reply_to(&record, &message)?;

@@ -1,5 +1,7 @@
 //! A turn's writes before its end. Each says whether it won, and a first write refunds the admission if not.
 
+use std::sync::Arc;
+
 use types::ReplicaId;
 
 use super::{
@@ -8,6 +10,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    publishing::push::AcceptedPush,
     tasks::{
         ConversationKey, Tasks,
         limits::Admission,
@@ -59,12 +62,12 @@ async fn write(turn: &Turn, running_on: Option<ReplicaId>, charge: Charge) -> Re
     };
     let drawn = turn.admission.as_ref().map_or(0, Admission::drawn);
     let charge = Charge { opened: kind == WriteKind::Open, drawn, ..charge };
-    write_record(turn, kind, (retry_key, running_on), charge).await
+    write_record(turn, kind, (retry_key, running_on, turn.extras.push.clone()), charge).await
 }
 
 /// Stores what the running turn has so far, for other replicas to follow or to adopt.
 pub(super) async fn checkpoint(turn: &Turn) -> Result<bool> {
-    write_record(turn, WriteKind::Checkpoint, (None, Some(turn.app.replica)), Charge::default()).await
+    write_record(turn, WriteKind::Checkpoint, (None, Some(turn.app.replica), None), Charge::default()).await
 }
 
 async fn write_record(turn: &Turn, kind: WriteKind, keys: Keys, charge: Charge) -> Result<bool> {
@@ -81,15 +84,15 @@ async fn write_record(turn: &Turn, kind: WriteKind, keys: Keys, charge: Charge) 
     turn.app.turns.spawn(Box::pin(write)).await.map_err(Error::internal)?
 }
 
-/// The task's retry key, and the replica that it runs on.
-type Keys = (Option<RetryKey>, Option<ReplicaId>);
+/// The task's retry key, the replica that it runs on, and the push config that came with the message.
+type Keys = (Option<RetryKey>, Option<ReplicaId>, Option<Arc<AcceptedPush>>);
 
 async fn write_live(
     app: &Tasks,
     live: &LiveTask,
     conversation: ConversationKey,
     kind: WriteKind,
-    (retry_key, running_on): Keys,
+    (retry_key, running_on, push): Keys,
     charge: Charge,
 ) -> Result<bool> {
     let (row, files) = {
@@ -97,7 +100,7 @@ async fn write_live(
         (record.row(retry_key, running_on)?, record.files.unstored())
     };
     let bytes = row.bytes();
-    let won = app.writer.ask_with(app, Write { kind, row, conversation, charge }, &files).await?;
+    let won = app.writer.ask_with(app, Write { kind, row, conversation, charge, push }, &files).await?;
     if won {
         let record = &mut live.progress().record;
         record.files.mark_stored(files.len());

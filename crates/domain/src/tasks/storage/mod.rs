@@ -3,6 +3,7 @@
 pub(crate) mod file_rows;
 mod ledger;
 pub(crate) mod loader;
+pub(crate) mod push_rows;
 pub(crate) mod reservations;
 pub(crate) mod scan;
 pub(crate) mod uploads;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::{FutureExt, TryFutureExt};
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, UpdateMany,
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
+    UpdateMany,
     sea_query::{Expr, ExprTrait, OnConflict},
 };
 use tokio::sync::{Semaphore, oneshot};
@@ -13,12 +14,14 @@ use types::{FileId, ReplicaId, TaskId, Timestamp, tasks::TaskState};
 
 use super::{
     ledger::{Charge, Ledger},
+    push_rows,
     reservations::{Grant, Reservations, Wanted},
     uploads::{self, Upload},
 };
 use crate::{
     Error, Result,
     engines::Usage,
+    publishing::push::AcceptedPush,
     store::{
         Store,
         batch::Batcher,
@@ -60,12 +63,14 @@ pub(crate) struct Write {
     pub conversation: ConversationKey,
     /// Made only if the write wins.
     pub charge: Charge,
+    /// The config that came with the message, likewise.
+    pub push: Option<Arc<AcceptedPush>>,
 }
 
 impl Write {
     /// A write that costs nobody anything.
     pub fn free(kind: WriteKind, row: task::Model, conversation: ConversationKey) -> Self {
-        Self { kind, row, conversation, charge: Charge::default() }
+        Self { kind, row, conversation, charge: Charge::default(), push: None }
     }
 }
 
@@ -188,7 +193,7 @@ async fn commit(db: Transaction, meters: &Meters, writes: &[Queued]) -> Result<V
     let mut reservations = Reservations::of(&db, reserving.collect()).await?;
     let mut ledger = Ledger::new();
     let mut outcomes = Vec::with_capacity(writes.len());
-    for Queued { write: Write { kind, row, conversation, charge }, uploads, .. } in writes {
+    for Queued { write: Write { kind, row, conversation, charge, push }, uploads, .. } in writes {
         let is_counted = !matches!(kind, WriteKind::Reserve(_));
         let mut charge =
             Charge { stored_bytes: if is_counted { row.bytes() - row.stored_bytes } else { 0 }, ..*charge };
@@ -234,9 +239,10 @@ async fn commit(db: Transaction, meters: &Meters, writes: &[Queued]) -> Result<V
                     Some(since) => Column::State.eq(TaskState::InputRequired).and(Column::UpdatedAt.eq(since)),
                     None => Column::State.eq(TaskState::Working),
                 };
-                applies(&db, set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished)).await?
+                let cancel = set(row, &ENDING).col_expr(Column::RetryKey, Expr::null()).filter(unfinished);
+                ends_turn(&db, cancel, row, conversation).await?
             }
-            WriteKind::Finish(replica) => match finish(&db, row, replica, charge.price).await? {
+            WriteKind::Finish(replica) => match finish(&db, row, conversation, replica, charge.price).await? {
                 Finished::Won => true,
                 overtaken @ (Finished::Canceled | Finished::Erased) => {
                     if let Finished::Canceled = overtaken {
@@ -253,6 +259,13 @@ async fn commit(db: Transaction, meters: &Meters, writes: &[Queued]) -> Result<V
         };
         if won {
             uploads::attach(&db, row.id, uploads).await?;
+        }
+        if let Some(push) = push.as_ref().filter(|_| won) {
+            push_rows::save(&db, conversation, row.id, push).await?;
+            // A lookup's task is stored with its answer.
+            if row.state != TaskState::Working {
+                push_rows::notify(&db, conversation, (row.id, row.state, row.updated_at), None).await?;
+            }
         }
         if won && matches!(kind, WriteKind::Open | WriteKind::Resume(_) | WriteKind::Reserve(_) | WriteKind::Finish(_))
         {
@@ -304,7 +317,13 @@ enum Finished {
     Already,
 }
 
-async fn finish(db: &Transaction, row: &task::Model, replica: ReplicaId, price: i64) -> Result<Finished> {
+async fn finish(
+    db: &Transaction,
+    row: &task::Model,
+    conversation: &ConversationKey,
+    replica: ReplicaId,
+    price: i64,
+) -> Result<Finished> {
     let release = |columns: &[Column]| {
         counted(set(row, columns), row).col_expr(Column::ReplicaId, Expr::null()).filter(Column::ReplicaId.eq(replica))
     };
@@ -314,7 +333,7 @@ async fn finish(db: &Transaction, row: &task::Model, replica: ReplicaId, price: 
         // Sending the message again is then a new attempt.
         whole = whole.col_expr(Column::RetryKey, Expr::null());
     }
-    if applies(db, whole).await? {
+    if ends_turn(db, whole, row, conversation).await? {
         return Ok(Finished::Won);
     }
     // A task that was cancelled first is not charged its price.
@@ -340,4 +359,20 @@ fn counted(update: UpdateMany<task::Entity>, row: &task::Model) -> UpdateMany<ta
 
 async fn applies(db: &Transaction, update: UpdateMany<task::Entity>) -> Result<bool> {
     Ok(update.exec(db).await?.rows_affected > 0)
+}
+
+/// As [`applies`], for an update to the state in `row`. It queues the task's push notifications, if it has any.
+async fn ends_turn(
+    db: &Transaction,
+    update: UpdateMany<task::Entity>,
+    row: &task::Model,
+    conversation: &ConversationKey,
+) -> Result<bool> {
+    let mut update = update.into_query();
+    update.returning_col(Column::HasPush);
+    let Some(updated) = db.query_all(&update).await?.pop() else { return Ok(false) };
+    if updated.try_get_by_index::<bool>(0)? {
+        push_rows::notify(db, conversation, (row.id, row.state, row.updated_at), None).await?;
+    }
+    Ok(true)
 }
