@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use hydration_context::SsrSharedContext;
 use leptos::{nonce::Nonce, prelude::*};
-use types::TeamId;
+use types::{TeamId, team::Role};
 
 use crate::{
     frame::{Frame, PartnerFrame, Sidebar, Standalone},
     islands::Toasts,
     request::RequestContext,
     screen::Screen,
-    ui::{FieldCount, TeamOnScreen, raw_text},
+    ui::{FieldCount, TeamOnScreen, ViewerOnScreen, raw_text},
 };
 
 /// The addresses of the files that a page needs.
@@ -42,6 +42,7 @@ pub fn html(
     let (context, generation) = (context.clone(), sidebar.as_ref().map(|sidebar| sidebar.generation));
     render(sidebar.as_ref().map(|sidebar| sidebar.me.team.id), move || {
         provide_context(nonce.clone());
+        provide_context(ViewerOnScreen(sidebar.as_ref().is_some_and(|sidebar| sidebar.me.role == Role::Viewer)));
         let (content, logo) = ((screen.view)(), icon.clone());
         let page = match (sidebar, screen.partner_section) {
             (Some(sidebar), _) => view! { <Frame context sidebar logo content /> }.into_any(),

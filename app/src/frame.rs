@@ -8,7 +8,7 @@ use types::{
 
 use crate::{
     href::{Href, href},
-    pages::{auth::sign_in::SignOut, partner_page::sign_in::SignOutPartner},
+    pages::{auth::sign_out::SignOut, partner_page::sign_in::SignOutPartner},
     request::RequestContext,
     ui::*,
 };
@@ -47,14 +47,16 @@ pub(crate) fn Frame(context: RequestContext, sidebar: Sidebar, logo: String, con
     let here = |section| page.is_some_and(|page| page.is_within(section)).then_some("page");
     let item = |(label, section, glyph): MenuItem| {
         let (address, here) = (href(team, section), here(section));
-        view! {
-            <li>
-                <a href=address aria-current=here>
-                    <Icon glyph />
-                    {label}
-                </a>
-            </li>
-        }
+        may_open(&address).then(|| {
+            view! {
+                <li>
+                    <a href=address aria-current=here>
+                        <Icon glyph />
+                        {label}
+                    </a>
+                </li>
+            }
+        })
     };
     let work = WORK.into_iter().map(item).collect_view();
     let settings = SETTINGS.into_iter().chain(me.is_operator.then_some(SERVER)).map(item).collect_view();

@@ -34,6 +34,10 @@ impl Href {
         Self { query, ..self }
     }
 
+    pub fn is_for_viewers(&self) -> bool {
+        !matches!(self.address, Address::Team(_, page) if !page.is_for_viewers())
+    }
+
     /// `anchor` is the id of a panel.
     pub fn at(self, anchor: &'static str) -> Self {
         Self { anchor: Some(anchor), ..self }

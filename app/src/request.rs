@@ -18,7 +18,9 @@ use crate::query::Query;
 pub struct RequestContext {
     pub app: App,
     pub session: Session,
-    pub partner_cookie: PartnerCookie,
+    pub partner_cookie: CookieValue,
+    /// A sign-in that is under way.
+    pub pending_cookie: CookieValue,
     pub from: ClientAddress,
     pub query: Query,
     /// The `Host` header, if it is neither loopback nor the public URL's.
@@ -44,16 +46,21 @@ pub struct PartnerRequest {
     pub query: Query,
 }
 
-/// The secret of a partner's sign-in: the one that came with the request, and the one that its reply is to set.
+/// The secret in a cookie: the one that came with the request, and the one that its reply is to set.
 #[derive(Clone, Default)]
-pub struct PartnerCookie {
+pub struct CookieValue {
     presented: Option<String>,
     next: Arc<OnceLock<String>>,
 }
 
-impl PartnerCookie {
+impl CookieValue {
     pub fn presenting(presented: Option<String>) -> Self {
         Self { presented, next: Arc::default() }
+    }
+
+    /// Empty if none came.
+    pub(crate) fn presented(&self) -> &str {
+        self.presented.as_deref().unwrap_or_default()
     }
 
     /// Empty text removes the cookie.
@@ -75,7 +82,8 @@ impl RequestContext {
         Ok(Some(PartnerRequest { app: self.app.clone(), signed_in, claim, query: self.query.clone() }))
     }
 
-    /// None if nobody is signed in. A team that the account is not in is not found.
+    /// None if nobody is signed in. A team that the account is not in is not found, and one
+    /// that wants single sign-on first is forbidden.
     pub async fn in_team(&self, team: TeamId) -> Result<Option<MemberRequest>> {
         let member = sessions::member_in(&self.app, &self.session, team).await?;
         let (app, query, context) = (self.app.clone(), self.query.clone(), self.clone());

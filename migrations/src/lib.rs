@@ -14,6 +14,7 @@ mod m0009_operations;
 mod m0010_isolation;
 mod m0011_channels;
 mod m0012_partner_page;
+mod m0013_sign_on;
 mod m0014_oauth;
 mod m0015_deliveries;
 
@@ -37,6 +38,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0010_isolation::Migration),
             Box::new(m0011_channels::Migration),
             Box::new(m0012_partner_page::Migration),
+            Box::new(m0013_sign_on::Migration),
             Box::new(m0014_oauth::Migration),
             Box::new(m0015_deliveries::Migration),
         ]

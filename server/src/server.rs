@@ -25,6 +25,7 @@ pub struct Server {
 
 impl Server {
     pub async fn start(args: ServeArgs) -> Result<Self> {
+        let sign_on = args.sign_on.settings()?;
         let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
         let address = listener.address()?;
         let public_url = args.public_url.or_else(|| PublicUrl::of_loopback(address)).with_context(|| {
@@ -45,6 +46,7 @@ impl Server {
             model_timeout,
             search_model,
             model_hub,
+            sign_on,
             in_flight_bytes: (args.in_flight_mib as usize) << 20,
             max_connections: args.max_connections as usize,
             keep_free_bytes: args.keep_free_mib.map(|mib| i64::from(mib) << 20),

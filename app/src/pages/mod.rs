@@ -37,7 +37,10 @@ pub fn show_entry_page(page: EntryPage, context: RequestContext) -> PageFuture {
         EntryPage::Start => boxed(auth::start(context)),
         EntryPage::Setup => boxed(auth::setup::page(context)),
         EntryPage::SignIn => boxed(auth::sign_in::page(context)),
+        EntryPage::Code => boxed(auth::code::page(context)),
         EntryPage::Join => boxed(auth::join::page(context)),
+        EntryPage::SignOn => boxed(auth::sign_on::required_page(context)),
+        EntryPage::SignOnCallback => boxed(auth::sign_on::callback(context)),
     }
 }
 

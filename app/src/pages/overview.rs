@@ -36,7 +36,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
         let controls = choice.controls(team, &query, &everyone);
         view! {
             <Heading title="Overview">{controls}</Heading>
-            {is_new.then(|| checklist(team, &overview.checklist))}
+            {(is_new && !is_for_viewer()).then(|| checklist(team, &overview.checklist))}
             <dl class="figures">
                 {figure("Doors open", words::number(overview.doors_open), doors)} {headline(&overview.usage.totals)}
             </dl>

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use types::{TeamId, cabinet::Address};
 
-use super::{Hidden, Setting};
+use super::{Hidden, Setting, Tone, badge, may_call};
 pub use crate::islands::Look;
 use crate::islands::{Dialog, ServerForm};
 
@@ -11,7 +11,8 @@ use crate::islands::{Dialog, ServerForm};
 #[derive(Clone, Copy)]
 pub struct TeamOnScreen(pub Option<TeamId>);
 
-/// Every form is built on this one, which puts the team on screen into the address that it posts to.
+/// Every form is built on this one, which puts the team on screen into the address that it posts to. Whoever may
+/// not send it sees its fields, disabled.
 #[component]
 pub fn Form(
     /// The `PATH` of a server function, whose arguments the fields inside are named after.
@@ -21,6 +22,9 @@ pub fn Form(
     #[prop(optional)] cancel: bool,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
+    if !may_call(action) {
+        return view! { <fieldset class="form" disabled>{children.map(|children| children())}</fieldset> }.into_any();
+    }
     let TeamOnScreen(team) = expect_context();
     let action = Address::action(team, action).expect("a team's form is on one of its pages").to_string();
     view! {
@@ -28,6 +32,7 @@ pub fn Form(
             {children.map(|children| children())}
         </ServerForm>
     }
+    .into_any()
 }
 
 /// A button that opens a form.
@@ -40,13 +45,15 @@ pub fn FormDialog(
     #[prop(into)] submit: String,
     children: Children,
 ) -> impl IntoView {
-    view! {
-        <Dialog button look title>
-            <Form action submit cancel=true>
-                {children()}
-            </Form>
-        </Dialog>
-    }
+    may_call(action).then(|| {
+        view! {
+            <Dialog button look title>
+                <Form action submit cancel=true>
+                    {children()}
+                </Form>
+            </Dialog>
+        }
+    })
 }
 
 /// A destructive button. Its children name the consequence.
@@ -58,13 +65,15 @@ pub fn Confirm(
     #[prop(into)] submit: String,
     children: Children,
 ) -> impl IntoView {
-    view! {
-        <Dialog button look=Look::Wary title>
-            <Form action submit look=Look::Danger cancel=true>
-                {children()}
-            </Form>
-        </Dialog>
-    }
+    may_call(action).then(|| {
+        view! {
+            <Dialog button look=Look::Wary title>
+                <Form action submit look=Look::Danger cancel=true>
+                    {children()}
+                </Form>
+            </Dialog>
+        }
+    })
 }
 
 /// A setting that is saved as it is flipped. The server function gets the new position as `on`.
@@ -82,6 +91,7 @@ pub fn Switch(
     let look = if on { Look::SwitchOn } else { Look::SwitchOff };
     let fields = move || view! { <Hidden name="on" value=!on />{children()} };
     let control = move || match loss.filter(|_| on) {
+        _ if !may_call(action) => badge(Tone::Plain, if on { "On" } else { "Off" }),
         None => view! { <Form action submit=title look>{fields()}</Form> }.into_any(),
         Some(loss) => view! {
             <Dialog button=title look title="Turn this off?">

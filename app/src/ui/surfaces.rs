@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use types::{TeamId, cabinet::TeamPage};
 
-use super::{Glyph, Icon};
+use super::{Glyph, Icon, may_open};
 use crate::href::{Href, href};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -185,7 +185,7 @@ pub fn tabs_to(tabs: Vec<(&'static str, Href)>, current: &str) -> AnyView {
     };
     view! {
         <nav class="page-tabs" aria-label="Tabs">
-            {tabs.into_iter().map(tab).collect_view()}
+            {tabs.into_iter().filter(|(_, address)| may_open(address)).map(tab).collect_view()}
         </nav>
     }
     .into_any()

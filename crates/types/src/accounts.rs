@@ -26,3 +26,31 @@ pub struct PasswordChange {
     pub current_password: String,
     pub new_password: String,
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum AuthenticatorState {
+    /// The account signs on at the provider, whose second factor is its own affair.
+    NoPassword,
+    Off,
+    /// It has a key, and waits for the app's first code.
+    Unconfirmed,
+    On {
+        recovery_codes: i64,
+    },
+}
+
+/// What an authenticator app is set up with. It is shown once.
+pub struct AuthenticatorKey {
+    /// In base32, for typing.
+    pub key: String,
+    /// A `data:` address of the picture to scan.
+    pub qr_code: String,
+}
+
+/// The query with which the provider of single sign-on sends a browser back.
+pub struct SignOnReply<'a> {
+    pub state: Option<&'a str>,
+    pub code: Option<&'a str>,
+    pub issuer: Option<&'a str>,
+    pub error: Option<&'a str>,
+}

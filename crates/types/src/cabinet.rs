@@ -7,7 +7,7 @@ use crate::{
     AgentId, ConnectionId, ConversationId, CounterpartyId, FileId, PartnerId, SkillId, TaskId, TeamId, UserId,
 };
 
-const ROOT: &str = "/cabinet";
+pub const ROOT: &str = "/cabinet";
 /// The partner's page, whose cookie is sent nowhere else.
 pub const PARTNER_ROOT: &str = "/partner";
 const TEAMS: &str = "/teams/";
@@ -58,7 +58,13 @@ pages! {
         Start = "",
         Setup = "/setup",
         SignIn = "/sign-in",
+        /// The second step of a sign-in.
+        Code = "/sign-in/code",
         Join = "/join",
+        /// Where a team that requires single sign-on sends those who have not used it.
+        SignOn = "/sign-on",
+        /// Operators have registered this address with their provider.
+        SignOnCallback = "/sign-on/callback",
     }
 }
 
@@ -139,6 +145,15 @@ impl TeamPage {
         self == section || section != Self::Overview && self.path().starts_with(&(section.path() + "/"))
     }
 
+    /// False for a page that shows what was said to an agent, or that is only there to change something.
+    pub fn is_for_viewers(self) -> bool {
+        use TeamPage::*;
+        let shows_talk = self.is_within(Conversations) || matches!(self, AgentChat(_) | ChatStream(..) | AgentNotes(_));
+        let only_changes =
+            matches!(self, NewSkill | SkillImport | DetachSkill(..) | NewPartner | CounterpartyTrial(_) | Tokens);
+        !shows_talk && !only_changes
+    }
+
     /// False for a download or an event stream.
     pub fn is_html(self) -> bool {
         use TeamPage::*;
@@ -173,6 +188,12 @@ impl Address {
             _ if endpoint.starts_with(OF_PARTNER) => Some(Self::PartnerAction(endpoint.into())),
             _ => Some(Self::TeamAction(team?, endpoint.into())),
         }
+    }
+
+    /// Whether a viewer may call this server function: those that look after one's own account, and leaving.
+    pub fn is_action_for_viewers(endpoint: &str) -> bool {
+        let is_own = endpoint.starts_with("/account/") && endpoint != "/account/create-team";
+        is_own || endpoint.starts_with(AUTH) || endpoint == "/team/remove"
     }
 
     pub fn parse(path: &str) -> Option<Self> {
@@ -286,6 +307,7 @@ mod tests {
         let paths = [EntryPage::Start, EntryPage::Setup, EntryPage::SignIn, EntryPage::Join]
             .map(|page| Address::Entry(page).to_string());
         assert_eq!(paths, ["/cabinet", "/cabinet/setup", "/cabinet/sign-in", "/cabinet/join"]);
+        assert_eq!(Address::Entry(EntryPage::SignOnCallback).to_string(), "/cabinet/sign-on/callback");
         assert_eq!(Address::Partner(PartnerPage::Invitation).to_string(), "/partner/invitation");
     }
 

@@ -9,6 +9,8 @@ use crate::{AgentId, InvitationId, TeamId, Timestamp, UserId, patch::clearable};
 pub enum Role {
     Admin,
     Member,
+    /// Changes nothing and reads no conversation.
+    Viewer,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +20,8 @@ pub struct Team {
     pub name: String,
     /// How long tasks are kept; null keeps them for ever.
     pub retention_days: Option<i64>,
+    /// Whether members must come through single sign-on.
+    pub requires_sign_on: bool,
     pub created_at: Timestamp,
 }
 
@@ -33,6 +37,9 @@ pub struct TeamPatch {
     #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "server", schema(value_type = Option<i64>, minimum = 1, maximum = 36_500))]
     pub retention_days: Option<Option<i64>>,
+    /// Shuts out sign-ins by password, and the tokens of members who have not connected single sign-on. Only an admin
+    /// whom it would not shut out can turn it on.
+    pub requires_sign_on: Option<bool>,
 }
 
 /// Whom a sign-in or a token acts as.
@@ -54,6 +61,10 @@ pub struct TeamMember {
     pub email: String,
     pub role: Role,
     pub is_operator: bool,
+    /// Whether their account is connected to single sign-on.
+    pub has_sign_on: bool,
+    /// Whether their password needs the code of an authenticator app.
+    pub has_authenticator: bool,
     /// How many of the team's agents they own.
     pub agent_count: i64,
     pub joined_at: Timestamp,
@@ -159,5 +170,6 @@ pub struct NewInvitation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InvitationPreview {
     pub team_name: String,
+    pub requires_sign_on: bool,
     pub invitation: Invitation,
 }

@@ -40,10 +40,13 @@ async fn read_team(TokenHolder { app, member }: TokenHolder) -> ApiResult<Json<T
     Ok(Json(teams::read(&app, &member).await?))
 }
 
-/// Rename the team or set its retention.
+/// Rename the team, set its retention or require single sign-on.
 ///
 /// For admins.
-#[utoipa::path(patch, path = "/team", responses((status = OK, body = Team)))]
+#[utoipa::path(patch, path = "/team", responses(
+    (status = OK, body = Team),
+    (status = CONFLICT, description = "The server has no single sign-on, or requiring it would shut you out."),
+))]
 async fn update_team(TokenHolder { app, member }: TokenHolder, Json(patch): Json<TeamPatch>) -> ApiResult<Json<Team>> {
     Ok(Json(teams::update(&app, &member, patch).await?))
 }
@@ -99,7 +102,7 @@ async fn read_member(TokenHolder { app, member }: TokenHolder, Path(id): Path<Us
 /// For admins. A demoted admin's unused invitations end.
 #[utoipa::path(patch, path = "/members/{id}", responses(
     (status = OK, body = TeamMember),
-    (status = CONFLICT, description = "This is the last admin."),
+    (status = CONFLICT, description = "This is the last admin, or the operator would be a viewer in their only team."),
 ))]
 async fn update_member(
     TokenHolder { app, member }: TokenHolder,

@@ -14,7 +14,7 @@ use leptos::{prelude::provide_context, server_fn::axum::server_fn_paths};
 use types::cabinet::Address;
 
 use super::{
-    partner_cookie,
+    cookies,
     request_context::{partner_request_of, request_context},
     status_of,
 };
@@ -61,6 +61,11 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
         None if partner_request.is_some() => (None, PARTNER_BODY_LIMIT),
         None => (None, AUTH_BODY_LIMIT),
     };
+    if let Some(MemberRequest { member, .. }) = &member_request
+        && !Address::is_action_for_viewers(&endpoint)
+    {
+        member.require_more_than_viewer()?;
+    }
     if let (Some(MemberRequest { member, .. }), Some(seen)) =
         (&mut member_request, request.headers.get(GENERATION_HEADER))
     {
@@ -84,9 +89,9 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
     // It answers a request that accepts HTML with a redirect, and drops the function's reply.
     request.headers.remove(header::ACCEPT);
     let request = Request::from_parts(request, Body::from(body));
-    let (app, cookie) = (context.app.clone(), context.partner_cookie.clone());
+    let provided = context.clone();
     let provide = move || {
-        provide_context(context.clone());
+        provide_context(provided.clone());
         if let Some(member_request) = &member_request {
             provide_context(member_request.clone());
         }
@@ -96,7 +101,7 @@ async fn checked_call(app: App, request: Request) -> Result<Response> {
     };
     let mut response = leptos_axum::handle_server_fns_with_context(provide, request).await.into_response();
     if response.status() == StatusCode::OK {
-        partner_cookie::write(&app, &cookie, response.headers_mut());
+        cookies::write(&context, response.headers_mut());
         return Ok(response);
     }
     // It also answers every error with 500.

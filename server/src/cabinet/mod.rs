@@ -2,8 +2,8 @@
 
 mod actions;
 mod assets;
+mod cookies;
 mod pages;
-mod partner_cookie;
 mod request_context;
 mod session_cookie;
 

@@ -18,14 +18,14 @@ use axum::{
     routing::get,
 };
 use domain::{
-    App, Error, Result,
+    App, Error, ErrorKind, Result,
     people::{teams, versions},
 };
 use leptos::nonce::Nonce;
 use types::cabinet::{Address, EntryPage, PartnerPage};
 
 use super::{
-    assets,
+    assets, cookies,
     request_context::{partner_request_of, request_context},
     status_of,
 };
@@ -43,7 +43,9 @@ async fn show(State(app): State<App>, request: Request) -> Result<Response, Prob
     let context = request_context(app, &request)?;
     let mut sidebar = None;
     let page = respond(&request, &context, &mut sidebar).await;
-    Ok(render(page.map_err(|error| (status_of(&error), Screen::error(error))), &context, sidebar))
+    let mut response = render(page.map_err(|error| (status_of(&error), Screen::error(error))), &context, sidebar);
+    cookies::write(&context, response.headers_mut());
+    Ok(response)
 }
 
 async fn show_to_partner(State(app): State<App>, request: Request) -> Result<Response, Problem> {
@@ -107,12 +109,22 @@ async fn respond(head: &Parts, context: &RequestContext, sidebar: &mut Option<Si
         _ => None,
     };
     let team = Address::team_in(path).ok_or_else(no_page)?;
-    let Some(request) = context.in_team(team).await? else {
+    let by_way_of = |entry: EntryPage| {
         let next = href(team, page.ok_or_else(no_page)?).with_query(context.query.clone());
-        return Ok(PageResponse::Redirect(Href::from(EntryPage::SignIn).with("next", next)));
+        Ok(PageResponse::Redirect(Href::from(entry).with("next", next)))
+    };
+    let request = match context.in_team(team).await {
+        Ok(Some(request)) => request,
+        Ok(None) => return by_way_of(EntryPage::SignIn),
+        Err(error) if error.kind == ErrorKind::Forbidden => return by_way_of(EntryPage::SignOn),
+        Err(error) => return Err(error),
     };
     members::admit(&request.app, &head.extensions, &request.member).await?;
     let generation = versions::generation(&request.app).await?;
     *sidebar = Some(Sidebar { me: teams::me(&request.app, &request.member).await?, page, generation });
-    show_team_page(page.ok_or_else(no_page)?, request).await
+    let page = page.ok_or_else(no_page)?;
+    if !page.is_for_viewers() {
+        request.member.require_more_than_viewer()?;
+    }
+    show_team_page(page, request).await
 }

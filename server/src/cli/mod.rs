@@ -7,6 +7,7 @@ mod card;
 mod proxy;
 mod search_model;
 mod serve;
+mod sign_on;
 mod store;
 mod terminal;
 
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 pub use search_model::SearchModelArgs;
 pub use serve::ServeArgs;
+pub use sign_on::SignOnArgs;
 pub use store::StoreArgs;
 
 /// The exit code of a command that could not run. 1 is kept for a check that ran and found fault.

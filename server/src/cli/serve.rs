@@ -7,7 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
 use types::search::SearchModelState;
 
-use super::{SearchModelArgs, StoreArgs, proxy::ProxyArgs};
+use super::{SearchModelArgs, SignOnArgs, StoreArgs, proxy::ProxyArgs};
 use crate::{Server, observe};
 
 #[derive(clap::Parser, Clone)]
@@ -25,6 +25,9 @@ pub struct ServeArgs {
 
     #[command(flatten)]
     pub search: SearchModelArgs,
+
+    #[command(flatten)]
+    pub sign_on: SignOnArgs,
 
     /// Private networks in which members may set up models and counterparties
     #[arg(long, env = "DOORPLATE_ALLOW_OUTBOUND", value_name = "CIDR,…", value_delimiter = ',', value_parser = network)]

@@ -19,7 +19,7 @@ use crate::{
 
 pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
     let agent = read(&request, id).await?;
-    let unanswered = UnansweredList::read(&request, id).await?;
+    let unanswered = if request.member.is_viewer() { None } else { Some(UnansweredList::read(&request, id).await?) };
     let MemberRequest { app, member, team, query, .. } = request;
     let trial = match query.get("search") {
         Some(question) => match agents::try_question(&app, &member, id, question).await {
@@ -60,7 +60,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
                 {indexing}
                 {trial}
             </Panel>
-            {unanswered.panel(&query)}
+            {unanswered.map(|list| list.panel(&query))}
         }
     }))
 }

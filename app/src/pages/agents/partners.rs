@@ -13,12 +13,8 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
         let new = href(team, TeamPage::NewPartner).with("agent", id);
         let buttons = view! {
             <div class="row">
-                <a class="button" href=href(team, TeamPage::Conversations).with("agent", id)>
-                    "Conversations"
-                </a>
-                <a class="button primary" href=new.clone()>
-                    "New partner"
-                </a>
+                <PageButton to=href(team, TeamPage::Conversations).with("agent", id) label="Conversations" />
+                <PageButton to=new.clone() label="New partner" look=Look::Primary />
             </div>
         };
         let list = listing(team, &query, found, new);

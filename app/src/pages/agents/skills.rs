@@ -41,9 +41,7 @@ pub async fn page(request: MemberRequest, id: AgentId) -> Result<Screen> {
 
     Ok(tab(team, &agent, "Skills", move || {
         let write = view! {
-            <a class="button" href=href(team, TeamPage::NewSkill).with("agent", id)>
-                "New skill"
-            </a>
+            <PageButton to=href(team, TeamPage::NewSkill).with("agent", id) label="New skill" />
         }
         .into_any();
         let attached = if attached.is_empty() {
@@ -84,9 +82,7 @@ fn attached_row(team: TeamId, agent: AgentId, skill: SkillSummary) -> Row {
     let detach = href(team, TeamPage::DetachSkill(agent, skill.id));
     let button = view! {
         <div class="row">
-            <a class="button wary" href=detach>
-                "Detach…"
-            </a>
+            <PageButton to=detach label="Detach…" look=Look::Wary />
         </div>
     };
     Row::new(skill.id, [name_cell(team, &skill), status(&skill), button.into_any()])

@@ -32,8 +32,7 @@ pub(super) fn content(team: TeamId, id: AgentId, channel: WebsiteChannel, visibi
             <p class="hint">
                 "Put this line on each page that should have the chat. "
                 <a href=binding.url target="_blank">"Try the chat"</a>
-                ", or "
-                <a href=conversations>"read what visitors asked"</a>
+                {may_open(&conversations).then(|| view! { ", or "<a href=conversations>"read what visitors asked"</a> })}
                 "."
             </p>
         </div>

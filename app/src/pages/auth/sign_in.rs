@@ -1,16 +1,14 @@
-use domain::{catalog::setup, people::sessions};
-use leptos::{prelude::*, server_fn::ServerFn};
-use types::{
-    Result,
-    accounts::Credentials,
-    cabinet::{Address, EntryPage, TeamPage},
+use domain::{
+    catalog::setup,
+    people::{sessions, sign_on},
 };
+use leptos::{prelude::*, server_fn::ServerFn};
+use types::{Result, accounts::Credentials};
 
+use super::{code::after_password, destination, sign_on::SignOnButton};
 use crate::{
     action::*,
-    href::{Href, href},
     page_update::PageUpdate,
-    query::Query,
     request::RequestContext,
     screen::{PageResponse, Screen},
     ui::*,
@@ -24,11 +22,18 @@ pub async fn page(RequestContext { app, session, query, .. }: RequestContext) ->
     if setup::is_pending(&app).await? {
         return Ok(Screen::new("Not set up yet", not_set_up).into());
     }
+    let provider = sign_on::provider_name(&app);
     let form = move || {
+        let look = if provider.is_some() { Look::Plain } else { Look::Primary };
+        let sign_on = provider.map(|provider| {
+            let next = next.clone();
+            view! { <div class="panel"><SignOnButton provider next /></div> }
+        });
         view! {
             <Heading title="Sign in" />
+            {sign_on}
             <div class="panel">
-                <Form action=SignIn::PATH submit="Sign in">
+                <Form action=SignIn::PATH submit="Sign in" look>
                     <Hidden name="next" value=next.to_string() />
                     <Input label="Email" name="email" kind="email" autocomplete="username" autofocus=true />
                     <Input label="Password" name="password" kind="password" autocomplete="current-password" />
@@ -54,25 +59,9 @@ fn not_set_up() -> impl IntoView {
     }
 }
 
-/// Anyone can put `next` in a link, so it is followed only if it names a page of a team.
-fn destination(next: &str) -> Href {
-    let (path, query) = next.split_once('?').unwrap_or((next, ""));
-    match Address::parse(path) {
-        Some(Address::Team(team, page)) if page.is_html() => href(team, page).with_query(Query::parse(query)),
-        Some(Address::Team(team, _)) => href(team, TeamPage::Overview),
-        _ => EntryPage::Start.into(),
-    }
-}
-
 #[server(prefix = "", endpoint = "auth/sign-in")]
 async fn sign_in(email: String, password: String, #[server(default)] next: String) -> ActionResult {
     let RequestContext { app, session, from, .. } = request_context();
-    sessions::sign_in(&app, &session, from, &Credentials { email, password }).await?;
-    Ok(PageUpdate::default().go_to(destination(&next)))
-}
-
-#[server(prefix = "", endpoint = "auth/sign-out")]
-pub async fn sign_out() -> ActionResult {
-    sessions::sign_out(&request_context().session).await?;
-    Ok(PageUpdate::default().go_to(EntryPage::SignIn))
+    let progress = sessions::sign_in(&app, &session, from, &Credentials { email, password }).await?;
+    Ok(after_password(progress, destination(&next), PageUpdate::default()))
 }

@@ -22,9 +22,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
         let list = listing(team, &query, found, new.clone());
         view! {
             <Heading title="Partners" lead="Those who may call your agents. Each has its own key, limits and spend.">
-                <a class="button primary" href=new>
-                    "New partner"
-                </a>
+                <PageButton to=new label="New partner" look=Look::Primary />
             </Heading>
             {list}
         }
@@ -46,9 +44,7 @@ pub fn listing(team: TeamId, query: &Query, found: Page<Partner>, new: Href) -> 
             title="No partners yet"
             text="A door opens only to a named partner's key, never to the internet."
         >
-            <a class="button primary" href=new>
-                "Issue a key"
-            </a>
+            <PageButton to=new label="Issue a key" look=Look::Primary />
             <a class="button quiet" href=href(team, TeamPage::Partners).with("status", "revoked")>
                 "See revoked partners"
             </a>

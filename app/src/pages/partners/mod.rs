@@ -46,9 +46,7 @@ fn tab<V: IntoView + 'static>(
         let tabs = revoked.is_none().then(|| page_tabs(team, &tabs, name));
         view! {
             <Heading title=partner.name back=("Partners", href(team, TeamPage::Partners)) badge>
-                <a class="button" href=href(team, TeamPage::Conversations).with("partner", id)>
-                    "Conversations"
-                </a>
+                <PageButton to=href(team, TeamPage::Conversations).with("partner", id) label="Conversations" />
             </Heading>
             {tabs}
             {revoked}

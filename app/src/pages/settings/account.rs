@@ -1,8 +1,8 @@
-use domain::people::{sessions, teams};
+use domain::people::{authenticator, sessions, sign_on, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TeamId,
-    accounts::PasswordChange,
+    accounts::{AuthenticatorState, PasswordChange},
     cabinet::{EntryPage, TeamPage},
     team::Team,
 };
@@ -14,7 +14,13 @@ use crate::{
 
 pub async fn page(MemberRequest { app, member, .. }: MemberRequest) -> Result<Screen> {
     let joined = teams::joined(&app, &member).await?;
+    let authenticator = authenticator::state(&app, &member).await?;
+    let (provider, is_connected) =
+        (sign_on::provider_name(&app), sign_on::identities::is_connected(&app, &member).await?);
     Ok(Screen::new("Your account", move || {
+        let has_password = authenticator != AuthenticatorState::NoPassword;
+        let sign_on =
+            provider.map(|name| super::sign_on::account_panel(member.team(), name, is_connected, has_password));
         let create = view! {
             <FormDialog
                 button="New team"
@@ -37,23 +43,10 @@ pub async fn page(MemberRequest { app, member, .. }: MemberRequest) -> Result<Sc
             <Panel title="Teams" lead="Each browser tab can show a different team." aside=create.into_any()>
                 {list}
             </Panel>
-            <Panel title="Password" lead="Changing it signs you out on every other device.">
-                <Form action=ChangePassword::PATH submit="Change password">
-                    <input type="email" autocomplete="username" value=email hidden />
-                    <Input
-                        label="Current password"
-                        name="current_password"
-                        kind="password"
-                        autocomplete="current-password"
-                    />
-                    <Input
-                        label="New password"
-                        name="new_password"
-                        kind="password"
-                        autocomplete="new-password"
-                        hint=password_rule()
-                    />
-                </Form>
+            {sign_on}
+            {has_password.then(|| password_panel(email))}
+            {super::authenticator::panel(authenticator)}
+            <Panel title="Sign-ins">
                 <Setting
                     title="Sign out everywhere"
                     text="Ends every sign-in of this account, this one too. API tokens go on working."
@@ -64,12 +57,36 @@ pub async fn page(MemberRequest { app, member, .. }: MemberRequest) -> Result<Sc
                         action=SignOutEverywhere::PATH
                         submit="End all sign-ins"
                     >
-                        <p>"You will need your password on every device, including this one."</p>
+                        <p>"You will have to sign in again on every device, including this one."</p>
                     </Confirm>
                 </Setting>
             </Panel>
         }
     }))
+}
+
+fn password_panel(email: String) -> AnyView {
+    view! {
+        <Panel title="Password" lead="Changing it signs you out on every other device.">
+            <Form action=ChangePassword::PATH submit="Change password">
+                <input type="email" autocomplete="username" value=email hidden />
+                <Input
+                    label="Current password"
+                    name="current_password"
+                    kind="password"
+                    autocomplete="current-password"
+                />
+                <Input
+                    label="New password"
+                    name="new_password"
+                    kind="password"
+                    autocomplete="new-password"
+                    hint=password_rule()
+                />
+            </Form>
+        </Panel>
+    }
+    .into_any()
 }
 
 fn row(team: Team, current: TeamId) -> Row {

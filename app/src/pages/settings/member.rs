@@ -20,7 +20,7 @@ pub async fn page(request: MemberRequest, id: UserId) -> Result<Screen> {
     let (leaver, others): (Vec<_>, Vec<_>) =
         members::list(app, member, &longest_page()).await?.items.into_iter().partition(|m| m.id == id);
     let name = leaver.first().map_or("this member", |leaver| &leaver.email);
-    let owns_agents = leaver.first().is_none_or(|leaver| leaver.agent_count > 0);
+    let owns_agents = !member.is_viewer() && leaver.first().is_none_or(|leaver| leaver.agent_count > 0);
     let (title, submit) = if id == member.user() {
         ("Leave this team?".into(), "Leave team")
     } else {

@@ -3,13 +3,14 @@ use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     UserId,
     cabinet::TeamPage,
-    team::{Operator, TeamMember},
+    team::{Operator, Role, TeamMember},
 };
 
 use crate::{action::*, href::href, page_update::PageUpdate, ui::*};
 
 pub(super) fn panel(members: Vec<TeamMember>) -> AnyView {
-    let others = options(members.into_iter().filter(|other| !other.is_operator).map(|other| (other.id, other.email)));
+    let others = members.into_iter().filter(|other| !other.is_operator && other.role != Role::Viewer);
+    let others = options(others.map(|other| (other.id, other.email)));
     let text = match others.is_empty() {
         true => "The role can go to a member of this team. Invite one first.",
         false => "Another member of this team then decides for the server, and you no longer do.",

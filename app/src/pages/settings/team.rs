@@ -1,4 +1,4 @@
-use domain::people::{invitations, members, teams};
+use domain::people::{invitations, members, sign_on, teams};
 use leptos::{prelude::*, server_fn::ServerFn};
 use types::{
     Result, TeamId, UserId,
@@ -21,16 +21,20 @@ pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Re
     let is_admin = member.role() == Role::Admin;
     let open = if is_admin { Some(invitations::list(&app, &member, &longest_page()).await?.items) } else { None };
     let deletion = if is_admin { Some(domain::reports::team_deletion::preview(&app, &member).await?) } else { None };
+    let has_setting = is_admin && (sign_on::provider_name(&app).is_some() || team.requires_sign_on);
+    let everyone = if has_setting { Some(members::list(&app, &member, &longest_page()).await?.items) } else { None };
 
     Ok(Screen::new("Team", move || {
         let columns = &["Member", "Role", "Agents", "Joined", ""];
         let listing = Listing { query: &query, of: "members", columns, filters: vec![], empty: ().into_any() };
         let list = listing.show(found, |listed| row(team.id, listed, member.user(), is_admin));
-        let settings = deletion.map(|deletion| settings(&team, deletion));
+        let sign_on = everyone.map(|everyone| super::sign_on::team_setting(team.requires_sign_on, everyone));
+        let settings = deletion.map(|deletion| settings(&team, sign_on, deletion));
         view! {
             <Heading
                 title="Team"
-                lead="Every member can change agents, skills and partners. Admins also manage the team."
+                lead="Members change agents, skills and partners, and admins also manage the team. Viewers change nothing \
+                and read no conversation."
             >
                 {is_admin.then(|| view! { <InviteDialog /> })}
             </Heading>
@@ -42,11 +46,15 @@ pub async fn page(MemberRequest { app, member, query, .. }: MemberRequest) -> Re
 }
 
 pub fn role_badge(role: Role) -> AnyView {
-    if role == Role::Admin { badge(Tone::Info, "Admin") } else { badge(Tone::Plain, "Member") }
+    match role {
+        Role::Admin => badge(Tone::Info, "Admin"),
+        Role::Member => badge(Tone::Plain, "Member"),
+        Role::Viewer => badge(Tone::Plain, "Viewer"),
+    }
 }
 
 pub fn roles() -> Options {
-    options([("member", "Member"), ("admin", "Admin")])
+    options([("member", "Member"), ("admin", "Admin"), ("viewer", "Viewer")])
 }
 
 fn row(team: TeamId, listed: TeamMember, me: UserId, is_admin: bool) -> Row {
@@ -73,12 +81,17 @@ fn row(team: TeamId, listed: TeamMember, me: UserId, is_admin: bool) -> Row {
         }
     });
     let buttons = view! { <div class="row">{change_role}{remove}</div> }.into_any();
-    let marks = [(id == me).then_some("You"), listed.is_operator.then_some("Operator of this server")];
+    let marks = [
+        (id == me).then_some("You"),
+        listed.is_operator.then_some("Operator of this server"),
+        listed.has_sign_on.then_some("Single sign-on"),
+        listed.has_authenticator.then_some("Authenticator"),
+    ];
     let name = subject(listed.email, None, Vec::from_iter(marks.into_iter().flatten()).join(" · "));
     Row::new(id, [name, role_badge(role), listed.agent_count.into_any(), when(listed.joined_at), buttons])
 }
 
-fn settings(team: &Team, deletion: TeamDeletion) -> AnyView {
+fn settings(team: &Team, sign_on: Option<AnyView>, deletion: TeamDeletion) -> AnyView {
     let deletion = team_deletion::setting(team.name.clone(), deletion);
     let (name, days) = (team.name.clone(), team.retention_days.map(|days| days.to_string()).unwrap_or_default());
     let retention = team.retention_days.map_or("Tasks are kept for ever.".into(), |days| {
@@ -109,6 +122,7 @@ fn settings(team: &Team, deletion: TeamDeletion) -> AnyView {
                     </Notice>
                 </FormDialog>
             </Setting>
+            {sign_on}
             {deletion}
         </Panel>
     }
@@ -118,7 +132,7 @@ fn settings(team: &Team, deletion: TeamDeletion) -> AnyView {
 #[server(prefix = "", endpoint = "team/rename")]
 async fn rename_team(name: String) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
-    teams::update(&app, &member, TeamPatch { name: Some(name), retention_days: None }).await?;
+    teams::update(&app, &member, TeamPatch { name: Some(name), ..TeamPatch::default() }).await?;
     Ok(PageUpdate::toast("Team renamed"))
 }
 
@@ -126,7 +140,7 @@ async fn rename_team(name: String) -> ActionResult {
 async fn set_retention(retention_days: String) -> ActionResult {
     let MemberRequest { app, member, .. } = member_request()?;
     let retention_days = Some(typed::optional_number("retention_days", &retention_days)?);
-    teams::update(&app, &member, TeamPatch { name: None, retention_days }).await?;
+    teams::update(&app, &member, TeamPatch { retention_days, ..TeamPatch::default() }).await?;
     Ok(PageUpdate::toast("Retention saved"))
 }
 

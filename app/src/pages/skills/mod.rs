@@ -28,9 +28,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
                 text="A skill is something that an agent knows: a name and a description for the card, and Markdown \
                 to answer from. Drop a folder or a zip of documents here to make one of them."
             >
-                <a class="button primary" href=href(team, TeamPage::NewSkill)>
-                    "Write a skill"
-                </a>
+                <PageButton to=href(team, TeamPage::NewSkill) label="Write a skill" look=Look::Primary />
             </Empty>
         };
         let export = (!found.items.is_empty()).then(|| {
@@ -54,9 +52,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
             <Heading title="Skills" lead="The team's library. Attach a skill to any number of agents. Drop documents here to import them.">
                 {export}
                 <ImportDialog />
-                <a class="button primary" href=href(team, TeamPage::NewSkill)>
-                    "New skill"
-                </a>
+                <PageButton to=href(team, TeamPage::NewSkill) label="New skill" look=Look::Primary />
             </Heading>
             <Slot name=REPORT_SLOT />
             {list}

@@ -8,12 +8,14 @@ pub(crate) mod paging;
 pub(crate) mod rate;
 pub(crate) mod retry;
 mod settings;
+mod sign_on;
 pub(crate) mod text;
 pub(crate) mod time;
 pub mod trace;
 
 pub use client_address::ClientAddress;
 pub use settings::{MCP_PATH, OWN_USAGE_PATH, PublicUrl, Settings};
+pub use sign_on::{ClientAuth, SignOnSettings};
 
 use crate::{Error, Result};
 

@@ -2,7 +2,9 @@ use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr, time::Duration};
 
 use ipnet::IpNet;
 use types::{AgentId, channels::Channel};
-use url::{Host, Url};
+use url::Url;
+
+use super::sign_on::{SignOnSettings, is_loopback};
 
 pub const MCP_PATH: &str = "/mcp/agents/";
 pub const OWN_USAGE_PATH: &str = "/partner/usage.json";
@@ -25,6 +27,7 @@ pub struct Settings {
     pub max_connections: usize,
     /// On SQLite's disk. None for a share of its size.
     pub keep_free_bytes: Option<i64>,
+    pub sign_on: Option<SignOnSettings>,
 }
 
 /// The origin from which every address that Doorplate hands out is built. It has no trailing slash.
@@ -66,12 +69,7 @@ impl PublicUrl {
     /// Whether a browser that sent this `Host` header is where the operator expects it: here or on loopback.
     pub fn expects(&self, host_header: &str) -> bool {
         let Ok(reached) = Url::parse(&format!("http://{host_header}")) else { return false };
-        match reached.host() {
-            Some(Host::Domain("localhost")) => true,
-            Some(Host::Ipv4(ip)) if ip.is_loopback() => true,
-            Some(Host::Ipv6(ip)) if ip.is_loopback() => true,
-            host => host == self.0.host(),
-        }
+        is_loopback(&reached) || reached.host() == self.0.host()
     }
 }
 

@@ -36,7 +36,11 @@ pub async fn preview(app: &Catalog, member: &Member, id: UserId) -> Result<Depar
 /// Removes a member, or lets one leave. Their tokens and invitations for this team go with the membership.
 pub async fn remove(app: &Catalog, member: &Member, id: UserId, removal: Removal) -> Result<()> {
     require_self_or_admin(member, id)?;
-    let change = member.begin_change(app).await?;
+    // A viewer may leave, but hands nothing over.
+    if removal.hand_to.is_some() {
+        member.require_write()?;
+    }
+    let change = member.begin_own_change(app).await?;
     let (membership, account) = members::find(change.db(), member, id).await?;
     members::keep_an_admin(change.db(), member, &membership).await?;
     if operator::is_in_last_team(change.db(), &account).await? {

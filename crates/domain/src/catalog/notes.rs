@@ -27,13 +27,16 @@ const MOST_NOTES: u64 = 500;
 /// The most bytes of notes that one turn is given.
 const TURN_BUDGET: usize = 24_000;
 
+/// Not for a viewer, since an agent takes its notes from conversations.
 pub async fn list(app: &Catalog, member: &Member, agent: AgentId, query: &PageQuery) -> Result<Page<Note>> {
+    member.require_more_than_viewer()?;
     let agent = member.find(&app.db.read, agent).await?;
     let notes = note::Entity::owned_by(agent.id).filter(paging::matching(query, &[note::Column::Text])?);
     Ok(paging::newest_first(&app.db.read, notes, note::Column::Id, query).await?.map(view))
 }
 
 pub async fn read(app: &Catalog, member: &Member, agent: AgentId, id: NoteId) -> Result<Note> {
+    member.require_more_than_viewer()?;
     scoped::find(&app.db.read, member.find(&app.db.read, agent).await?.id, id).await.map(view)
 }
 

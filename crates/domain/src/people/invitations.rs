@@ -22,10 +22,11 @@ use crate::{
         Member, People, accounts,
         accounts::{HashedPassword, throttle},
         members, sessions,
+        sessions::{CodeChallenge, Progress},
     },
     store::{
         change::{Actor, AuditEntry, Change},
-        rows::{invitation, invitation::Column},
+        rows::{invitation, invitation::Column, team, user},
         secrets::{Credential, Issued},
     },
 };
@@ -84,47 +85,64 @@ pub async fn preview(app: &People, token: &str) -> Result<InvitationPreview> {
     let db = &app.db.read;
     let row = presented(db, token).await?;
     let invited_by = accounts::emails(db, [row.invited_by].into_iter()).await?.into_values().next();
-    let team_name = teams::find(db, row.team_id).await?.name;
-    Ok(InvitationPreview { team_name, invitation: view(row, invited_by.as_deref()) })
+    let team::Model { name: team_name, requires_sign_on, .. } = teams::find(db, row.team_id).await?;
+    Ok(InvitationPreview { team_name, requires_sign_on, invitation: view(row, invited_by.as_deref()) })
 }
 
-/// Joins with the account that has this email and password, or else with a new one, and signs the session in.
+/// Joins with the account that has this email and password, or else with a new one, and signs the session in. An
+/// account with an authenticator joins when it has given its code.
 pub async fn accept(
     app: &People,
     session: &Session,
     from: ClientAddress,
     token: &str,
     typed: &Credentials,
-) -> Result<()> {
+) -> Result<Progress> {
     let row = presented(&app.db.read, token).await?;
     let email = accounts::checked_email(&typed.email)?;
     require_invitee(&row, &email)?;
-    let begin = async |user| Change::begin_as(&app.db, Actor::in_cabinet(row.team_id, user, &email)).await;
-    let (change, account) = if accounts::find(&app.db.read, &email).await?.is_some() {
+    let (account, team) = if accounts::find(&app.db.read, &email).await?.is_some() {
         let wrong = || Error::invalid("password", "This email has an account, and that is not its password.");
         let account = throttle::verify(app, from, typed).await?.ok_or_else(wrong)?;
-        (begin(account.id).await?, account)
+        if let Some(cookie) = CodeChallenge::if_needed(app, &account, Some(token)).await? {
+            return Ok(Progress::NeedsCode { cookie });
+        }
+        let team = join(app, token, &account).await?;
+        (account, team)
+    } else if teams::find(&app.db.read, row.team_id).await?.requires_sign_on {
+        return Err(Error::invalid(
+            "email",
+            "This email has no account, and this team makes new ones by single sign-on.",
+        ));
     } else {
         let (id, password) = (UserId::generate(), HashedPassword::new("password", &typed.password).await?);
-        let change = begin(id).await?;
-        let account = accounts::insert(&change, id, &email, password).await?;
-        (change, account)
+        let change = begin_joining(app, token, id, &email).await?;
+        (accounts::insert(&change, id, &email, password).await?, redeem(change, token, id, &email).await?)
     };
-    let team = redeem(change, token, account.id, &email).await?;
-    sessions::begin(app, session, &account, team).await
+    sessions::begin(app, session, &account, team).await.map(|()| Progress::SignedIn)
+}
+
+/// Joins with an account whose owner has just proved who they are.
+pub(super) async fn join(app: &People, token: &str, account: &user::Model) -> Result<TeamId> {
+    redeem(begin_joining(app, token, account.id, &account.email).await?, token, account.id, &account.email).await
+}
+
+/// The change for [`redeem`], in which the account can be created first.
+pub(super) async fn begin_joining(app: &People, token: &str, account: UserId, email: &str) -> Result<Change> {
+    let row = presented(&app.db.read, token).await?;
+    require_invitee(&row, email)?;
+    Change::begin_as(&app.db, Actor::in_cabinet(row.team_id, account, email)).await
 }
 
 /// Joins with the account that is signed in, and switches the session to the new team.
 pub async fn accept_as(app: &People, session: &Session, member: &Member, token: &str) -> Result<()> {
-    let row = presented(&app.db.read, token).await?;
-    require_invitee(&row, member.email())?;
-    let change = Change::begin_as(&app.db, Actor { team: row.team_id, ..member.actor() }).await?;
+    let change = begin_joining(app, token, member.user(), member.email()).await?;
     let team = redeem(change, token, member.user(), member.email()).await?;
     sessions::switch_team(app, session, member, team).await
 }
 
 /// Looks the invitation up again inside the change, so that of two people who race for it only one joins.
-async fn redeem(change: Change, token: &str, account: UserId, email: &str) -> Result<TeamId> {
+pub(super) async fn redeem(change: Change, token: &str, account: UserId, email: &str) -> Result<TeamId> {
     let row = presented(change.db(), token).await?;
     if members::is_in(change.db(), row.team_id, account).await? {
         return Err(Error::conflict("You are already in this team. The invitation stays good for someone else."));
@@ -141,7 +159,7 @@ fn is_live() -> Expr {
     Column::ExpiresAt.gt(Timestamp::now())
 }
 
-async fn presented(db: &impl ConnectionTrait, token: &str) -> Result<invitation::Model> {
+pub(super) async fn presented(db: &impl ConnectionTrait, token: &str) -> Result<invitation::Model> {
     let refusal =
         || Error::new(ErrorKind::NotFound, "This invitation is used, expired or revoked. Ask an admin for a new one.");
     let credential = Credential::parse(PREFIX, token.trim()).ok_or_else(refusal)?;

@@ -1,5 +1,7 @@
+use std::time::Duration;
+
 use sea_orm::{ConnectionTrait, EntityTrait, Select};
-use types::{TeamId, TokenId, UserId, audit::Via, team::Role};
+use types::{TeamId, Timestamp, TokenId, UserId, audit::Via, team::Role};
 
 use crate::{
     Error, Result,
@@ -8,12 +10,14 @@ use crate::{
         change::{Actor, Change},
         in_flight::Claim,
         precondition::Precondition,
-        rows::{membership, user},
+        rows::{identity, membership, team, user},
         scoped::{self, Row, RowId, Scoped},
     },
 };
 
 const MOST_OPEN: usize = 1_000;
+/// The provider does not tell when it drops somebody, so a team that requires it has it asked again this often.
+const SIGN_ON_COUNTS_FOR: Duration = Duration::from_hours(24);
 
 /// An account acting in one of its teams.
 #[derive(Clone, Debug)]
@@ -30,7 +34,7 @@ pub struct Member {
 /// What a member showed to be let in.
 #[derive(Clone, Debug)]
 pub(super) enum Proof {
-    SignIn { id_hash: Vec<u8> },
+    SignIn { id_hash: Vec<u8>, signed_on_at: Option<Timestamp> },
     Token { id: TokenId, read_only: bool },
 }
 
@@ -52,6 +56,27 @@ impl Member {
             proof,
             precondition: Precondition::None,
         }))
+    }
+
+    /// Refuses the member if their team requires single sign-on and they have not come by it.
+    pub(super) async fn admitted(self, db: &impl ConnectionTrait) -> Result<Self> {
+        let is_required = team::Entity::find_by_id(self.team).one(db).await?.is_some_and(|team| team.requires_sign_on);
+        let refusal = match self.proof {
+            Proof::SignIn { .. } => "This team requires single sign-on. Sign on in another tab, then try once more.",
+            Proof::Token { .. } => {
+                "This team requires single sign-on. The token works once its member has connected it."
+            }
+        };
+        require(!is_required || self.has_signed_on(db).await?, refusal).map(|()| self)
+    }
+
+    pub(super) async fn has_signed_on(&self, db: &impl ConnectionTrait) -> Result<bool> {
+        Ok(match self.proof {
+            Proof::SignIn { signed_on_at, .. } => {
+                signed_on_at.is_some_and(|at| at + SIGN_ON_COUNTS_FOR > Timestamp::now())
+            }
+            Proof::Token { .. } => identity::Entity::find_by_id(self.user).one(db).await?.is_some(),
+        })
     }
 
     pub fn user(&self) -> UserId {
@@ -82,7 +107,21 @@ impl Member {
         require(self.is_operator, "Only the operator of this server may do this.")
     }
 
+    pub fn is_viewer(&self) -> bool {
+        self.role == Role::Viewer
+    }
+
+    /// For any change, and for reading what was said to an agent.
+    pub fn require_more_than_viewer(&self) -> Result<()> {
+        require(!self.is_viewer(), "A viewer changes nothing and reads no conversation. An admin can change your role.")
+    }
+
     pub fn require_write(&self) -> Result<()> {
+        self.require_more_than_viewer()?;
+        self.require_writing_proof()
+    }
+
+    fn require_writing_proof(&self) -> Result<()> {
         require(!matches!(self.proof, Proof::Token { read_only: true, .. }), "This token is read-only.")
     }
 
@@ -107,9 +146,15 @@ impl Member {
         Actor { team: self.team, user: Some(self.user), name: self.email.clone(), via }
     }
 
-    /// Refuses a read-only token.
+    /// Refuses a viewer and a read-only token.
     pub(crate) async fn begin_change(&self, app: &Store) -> Result<Change> {
-        self.require_write()?;
+        self.require_more_than_viewer()?;
+        self.begin_own_change(app).await
+    }
+
+    /// For a change to the member's own account, which a viewer may make too.
+    pub(crate) async fn begin_own_change(&self, app: &Store) -> Result<Change> {
+        self.require_writing_proof()?;
         app.disk.free_reserve_if_full();
         Change::begin_as(&app.db, self.actor()).await?.provided(self.precondition.clone()).await
     }

@@ -1,6 +1,6 @@
 //! Who is in a team, and in which role.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use sea_orm::{
     ActiveEnum, ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait,
@@ -14,10 +14,10 @@ use types::{
 use crate::{
     Error, Result,
     base::paging,
-    people::{Member, People},
+    people::{Member, People, teams},
     store::{
         change::AuditEntry,
-        rows::{agent, invitation, membership, user},
+        rows::{agent, authenticator, identity, invitation, membership, user},
     },
 };
 
@@ -46,6 +46,9 @@ pub async fn update(
     let (membership, account) = find(change.db(), member, id).await?;
     if membership.role != role {
         keep_an_admin(change.db(), member, &membership).await?;
+        if role == Role::Viewer && account.is_operator && teams::of_account(change.db(), id).await?.len() == 1 {
+            return Err(Error::conflict("The server's operator cannot be a viewer in their only team."));
+        }
         let detail = format!("role: {} → {}", membership.role.to_value(), role.to_value());
         membership::ActiveModel { role: Set(role), ..membership.into() }.update(change.db()).await?;
         let issued = invitation::Entity::delete_many().filter(invitation::Column::TeamId.eq(member.team()));
@@ -91,7 +94,12 @@ pub(crate) async fn keep_an_admin(
 }
 
 async fn views(db: &impl ConnectionTrait, member: &Member, accounts: Vec<user::Model>) -> Result<Vec<TeamMember>> {
-    let ids = accounts.iter().map(|account| account.id);
+    let ids = Vec::from_iter(accounts.iter().map(|account| account.id));
+    let signed_on = identity::Entity::find().filter(identity::Column::UserId.is_in(ids.clone())).all(db).await?;
+    let signed_on: HashSet<UserId> = signed_on.into_iter().map(|row| row.user_id).collect();
+    let with_code = authenticator::Entity::find().filter(authenticator::Column::UserId.is_in(ids.clone()));
+    let with_code = with_code.filter(authenticator::Column::ConfirmedAt.is_not_null()).all(db).await?;
+    let with_code: HashSet<UserId> = with_code.into_iter().map(|row| row.user_id).collect();
     let memberships = memberships(member).filter(membership::Column::UserId.is_in(ids)).all(db).await?;
     let memberships: HashMap<_, _> =
         memberships.into_iter().map(|membership| (membership.user_id, membership)).collect();
@@ -107,6 +115,8 @@ async fn views(db: &impl ConnectionTrait, member: &Member, accounts: Vec<user::M
             email,
             role: membership.role,
             is_operator,
+            has_sign_on: signed_on.contains(&id),
+            has_authenticator: with_code.contains(&id),
             agent_count,
             joined_at: membership.created_at,
         })

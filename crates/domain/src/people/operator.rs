@@ -1,7 +1,10 @@
 //! The operator: the one account that decides for the whole server. The role is passed on, and never lost.
 
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, sea_query::Expr};
-use types::{audit::Via, team::Operator};
+use types::{
+    audit::Via,
+    team::{Operator, Role},
+};
 
 use crate::{
     Error, Result,
@@ -24,13 +27,16 @@ pub async fn pass_on(app: &People, member: &Member, to: Operator) -> Result<Oper
     if !members::is_in(change.db(), member.team(), to.member).await? {
         return Err(Error::invalid("member", "The new operator must be a member of this team."));
     }
-    let (_, account) = members::find(change.db(), member, to.member).await?;
+    let (membership, account) = members::find(change.db(), member, to.member).await?;
+    if membership.role == Role::Viewer {
+        return Err(Error::invalid("member", "The new operator cannot be a viewer, who changes nothing."));
+    }
     appoint(change, &account).await.map(|()| to)
 }
 
 /// For the command line, when the operator cannot do it.
 pub async fn appoint_by_email(db: &Db, email: &str) -> Result<()> {
-    let account = accounts::find(&db.read, email).await?.ok_or_else(|| Error::not_found("account"))?;
+    let account = accounts::named(&db.read, email).await?;
     let teams = teams::of_account(&db.read, account.id).await?;
     let team = teams.first().ok_or_else(|| Error::conflict("This account is in no team, so it cannot sign in."))?;
     appoint(Change::begin_as(db, Actor::without_account(team.id, Via::Cli)).await?, &account).await

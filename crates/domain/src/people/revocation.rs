@@ -1,4 +1,4 @@
-//! Ends a reply that is still open when its member's token, sign-in or membership ends.
+//! Ends a reply that is still open when its member's token, sign-in or membership ends, or no longer allows it.
 
 use futures::{Stream, StreamExt};
 use sea_orm::EntityTrait;
@@ -6,7 +6,7 @@ use sea_orm::EntityTrait;
 use crate::{
     Error, ErrorKind, Result,
     base::retry,
-    people::{Member, People, member::Proof, members},
+    people::{Member, People, member::Proof},
     store::rows::{session, token},
 };
 
@@ -37,8 +37,10 @@ async fn allowed_in(app: &People, member: &Member) -> Result<i64> {
     let (generation, db) = (app.generations.current().await?, &app.db.read);
     let has_proof = match member.proof.clone() {
         Proof::Token { id, .. } => token::Entity::find_by_id(id).one(db).await?.is_some(),
-        Proof::SignIn { id_hash } => session::Entity::find_by_id(id_hash).one(db).await?.is_some(),
+        Proof::SignIn { id_hash, .. } => session::Entity::find_by_id(id_hash).one(db).await?.is_some(),
     };
-    let is_allowed = has_proof && members::is_in(db, member.team(), member.user()).await?;
-    is_allowed.then_some(generation).ok_or_else(|| Error::new(ErrorKind::Unauthenticated, "Your access has ended."))
+    let now = Member::of(db, member.user(), member.team(), member.proof.clone()).await?.filter(|_| has_proof);
+    let now = now.ok_or_else(|| Error::new(ErrorKind::Unauthenticated, "Your access has ended."))?;
+    // Whatever stays open is a conversation.
+    now.admitted(db).await?.require_more_than_viewer().map(|()| generation)
 }

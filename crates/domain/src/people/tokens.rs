@@ -34,9 +34,8 @@ pub async fn check(app: &People, presented: &str) -> Result<Member> {
     let found = token::Entity::find().filter(token::Column::PublicHalf.eq(credential.public_half)).one(db).await?;
     let token = found.filter(|token| credential.secret_hash.matches(&token.secret_hash)).ok_or_else(refusal)?;
     app.last_used.note(Used::Token(token.id), Timestamp::now());
-    Member::of(db, token.user_id, token.team_id, Proof::Token { id: token.id, read_only: token.read_only })
-        .await?
-        .ok_or_else(refusal)
+    let proof = Proof::Token { id: token.id, read_only: token.read_only };
+    Member::of(db, token.user_id, token.team_id, proof).await?.ok_or_else(refusal)?.admitted(db).await
 }
 
 pub async fn issue(app: &People, member: &Member, new: NewToken) -> Result<IssuedToken> {
@@ -46,16 +45,8 @@ pub async fn issue(app: &People, member: &Member, new: NewToken) -> Result<Issue
 
 /// For the command line. `team` is a name or an id; without it, the token is for the account's first team.
 pub async fn issue_for(db: &Db, email: &str, team: Option<&str>, new: NewToken) -> Result<IssuedToken> {
-    let account = accounts::find(&db.read, email).await?.ok_or_else(|| Error::not_found("account"))?;
-    let mut teams = teams::of_account(&db.read, account.id).await?;
-    if let Some(wanted) = team.map(|team| team.trim().to_lowercase()) {
-        teams.retain(|team| team.name.to_lowercase() == wanted || team.id.to_string() == wanted);
-        if teams.len() > 1 {
-            let ids = teams.iter().map(|team| team.id.to_string()).collect::<Vec<_>>().join(", ");
-            return Err(Error::conflict(format!("Several of the account's teams have that name. Give an id: {ids}.")));
-        }
-    }
-    let team = teams.first().ok_or_else(|| Error::not_found("team with this account in it"))?.id;
+    let account = accounts::named(&db.read, email).await?;
+    let team = teams::named(&db.read, account.id, team).await?.id;
     let change = Change::begin_as(db, Actor::without_account(team, Via::Cli)).await?;
     store(change, team, account.id, &account.email, new).await
 }

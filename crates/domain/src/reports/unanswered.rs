@@ -32,6 +32,7 @@ const LONGEST_ANSWER: usize = 20_000;
 
 /// Most frequent first.
 pub async fn list(app: &Tasks, member: &Member, id: AgentId, page: &PageQuery) -> Result<Page<Unanswered>> {
+    member.require_more_than_viewer()?;
     let agent = member.find(&app.db.read, id).await?.id;
     let limit = paging::limit(page)?;
     let cursor = page.cursor.as_deref().filter(|cursor| !cursor.is_empty());

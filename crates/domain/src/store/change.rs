@@ -136,6 +136,11 @@ impl Change {
         &self.transaction
     }
 
+    /// The team in whose audit [`Self::commit`] writes.
+    pub fn team(&self) -> TeamId {
+        self.actor.team
+    }
+
     /// A further entry, for a change that touches several things or several teams.
     pub async fn record(&self, team: TeamId, entry: AuditEntry) -> Result<()> {
         let row = entry.row(&self.actor, team, self.generation).into_active_model().insert(self.db()).await?;
@@ -156,7 +161,7 @@ impl Change {
         Ok(())
     }
 
-    /// Only for deleting a team, whose audit goes with it.
+    /// Only where there is no audit: for deleting a team, and for an account that is in none.
     pub async fn commit_without_audit(self) -> Result<()> {
         commit_within_team(self.transaction, self.actor.team).await
     }

@@ -62,6 +62,7 @@ pub async fn send(app: &Tasks, member: &Member, agent: AgentId, typed: ChatMessa
 
 /// Takes up one of the member's turns from its start, after a reload for instance.
 pub async fn follow(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) -> Result<Answering> {
+    member.require_more_than_viewer()?;
     let (mode, record) = own_task(app, member, agent, task).await?;
     Ok(Answering {
         follower: super::follow(app, &member.claim(app), &mode.conversation, record).await?,
@@ -76,6 +77,7 @@ pub async fn stop(app: &Tasks, member: &Member, agent: AgentId, task: TaskId) ->
 }
 
 pub async fn recent(app: &Tasks, member: &Member, agent: AgentId, side: &ChatSide) -> Result<ChatThread> {
+    member.require_more_than_viewer()?;
     let ChatMode { conversation, with_remarks } =
         ChatMode::of(member, &*cache::own_agent(app, member, agent).await?, side.as_partner);
     let tasks = scan::latest_first(task::Entity::owned_by(conversation.id), None);

@@ -1,6 +1,7 @@
 //! Commands for whoever runs the server. They work beside a running one.
 
 mod accounts;
+mod rescue;
 mod signing;
 mod transfer;
 
@@ -34,6 +35,12 @@ enum Command {
     WithdrawSigningKey(signing::WithdrawKey),
     /// Set an account's password from stdin, and end its sign-ins
     ResetPassword(accounts::ResetPassword),
+    /// Remove an account's authenticator and recovery codes, and end its sign-ins
+    ResetAuthenticator(rescue::LockedOut),
+    /// Release an account from its identity at the sign-on provider, and end its sign-ins
+    ResetSignOn(rescue::LockedOut),
+    /// Stop a team from requiring single sign-on
+    AllowPasswords(rescue::AllowPasswords),
     /// Make an account the operator, in place of the present one
     SetOperator(accounts::SetOperator),
     /// Write a consistent copy of the SQLite database to a new file
@@ -50,6 +57,9 @@ pub(super) async fn run(AdminArgs { store, command }: AdminArgs) -> Result<ExitC
     match command {
         Command::CreateUser(args) => args.run(&store).await?,
         Command::ResetPassword(args) => args.run(&store).await?,
+        Command::ResetAuthenticator(args) => args.reset_authenticator(&store).await?,
+        Command::ResetSignOn(args) => args.reset_sign_on(&store).await?,
+        Command::AllowPasswords(args) => args.run(&store).await?,
         Command::SetOperator(args) => args.run(&store).await?,
         Command::CreateToken(args) => args.run(&store).await?,
         Command::SigningKeys => signing::list_keys(&store).await?,

@@ -24,6 +24,8 @@ pub struct Row {
     allowed: Allowed,
     /// It would end the world that the other rows need, so it is sent only where it is a conflict.
     is_conflict: bool,
+    /// It shows what was said to an agent, so a viewer may not read it.
+    is_talk: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +36,7 @@ enum Allowed {
 }
 
 const fn reads(address: &'static str) -> Row {
-    Row { method: "GET", address, body: "", audit: None, allowed: Allowed::Members, is_conflict: false }
+    Row { method: "GET", address, body: "", audit: None, allowed: Allowed::Members, is_conflict: false, is_talk: false }
 }
 
 /// Changes no settings, but spends or calls out, so a read-only token may not.
@@ -53,6 +55,10 @@ const fn changes(call: &'static str, body: &'static str, audit: &'static str) ->
 impl Row {
     const fn admins_only(self) -> Self {
         Self { allowed: Allowed::Admins, ..self }
+    }
+
+    const fn not_for_viewers(self) -> Self {
+        Self { is_talk: true, ..self }
     }
 
     const fn in_conflict(self) -> Self {
@@ -89,6 +95,7 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
     let (reader, outsider) = (owner.read_only().await, world.app.other_team().await);
     let colleague = world.app.add_member(&owner, "colleague@example.com", Role::Member).await;
     let admin = world.app.add_member(&owner, "admin@example.com", Role::Admin).await;
+    let viewer = world.app.add_member(&owner, "viewer@example.com", Role::Viewer).await;
     let forger = stranger.with_token(&format!("{}x", owner.token));
     let partner = stranger.with_token(&owner.create_partner("Keyed", &[]).await.key);
     let last_line = async || -> Value { owner.items("/audit?via=api&limit=1").await.remove(0) };
@@ -102,7 +109,8 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
         };
         let names_the_teams_things = row.address.contains('$') || row.body.contains("$agent");
         let is_for_operator = row.allowed == Allowed::Operator;
-        let refused: [(bool, &str, &Client, u16); 8] = [
+        let is_for_viewers = row.method == "GET" && row.allowed == Allowed::Members && !row.is_talk;
+        let refused: [(bool, &str, &Client, u16); 9] = [
             (true, "a stranger", &stranger, 401),
             (true, "the holder of a wrong secret", &forger, 401),
             (true, "a partner", &partner, 401),
@@ -111,6 +119,7 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
             (is_for_operator, "an admin", &admin, 403),
             (row.allowed != Allowed::Members, "a member", &colleague, 403),
             (row.method != "GET", "a read-only token", &reader, 403),
+            (!is_for_viewers, "a viewer", &viewer, 403),
         ];
         let goes_through = |status| if row.is_conflict { status == 409 } else { status < 300 };
         let before = last_line().await;
@@ -122,6 +131,9 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
         }
         if !is_for_operator && !names_the_teams_things && !goes_through(call(&outsider).await.status) {
             faults.push(format!("{name} fails in another team"));
+        }
+        if is_for_viewers && call(&viewer).await.status != 200 {
+            faults.push(format!("{name} should be open to a viewer"));
         }
         if last_line().await != before {
             faults.push(format!("{name} let someone else write to the team's audit"));

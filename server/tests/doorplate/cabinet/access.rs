@@ -5,10 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use Guard::{Anyone, Operator, OwnTeam, Partner, Row};
 use leptos::server_fn::axum::server_fn_paths;
 use serde_json::{Value, json};
-use types::{TeamId, cabinet::Address, connections::ConnectionKind, team::Role};
+use types::{
+    TeamId,
+    cabinet::{Address, TeamPage},
+    connections::ConnectionKind,
+    team::Role,
+};
 
 use super::{Browser, between};
-use crate::harness::{Owner, Provider, Reply, TestApp};
+use crate::harness::{Agent, Owner, PASSWORD, Provider, Reply, TestApp};
 
 /// In the name of everything that the first team has.
 const MARK: &str = "Confidential";
@@ -31,6 +36,7 @@ const TEAM: &str = "/cabinet/teams/{team}";
 /// always refused to another team.
 const PAGES: &[(Guard, &[&str])] = &[
     (Anyone, &["/cabinet", "/cabinet/setup", "/cabinet/sign-in", "/cabinet/join"]),
+    (Anyone, &["/cabinet/sign-in/code", "/cabinet/sign-on", "/cabinet/sign-on/callback"]),
     (Operator, &["/server"]),
     (OwnTeam, &["", "/usage.csv", "/agents", "/skills", "/skills/new", "/skills/export", "/partners", "/partners/new"]),
     (OwnTeam, &["/skills/import"]),
@@ -44,6 +50,7 @@ const PAGES: &[(Guard, &[&str])] = &[
 /// Endpoints, in an order in which the team itself can call them all.
 const FUNCTIONS: &[(Guard, &[&str])] = &[
     (Anyone, &["auth/setup", "auth/sign-in", "auth/join", "auth/sign-out", "auth/join-signed-in"]),
+    (Anyone, &["auth/code", "auth/sign-on"]),
     (Anyone, &["partner/sign-in", "partner/accept"]),
     (Partner, &["partner/consent", "partner/disconnect", "partner/register"]),
     (Partner, &["partner/ask", "partner/stop", "partner/rotate", "partner/sign-out"]),
@@ -74,6 +81,9 @@ const FUNCTIONS: &[(Guard, &[&str])] = &[
     (OwnTeam, &["webhook/set", "webhook/test", "webhook/rotate", "webhook/remove"]),
     (OwnTeam, &["skills/upload", "skills/discard-upload"]),
     (OwnTeam, &["counterparties/add", "tokens/issue", "invitations/issue", "team/rename", "team/retention"]),
+    (OwnTeam, &["team/sign-on", "account/disconnect-sign-on"]),
+    (OwnTeam, &["account/authenticator/begin", "account/authenticator/confirm"]),
+    (OwnTeam, &["account/authenticator/renew", "account/authenticator/turn-off"]),
     (OwnTeam, &["team/delete", "account/create-team", "account/password", "account/sign-out-everywhere"]),
 ];
 
@@ -147,6 +157,7 @@ impl Rows {
             ("password", "x"),
             ("current_password", "x"),
             ("new_password", "x"),
+            ("code", "x"),
         ]);
         fields.extend([
             ("messages_per_minute", "1"),
@@ -330,6 +341,56 @@ async fn every_link_and_form_on_a_team_s_page_names_that_team() {
             }
         }
     }
+}
+
+#[tokio::test]
+async fn a_viewer_reads_no_conversation_and_is_offered_nothing_that_would_be_refused() {
+    const SAID: &str = "Volcanoes";
+    let (app, owner) = TestApp::with_owner().await;
+    let rows = Rows::of(&app, &owner).await;
+    let agent = Agent { id: rows.ids["agent"].parse().unwrap() };
+    owner.publish_on_website(&agent, json!({})).await;
+    let member = Browser::signed_in(&app, &app.add_member(&owner, "member@example.com", Role::Member).await).await;
+    let viewer = Browser::signed_in(&app, &app.add_member(&owner, "viewer@example.com", Role::Viewer).await).await;
+    assert!(member.page(TeamPage::AgentAnswers(agent.id)).await.text().contains(SAID));
+
+    for path in Address::page_patterns().map(|pattern| rows.address(owner.team, &pattern)) {
+        let Some(Address::Team(_, page)) = Address::parse(&path) else { continue };
+        let is_talk = ["/conversations", "/chat", "/notes"].iter().any(|part| path.contains(part));
+        let expected = if is_talk || !page.is_for_viewers() { 403 } else { member.get(&path).await.status };
+        let reply = viewer.get(&path).await;
+        assert_eq!(reply.status, expected, "{path}");
+        let text = String::from_utf8_lossy(&reply.body);
+        assert!(!text.contains(SAID), "{path}");
+        for target in [" href=\"", " action=\""].map(|attribute| between(&text, attribute, '"')).concat() {
+            let is_allowed = match Address::parse(target.split(['?', '#']).next().unwrap()) {
+                Some(Address::Team(_, page)) => page.is_for_viewers(),
+                Some(Address::TeamAction(_, endpoint)) => Address::is_action_for_viewers(&endpoint),
+                _ => true,
+            };
+            assert!(is_allowed, "{path} offers {target}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_viewer_changes_nothing_but_their_own_account_and_may_leave() {
+    let (app, owner) = TestApp::with_owner().await;
+    let rows = Rows::of(&app, &owner).await;
+    let viewer = app.add_member(&owner, "viewer@example.com", Role::Viewer).await;
+    let (browser, audit) = (Browser::signed_in(&app, &viewer).await, owner.items("/audit").await);
+
+    for (guard, endpoint) in flat(FUNCTIONS).into_iter().filter(|(guard, _)| !matches!(guard, Anyone | Partner)) {
+        if !endpoint.starts_with("account/") || endpoint == "account/create-team" {
+            assert_eq!(rows.call(&browser, guard, endpoint).await.status, 403, "{endpoint}");
+        }
+    }
+    assert_eq!(owner.items("/audit").await, audit);
+
+    let changed =
+        browser.call("account/password", &[("current_password", PASSWORD), ("new_password", "another one")]).await;
+    browser.with_cookie_of(&changed).call("team/remove", &[("id", &viewer.id.to_string())]).await.ok();
+    viewer.get("/me").await.refused(401);
 }
 
 /// The nonce is new in every page.

@@ -1,11 +1,13 @@
 //! The cabinet over plain HTTP. What needs a browser is in `end2end/`.
 
 mod access;
+mod authenticator;
 mod guards;
 mod networks;
 mod oauth;
 mod partner_invitations;
 mod partner_page;
+mod sign_on;
 mod stale_forms;
 mod teams;
 mod uploads;
@@ -46,6 +48,31 @@ impl Browser {
     fn with_cookie_of(&self, reply: &Reply) -> Self {
         reply.ok();
         Self { cookie: reply.header("set-cookie").split(';').next().unwrap().into(), ..self.clone() }
+    }
+
+    /// Keeps the cookies that the reply sets, beside those that it has.
+    fn keep_cookies(&mut self, reply: &Reply) {
+        for set in reply.header("set-cookie").split(", ").filter_map(|line| line.split(';').next()) {
+            let Some((name, value)) = set.split_once('=') else { continue };
+            let others = self.cookie.split("; ").filter(|kept| !kept.is_empty() && !kept.starts_with(name));
+            self.cookie = Vec::from_iter(others.chain((!value.is_empty()).then_some(set))).join("; ");
+        }
+    }
+
+    /// [`Self::call`], keeping the cookies.
+    async fn submit(&mut self, endpoint: &str, fields: &[(&str, &str)]) -> Reply {
+        let reply = self.call(endpoint, fields).await;
+        self.keep_cookies(&reply);
+        reply
+    }
+
+    /// The same cookies, sent to another replica.
+    fn at(&self, app: &TestApp) -> Self {
+        Self { client: Client::clone(app), ..self.clone() }
+    }
+
+    async fn is_let_in(&self) -> bool {
+        self.page(TeamPage::Overview).await.status == 200
     }
 
     /// Another tab.
@@ -90,6 +117,17 @@ impl Browser {
 /// The secret that a server function's reply shows once.
 fn shown_once(reply: &Reply) -> String {
     between(reply.ok()["insert"]["html"].as_str().unwrap(), "<code>", '<')[0].into()
+}
+
+/// The token of a new invitation.
+async fn invitation(admin: &Owner, new: serde_json::Value) -> String {
+    admin.post("/invitations", new).await.ok()["url"].as_str().unwrap().split_once("?token=").unwrap().1.into()
+}
+
+/// The actions of the audit's entries on accounts, oldest first and without the one that made the team.
+async fn account_audit(owner: &Owner) -> Vec<String> {
+    let entries = owner.items("/audit?action=account").await;
+    entries.iter().rev().skip(1).map(|entry| entry["action"].as_str().unwrap().replace("account.", "")).collect()
 }
 
 fn between<'a>(text: &'a str, before: &str, after: char) -> Vec<&'a str> {

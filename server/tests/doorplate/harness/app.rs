@@ -91,6 +91,12 @@ impl TestApp {
         self.restart().await;
     }
 
+    /// [`TestApp::restart`], with none of the `--oidc` flags.
+    pub async fn restart_without_sign_on(&mut self) {
+        self.args.sign_on = ServeArgs::parse_from(["serve"]).sign_on;
+        self.restart().await;
+    }
+
     /// [`TestApp::restart`], with `--keep-free-mib`.
     pub async fn restart_keeping_free(&mut self, mib: u32) {
         self.args.keep_free_mib = Some(mib);

@@ -52,12 +52,14 @@ impl Browser {
 
     pub async fn sign_in(&mut self, email: &str, password: &str) -> Result<()> {
         let (from, typed) = (self.address, Credentials { email: email.into(), password: password.into() });
-        self.request(async |app, session| sessions::sign_in(app, session, from, &typed).await).await
+        self.request(async |app, session| sessions::sign_in(app, session, from, &typed).await).await.map(drop)
     }
 
     pub async fn accept(&mut self, url: &str, email: &str, password: &str) -> Result<()> {
         let (from, typed) = (self.address, Credentials { email: email.into(), password: password.into() });
-        self.request(async |app, session| invitations::accept(app, session, from, token_in(url), &typed).await).await
+        self.request(async |app, session| invitations::accept(app, session, from, token_in(url), &typed).await)
+            .await
+            .map(drop)
     }
 }
 

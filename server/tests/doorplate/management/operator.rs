@@ -44,3 +44,13 @@ async fn the_command_line_appoints_an_operator() {
     assert_eq!(former.get("/me").await.ok()["is_operator"], false);
     assert_eq!(other.items("/audit").await[0]["action"], "account.made_operator");
 }
+
+#[tokio::test]
+async fn the_operator_is_not_left_as_a_viewer_who_could_do_nothing_for_the_server() {
+    let (app, operator) = TestApp::with_owner().await;
+    let admin = app.add_member(&operator, "admin@example.com", Role::Admin).await;
+    let viewer = app.add_member(&operator, "viewer@example.com", Role::Viewer).await;
+
+    admin.patch(&format!("/members/{}", operator.id), json!({"role": "viewer"})).await.refused(409);
+    operator.put("/operator", json!({"member": viewer.id})).await.refused(422);
+}

@@ -1,6 +1,7 @@
-//! Accounts: an email, a password, and a place in one or more teams.
+//! Accounts: an email, a password or single sign-on, and a place in one or more teams.
 
 pub(crate) mod allowances;
+pub(crate) mod codes;
 mod password;
 pub(crate) mod throttle;
 
@@ -47,16 +48,35 @@ pub(crate) async fn insert_first_team(
 
 /// Sets a password from the command line. Every team of the account sees that in its audit.
 pub async fn reset_password(db: &Db, email: &str, password: HashedPassword) -> Result<()> {
-    let account = find(&db.read, email).await?.ok_or_else(|| Error::not_found("account"))?;
-    let mut teams = teams::of_account(&db.read, account.id).await?;
-    let Some(last) = teams.pop() else { return set_password(&db.write, account, password).await.map(drop) };
-    let change = Change::begin_as(db, Actor::without_account(last.id, Via::Cli)).await?;
+    let account = named(&db.read, email).await?;
+    let change = begin_change(db, &account, Via::Cli).await?;
     let account = set_password(change.db(), account, password).await?;
-    let entry = || AuditEntry::new("account.password_reset", account.id.0, &account.email);
-    for team in teams {
-        change.record(team.id, entry()).await?;
+    commit_in_every_team(change, &account, "account.password_reset").await
+}
+
+/// A change to an account that is not signed in, by the command line or by its owner on the way in.
+pub(crate) async fn begin_change(db: &Db, account: &user::Model, via: Via) -> Result<Change> {
+    let team = teams::of_account(&db.read, account.id).await?.first().map_or(TeamId::NIL, |team| team.id);
+    let actor = match via {
+        Via::Cabinet => Actor::in_cabinet(team, account.id, &account.email),
+        _ => Actor::without_account(team, via),
+    };
+    Change::begin_as(db, actor).await
+}
+
+/// How an account gets in concerns each of its teams.
+pub(crate) async fn commit_in_every_team(change: Change, account: &user::Model, action: &'static str) -> Result<()> {
+    let entry = || AuditEntry::new(action, account.id.0, &account.email);
+    let teams = teams::of_account(change.db(), account.id).await?;
+    for team in &teams {
+        if team.id != change.team() {
+            change.record(team.id, entry()).await?;
+        }
     }
-    change.commit(entry()).await
+    match teams.iter().any(|team| team.id == change.team()) {
+        true => change.commit(entry()).await,
+        false => change.commit_without_audit().await,
+    }
 }
 
 /// Also ends the account's sign-ins and forgets its networks: whoever had the old password may have made them.
@@ -96,6 +116,15 @@ pub(crate) async fn any_exists(db: &impl ConnectionTrait) -> Result<bool> {
 pub(crate) async fn find(db: &impl ConnectionTrait, email: &str) -> Result<Option<user::Model>> {
     let Ok(email) = checked_email(email) else { return Ok(None) };
     Ok(user::Entity::find().filter(user::Column::Email.eq(email)).one(db).await?)
+}
+
+/// For the command line.
+pub(crate) async fn named(db: &impl ConnectionTrait, email: &str) -> Result<user::Model> {
+    find(db, email).await?.ok_or_else(|| Error::not_found("account"))
+}
+
+pub(crate) async fn read(db: &impl ConnectionTrait, id: UserId) -> Result<user::Model> {
+    user::Entity::find_by_id(id).one(db).await?.ok_or_else(|| Error::not_found("account"))
 }
 
 pub(crate) async fn emails(

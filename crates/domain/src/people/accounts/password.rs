@@ -22,6 +22,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub struct HashedPassword(pub(super) String);
 
 impl HashedPassword {
+    /// No password matches it.
+    pub(crate) const NONE: Self = Self(String::new());
+
     /// Checks that a new password is of a fit length, and hashes it.
     pub async fn new(field: &str, password: &str) -> Result<Self> {
         if !(SHORTEST..=LONGEST).contains(&password.chars().count()) {

@@ -16,9 +16,9 @@ use super::{
     password,
 };
 use crate::{
-    Result,
+    Error, Result,
     base::ClientAddress,
-    people::People,
+    people::{Member, People},
     store::rows::{familiar_network, user},
 };
 
@@ -58,6 +58,18 @@ pub(crate) async fn verify(app: &People, from: ClientAddress, typed: &Credential
     allowances::give_back(app, drawn).await?;
     remember(app, id, from).await?;
     Ok(account)
+}
+
+/// The member's account, if this is its password. `field` is where it was typed.
+pub(crate) async fn confirm(
+    app: &People,
+    from: ClientAddress,
+    member: &Member,
+    field: &str,
+    password: String,
+) -> Result<user::Model> {
+    let typed = Credentials { email: member.email().into(), password };
+    verify(app, from, &typed).await?.ok_or_else(|| Error::invalid(field, "This is not your current password."))
 }
 
 pub(crate) async fn remember(app: &People, user_id: types::UserId, from: ClientAddress) -> Result<()> {

@@ -77,6 +77,7 @@ async fn within(
     member: &Member,
     filter: &ConversationFilter,
 ) -> Result<Select<conversation::Entity>> {
+    member.require_more_than_viewer()?;
     // One owner, the narrowest, so that the planner has no wider index to prefer.
     let owner = match (filter.partner, filter.agent) {
         (Some(partner), _) => Column::CallerId.eq(member.find(db, partner).await?.id.0),
@@ -101,12 +102,13 @@ fn is_shown_to(member: &Member) -> Expr {
     Column::Tasks.gt(0).and(visible)
 }
 
-fn shown_to(member: &Member) -> Select<conversation::Entity> {
-    member.rows::<conversation::Entity>().filter(is_shown_to(member))
+fn shown_to(member: &Member) -> Result<Select<conversation::Entity>> {
+    member.require_more_than_viewer()?;
+    Ok(member.rows::<conversation::Entity>().filter(is_shown_to(member)))
 }
 
 async fn find(db: &impl ConnectionTrait, member: &Member, id: ConversationId) -> Result<conversation::Model> {
-    scoped::find_among(db, shown_to(member), id).await
+    scoped::find_among(db, shown_to(member)?, id).await
 }
 
 fn named(member: &Member, query: &PageQuery) -> Result<Condition> {

@@ -175,12 +175,12 @@ pub async fn cancel(app: &Tasks, member: &Member, id: TaskId) -> Result<Task> {
     canceling.await.map_err(Error::internal)?
 }
 
-fn shown_to(member: &Member) -> Select<task::Entity> {
+fn shown_to(member: &Member) -> Result<Select<task::Entity>> {
     let its_own = conversation::Column::Id.into_expr().equals(Column::ConversationId.as_column_ref());
-    task::Entity::find().filter(Expr::exists(super::shown_to(member).filter(its_own).into_query()))
+    Ok(task::Entity::find().filter(Expr::exists(super::shown_to(member)?.filter(its_own).into_query())))
 }
 
 async fn find(app: &Tasks, member: &Member, id: TaskId) -> Result<(conversation::Model, TaskRecord)> {
-    let row = scoped::find_among(&app.db.read, shown_to(member), id).await?;
+    let row = scoped::find_among(&app.db.read, shown_to(member)?, id).await?;
     Ok((super::find(&app.db.read, member, row.conversation_id).await?, row.try_into()?))
 }

@@ -11,6 +11,7 @@ pub struct Model {
     pub name: String,
     /// None keeps tasks for ever.
     pub retention_days: Option<i64>,
+    pub requires_sign_on: bool,
     pub created_at: Timestamp,
 }
 

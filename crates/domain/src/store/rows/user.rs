@@ -10,9 +10,16 @@ pub struct Model {
     pub id: UserId,
     /// In lower case.
     pub email: String,
+    /// Empty for an account that has only single sign-on.
     pub password_hash: String,
     pub is_operator: bool,
     pub created_at: Timestamp,
+}
+
+impl Model {
+    pub fn has_password(&self) -> bool {
+        !self.password_hash.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -93,7 +93,8 @@ impl Vault {
         hex::encode(&Sha256::new().chain_update(self.pseudonym_key).chain_update(identity).finalize()[..8])
     }
 
-    pub(super) fn decrypt(&self, row: Uuid, sealed: &[u8]) -> Option<Vec<u8>> {
+    /// For what a stranger presents, whose failure is no bug.
+    pub(crate) fn decrypt(&self, row: Uuid, sealed: &[u8]) -> Option<Vec<u8>> {
         let (nonce, msg) = sealed.split_first_chunk::<NONCE_LENGTH>()?;
         self.cipher.decrypt(&XNonce::from(*nonce), Payload { msg, aad: row.as_bytes() }).ok()
     }
