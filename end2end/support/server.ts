@@ -22,9 +22,9 @@ export class Server {
     readonly setupAddress: string,
   ) {}
 
-  static async start(): Promise<Server> {
+  static async start(flags: string[] = []): Promise<Server> {
     const folder = mkdtempSync(path.join(tmpdir(), "doorplate-"));
-    const child = spawn(BINARY, ["serve", "--listen=127.0.0.1:0", `--data-dir=${folder}`], { env });
+    const child = spawn(BINARY, ["serve", "--listen=127.0.0.1:0", `--data-dir=${folder}`, ...flags], { env });
     let log = "";
     child.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()));
     await once(child, "spawn");

@@ -1,0 +1,32 @@
+import { seriousViolations } from "../support/axe";
+import { expect, test } from "../support/fixtures";
+import { furnish } from "../support/furnish";
+import { PASSWORD } from "../support/server";
+
+test("a viewer sees settings and usage, with nothing to press and no way to a conversation", async ({
+  server,
+  api,
+  model,
+  newCabinet,
+}) => {
+  const pages = await furnish(api, server.origin, model);
+  const viewer = await newCabinet();
+  await viewer.open((await api.call<{ url: string }>("POST", "/invitations", { role: "viewer" })).url);
+  await expect(viewer.page.getByRole("main")).toContainText("invited you as a viewer");
+  await viewer.fill({ Email: "viewer@example.com", Password: PASSWORD });
+  await viewer.press("Join team");
+  await viewer.heading("Overview");
+  await expect(viewer.sidebar.getByRole("link", { name: "Conversations" })).toHaveCount(0);
+
+  for (const name of ["agent", "agent-engine", "channels-published", "skill", "partner-settings", "counterparty"]) {
+    await viewer.open(pages[name] ?? "");
+    await expect.soft(viewer.page.locator("main form[method=post], main dialog"), name).toHaveCount(0);
+    expect.soft(await seriousViolations(viewer), name).toEqual([]);
+  }
+  await viewer.open(pages.agent ?? "");
+  await expect(viewer.field("Name")).toBeDisabled();
+
+  viewer.expectRefusal(403);
+  await viewer.open(pages.task ?? "");
+  await viewer.heading("Not allowed");
+});
