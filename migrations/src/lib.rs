@@ -17,6 +17,7 @@ mod m0012_partner_page;
 mod m0013_sign_on;
 mod m0014_oauth;
 mod m0015_deliveries;
+mod m0016_names;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -41,6 +42,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0013_sign_on::Migration),
             Box::new(m0014_oauth::Migration),
             Box::new(m0015_deliveries::Migration),
+            Box::new(m0016_names::Migration),
         ]
     }
 }

@@ -186,6 +186,8 @@ impl Default for UpstreamOptions {
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Agent {
     pub id: AgentId,
+    /// The name of its file among the exported settings. It survives a renaming.
+    pub slug: String,
     pub name: String,
     pub description: String,
     /// For the model. Never on the card.
@@ -221,6 +223,9 @@ pub struct Agent {
 pub struct NewAgent {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
+    /// Made from the name unless given. A slug that is in use is a 409, so a repeated call adds no second agent.
+    #[cfg_attr(feature = "server", schema(max_length = 64, pattern = "^[a-z0-9]+(-[a-z0-9]+)*$"))]
+    pub slug: Option<String>,
     /// What the agent is for. It goes on the card.
     #[cfg_attr(feature = "server", schema(max_length = 10_000))]
     pub description: String,

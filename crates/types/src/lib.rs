@@ -25,6 +25,7 @@ mod patch;
 pub mod readers;
 pub mod review;
 pub mod search;
+pub mod settings_files;
 pub mod signing;
 pub mod skill_files;
 pub mod skills;

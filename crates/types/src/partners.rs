@@ -25,6 +25,8 @@ pub enum PartnerStatus {
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Partner {
     pub id: PartnerId,
+    /// The name of its file among the exported settings. It survives a renaming.
+    pub slug: String,
     pub name: String,
     /// What the team calls the partner in its own systems. An upstream agent gets it in `Doorplate-Caller-Reference`.
     pub reference: Option<String>,
@@ -33,7 +35,7 @@ pub struct Partner {
     /// Tells the latest key from the partner's earlier ones, for the cabinet.
     #[serde(skip)]
     pub key_mark: String,
-    /// False until an invited partner has fetched its key.
+    /// False until an invited partner has fetched its key, and for one that a settings file added.
     pub has_key: bool,
     /// Until when its invitation can be used; null if it has none that can.
     pub invitation_expires_at: Option<Timestamp>,
@@ -116,6 +118,9 @@ pub struct NewPartnerInvitation {
 pub struct NewPartner {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
+    /// Made from the name unless given. A slug that is in use is a 409, so a repeated call adds no second partner.
+    #[cfg_attr(feature = "server", schema(max_length = 64, pattern = "^[a-z0-9]+(-[a-z0-9]+)*$"))]
+    pub slug: Option<String>,
     /// Such as a customer number, in printable ASCII. An upstream agent gets it in `Doorplate-Caller-Reference`.
     #[cfg_attr(feature = "server", schema(max_length = 200, pattern = "^[ -~]*$"))]
     pub reference: Option<String>,

@@ -7,7 +7,7 @@ use crate::{AgentId, SkillId, Timestamp};
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct SkillSummary {
     pub id: SkillId,
-    /// The skill's id on a card. Made from its first name, and never changed.
+    /// The skill's id on a card. Given, or made from its first name, and never changed.
     pub slug: String,
     pub name: String,
     pub description: String,
@@ -42,6 +42,9 @@ pub struct Skill {
 pub struct NewSkill {
     #[cfg_attr(feature = "server", schema(min_length = 1, max_length = 200))]
     pub name: String,
+    /// Made from the name unless given. A slug that is in use is a 409, so a repeated call adds no second skill.
+    #[cfg_attr(feature = "server", schema(max_length = 64, pattern = "^[a-z0-9]+(-[a-z0-9]+)*$"))]
+    pub slug: Option<String>,
     /// What the skill does and does not do. It goes on the card.
     #[cfg_attr(feature = "server", schema(max_length = 10_000))]
     pub description: String,

@@ -12,6 +12,7 @@ use domain::{
     people::{Member, tokens},
 };
 use serde::{Serialize, de::DeserializeOwned};
+use types::settings_files::SettingsFiles;
 
 use super::{parameters::Parameters, versions};
 use crate::http::{BodyError, MANAGEMENT_BODY_LIMIT, Problem, bearer_token, members, read_members_body};
@@ -91,6 +92,24 @@ impl FromRequest<App> for Files {
         let content_type =
             request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).map(String::from);
         Ok(Self(Upload::from_body(content_type.as_deref(), body_of(app, request, LARGEST_UPLOAD).await?).await?))
+    }
+}
+
+/// A folder as a request's body: a zip, a form, or the JSON of an export.
+pub struct Folder(pub Upload);
+
+impl FromRequest<App> for Folder {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+        let content_type =
+            request.headers().get(header::CONTENT_TYPE).map(|value| value.as_bytes().to_ascii_lowercase());
+        let is_named = |name: &str| content_type.as_ref().is_some_and(|given| given.starts_with(name.as_bytes()));
+        if is_named("application/zip") || is_named("multipart/form-data") {
+            return Ok(Self(Files::from_request(request, app).await?.0));
+        }
+        let Json(SettingsFiles { files }) = Json::from_request(request, app).await?;
+        Ok(Self(Upload::of_texts(files)))
     }
 }
 

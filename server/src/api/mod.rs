@@ -21,6 +21,7 @@ mod page;
 mod parameters;
 mod partners;
 mod search;
+mod settings_files;
 mod signing;
 mod skill_files;
 mod skills;
@@ -52,6 +53,7 @@ fn subjects() -> Vec<(&'static str, &'static str, Routes)> {
         ("Channels", "An agent's publication on A2A, on MCP and on a website.", channels::routes()),
         ("Skills", "The team's library of skills.", skills::routes()),
         ("Skill files", "Skills in and out, as SKILL.md files and zips.", skill_files::routes()),
+        ("Settings files", "The team's agents, skills and partners as a folder for git.", settings_files::routes()),
         ("Search", "What an agent finds in its skills, and the questions that it declined.", search::routes()),
         ("Connections", "The team's ways to model providers.", connections::routes()),
         ("Chat", "A member's own talk with an agent.", chat::routes()),

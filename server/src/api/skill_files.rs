@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 /// Only describes the form.
 #[derive(utoipa::ToSchema)]
 #[expect(dead_code)]
-struct ImportForm {
+pub(super) struct ImportForm {
     /// Each part's file name is the file's path. Repeat the part for more files.
     #[schema(format = Binary)]
     file: String,

@@ -7,6 +7,7 @@ mod card;
 mod proxy;
 mod search_model;
 mod serve;
+mod settings;
 mod sign_on;
 mod store;
 mod terminal;
@@ -39,6 +40,10 @@ enum Command {
     Card(card::CardArgs),
     /// Send a message to any A2A agent, and stream its answer
     Call(Box<call::CallArgs>),
+    /// Write a team's agents, skills and partners into a folder, without secrets
+    Export(Box<settings::ExportArgs>),
+    /// Make a team's agents, skills and partners match a folder
+    Apply(Box<settings::ApplyArgs>),
     /// Fetch the model with which skills are searched by meaning (91 MB)
     DownloadSearchModel(Box<search_model::DownloadArgs>),
 }
@@ -54,6 +59,8 @@ pub async fn run() -> ExitCode {
         Command::Admin(args) => admin::run(args).await,
         Command::Card(args) => card::run(args).await,
         Command::Call(args) => call::run(*args).await,
+        Command::Export(args) => settings::export(*args).await,
+        Command::Apply(args) => settings::apply(*args).await,
         Command::DownloadSearchModel(args) => search_model::download(*args).await,
     };
     outcome.unwrap_or_else(|error| {

@@ -26,6 +26,10 @@ pub fn print(safe: &str) -> io::Result<()> {
     }
 }
 
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 fn escape(raw: &str, kept: &[char]) -> String {
     let mut safe = String::with_capacity(raw.len());
     for character in raw.chars() {

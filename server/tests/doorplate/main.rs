@@ -20,3 +20,4 @@ mod operations;
 mod passing;
 mod released;
 mod reporting;
+mod settings_files;

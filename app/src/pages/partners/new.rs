@@ -76,6 +76,7 @@ async fn create_partner(
     }
     let new = NewPartner {
         name,
+        slug: None,
         reference: Some(reference),
         agents,
         messages_per_minute: typed::optional_number("messages_per_minute", &messages_per_minute)?,

@@ -154,7 +154,7 @@ async fn create_skill(
     published_url: Option<String>,
 ) -> ActionResult {
     let MemberRequest { app, member, team, .. } = member_request()?;
-    let new = NewSkill { name, description, body: Some(body), deprecated: None, published_url };
+    let new = NewSkill { name, slug: None, description, body: Some(body), deprecated: None, published_url };
     let skill = skills::create(&app, &member, new).await?;
     let (id, page) = (skill.summary.id, href(team, TeamPage::Skill(skill.summary.id)));
     let Some(agent) = agent else { return Ok(PageUpdate::toast("Skill created").go_to(page)) };

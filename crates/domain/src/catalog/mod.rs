@@ -11,6 +11,7 @@ pub mod search_model;
 pub mod setup;
 pub mod skill_files;
 pub mod skills;
+pub(crate) mod slug;
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 

@@ -21,6 +21,14 @@ use crate::{
     },
 };
 
+/// What is left out stays as it is.
+#[derive(Default)]
+pub(super) struct BindingPatch {
+    pub visibility: Option<bool>,
+    pub options: BindingOptions,
+    pub website: WebsitePatch,
+}
+
 /// Publishing a published agent changes nothing. A website needs its origins, and so [`publish_on_website`].
 pub async fn publish(app: &Publishing, member: &Member, id: AgentId, channel: Channel) -> Result<Binding> {
     let row = publish_with(app, member, id, channel, WebsitePatch::default()).await?;
@@ -42,38 +50,16 @@ async fn publish_with(
     member: &Member,
     id: AgentId,
     channel: Channel,
-    patch: WebsitePatch,
+    website: WebsitePatch,
 ) -> Result<binding::Model> {
     let (change, agent, found) = begin(app, member, id, channel).await?;
-    let is_new = found.is_none();
-    let closed = || binding::Model {
-        agent_id: id,
-        channel,
-        published_at: Timestamp::now(),
-        visibility: false,
-        oauth: false,
-        push: false,
-        website: None,
-    };
-    let (mut row, mut edits) = (found.unwrap_or_else(closed), Edits::default());
-    if channel == Channel::Website {
-        let mut settings = row.website()?.unwrap_or_default();
-        website::edit(&mut settings, patch, &mut edits)?;
-        row.website = Some(JsonText::new(&settings)?);
-    }
-    if is_new {
-        row.clone().into_active_model().insert(change.db()).await?;
-        commit(change, agent, "binding.published", channel, edits.detail()).await?;
-    } else if let Some(detail) = edits.detail() {
-        update(change, agent, &row, detail).await?;
-    }
-    Ok(row)
+    commit(change, agent, channel, found, BindingPatch { website, ..BindingPatch::default() }).await
 }
 
 pub async fn unpublish(app: &Publishing, member: &Member, id: AgentId, channel: Channel) -> Result<()> {
-    let (change, agent, Some(row)) = begin(app, member, id, channel).await? else { return Ok(()) };
-    row.delete(change.db()).await?;
-    commit(change, agent, "binding.unpublished", channel, None).await
+    let (change, mut agent, Some(row)) = begin(app, member, id, channel).await? else { return Ok(()) };
+    let entry = remove(&change, &mut agent, row).await?;
+    change.commit(entry).await
 }
 
 pub async fn set_rights(
@@ -89,11 +75,8 @@ pub async fn set_rights(
             return Err(Error::invalid(right, format!("Only visibility can be opened to partners, never {right}.")));
         }
     }
-    let mut row = found.ok_or_else(|| unpublished(channel))?;
-    if let Some(visibility) = rights.visibility.filter(|wanted| *wanted != row.visibility) {
-        row.visibility = visibility;
-        update(change, agent, &row, if visibility { "visibility opened" } else { "visibility closed" }.into()).await?;
-    }
+    let patch = BindingPatch { visibility: rights.visibility, ..BindingPatch::default() };
+    let row = commit(change, agent, channel, Some(found.ok_or_else(|| unpublished(channel))?), patch).await?;
     Ok(door::binding_view(&app.settings.public_url, &row))
 }
 
@@ -111,12 +94,8 @@ pub async fn set_options(
     if options.oauth == Some(true) && channel == Channel::Website {
         return Err(Error::invalid("oauth", "A website's visitors do not sign in."));
     }
-    let (mut row, mut edits) = (found.ok_or_else(|| unpublished(channel))?, Edits::default());
-    edits.set(if row.oauth { "OAuth off" } else { "OAuth on" }, &mut row.oauth, options.oauth);
-    edits.set(if row.push { "push notifications off" } else { "push notifications on" }, &mut row.push, options.push);
-    if let Some(detail) = edits.detail() {
-        update(change, agent, &row, detail).await?;
-    }
+    let patch = BindingPatch { options, ..BindingPatch::default() };
+    let row = commit(change, agent, channel, Some(found.ok_or_else(|| unpublished(channel))?), patch).await?;
     Ok(door::binding_view(&app.settings.public_url, &row))
 }
 
@@ -136,19 +115,73 @@ async fn begin(
     Ok((change, agent, found))
 }
 
-async fn update(change: Change, agent: agent::Model, row: &binding::Model, detail: String) -> Result<()> {
-    row.clone().into_active_model().reset_all().update(change.db()).await?;
-    commit(change, agent, "binding.updated", row.channel, Some(detail)).await
-}
-
 async fn commit(
     change: Change,
     mut agent: agent::Model,
+    channel: Channel,
+    found: Option<binding::Model>,
+    patch: BindingPatch,
+) -> Result<binding::Model> {
+    let (row, entry) = edit(&change, &mut agent, channel, found, patch).await?;
+    change.commit_all(Vec::from_iter(entry)).await?;
+    Ok(row)
+}
+
+/// Stores the patched binding, which is new unless `found`. There is no entry for the audit if nothing changes.
+pub(super) async fn edit(
+    change: &Change,
+    agent: &mut agent::Model,
+    channel: Channel,
+    found: Option<binding::Model>,
+    BindingPatch { visibility, options, website }: BindingPatch,
+) -> Result<(binding::Model, Option<AuditEntry>)> {
+    let is_new = found.is_none();
+    let closed = || binding::Model {
+        agent_id: agent.id,
+        channel,
+        published_at: Timestamp::now(),
+        visibility: false,
+        oauth: false,
+        push: false,
+        website: None,
+    };
+    let (mut row, mut edits) = (found.unwrap_or_else(closed), Edits::default());
+    if channel == Channel::Website {
+        let mut settings = row.website()?.unwrap_or_default();
+        website::edit(&mut settings, website, &mut edits)?;
+        row.website = Some(JsonText::new(&settings)?);
+    }
+    edits.set(if row.visibility { "visibility closed" } else { "visibility opened" }, &mut row.visibility, visibility);
+    edits.set(if row.oauth { "OAuth off" } else { "OAuth on" }, &mut row.oauth, options.oauth);
+    edits.set(if row.push { "push notifications off" } else { "push notifications on" }, &mut row.push, options.push);
+    let detail = edits.detail();
+    let action = if is_new {
+        row.clone().into_active_model().insert(change.db()).await?;
+        "binding.published"
+    } else if detail.is_some() {
+        row.clone().into_active_model().reset_all().update(change.db()).await?;
+        "binding.updated"
+    } else {
+        return Ok((row, None));
+    };
+    Ok((row, Some(touch(change, agent, action, channel, detail).await?)))
+}
+
+pub(super) async fn remove(change: &Change, agent: &mut agent::Model, row: binding::Model) -> Result<AuditEntry> {
+    let channel = row.channel;
+    row.delete(change.db()).await?;
+    touch(change, agent, "binding.unpublished", channel, None).await
+}
+
+/// A change to a binding is a change to its agent.
+async fn touch(
+    change: &Change,
+    agent: &mut agent::Model,
     action: &'static str,
     channel: Channel,
     detail: Option<String>,
-) -> Result<()> {
-    save(&change, &mut agent).await?;
+) -> Result<AuditEntry> {
+    save(change, agent).await?;
     let detail = format!("on {}{}", channel.label(), detail.map(|detail| format!(": {detail}")).unwrap_or_default());
-    change.commit(AuditEntry::new(action, agent.id.0, &agent.name).detail(detail)).await
+    Ok(AuditEntry::new(action, agent.id.0, &agent.name).detail(detail))
 }

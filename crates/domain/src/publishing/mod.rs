@@ -13,6 +13,7 @@ pub mod partners;
 mod public_agents;
 pub mod push;
 pub mod readers;
+pub mod settings_files;
 mod signed_cards;
 pub mod signing;
 pub(crate) mod website;

@@ -161,6 +161,15 @@ impl Change {
         Ok(())
     }
 
+    /// With no entry, nothing has changed and nothing is committed.
+    pub async fn commit_all(self, mut entries: Vec<AuditEntry>) -> Result<()> {
+        let Some(last) = entries.pop() else { return Ok(()) };
+        for entry in entries {
+            self.record(self.actor.team, entry).await?;
+        }
+        self.commit(last).await
+    }
+
     /// Only where there is no audit: for deleting a team, and for an account that is in none.
     pub async fn commit_without_audit(self) -> Result<()> {
         commit_within_team(self.transaction, self.actor.team).await

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use a2a_client::{card::NotACard, diff, discovery::FetchError, verification::verify};
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use report::Report;
+pub use report::Report;
 pub use source::{Source, remote};
 use types::review::{Finding, Severity};
 

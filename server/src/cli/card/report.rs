@@ -7,7 +7,7 @@ use a2a_client::{
 use serde_json::{Value, json};
 use types::review::{CardDiff, Finding, Severity};
 
-use crate::cli::terminal;
+use crate::cli::terminal::{self, counted};
 
 pub struct Report {
     pub text: String,
@@ -155,8 +155,4 @@ fn count(findings: &[Finding], severity: Severity) -> usize {
 fn tally(findings: &[Finding]) -> String {
     let [errors, warnings, advice] = [Severity::Error, Severity::Warning, Severity::Advice].map(|s| count(findings, s));
     format!("{}, {}, {} of advice", counted(errors, "error"), counted(warnings, "warning"), counted(advice, "piece"))
-}
-
-fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -41,6 +41,9 @@ pub const MATRIX: &[Row] = &[
     changes("PATCH /skills/$skill", r#"{"deprecated": true}"#, "skill.updated"),
     changes("POST /skills/$edited_skill/bodies/$revision/restore", "", "skill.restored"),
     changes("DELETE /skills/$skill", "", "skill.deleted"),
+    // Settings files
+    reads("/settings/export"),
+    changes("POST /settings/apply", r#"{"files": {"agents/yard.yaml": "name: Yard"}}"#, "agent.created"),
     // Search
     reads("/agents/$agent/search"),
     reads("/agents/$agent/unanswered").not_for_viewers(),

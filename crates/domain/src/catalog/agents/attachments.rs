@@ -5,48 +5,51 @@ use types::{AgentId, SkillId};
 
 use crate::{
     Result,
-    catalog::{Catalog, skills},
+    catalog::{Catalog, skills, skills::SkillHead},
     people::Member,
     store::{
         change::{AuditEntry, Change},
-        rows::attachment,
+        rows::{agent, attachment},
     },
 };
 
 pub async fn attach(app: &Catalog, member: &Member, agent: AgentId, skill: SkillId) -> Result<()> {
-    let change = member.begin_change(app).await?;
-    let entry = entry(&change, member, "skill.attached", agent, skill).await?;
-    if attachment::Entity::find_by_id((agent, skill)).one(change.db()).await?.is_some() {
-        return Ok(());
-    }
-    insert(&change, agent, skill).await?;
-    change.commit(entry).await
+    change_one(app, member, agent, skill, true).await
 }
 
 pub async fn detach(app: &Catalog, member: &Member, agent: AgentId, skill: SkillId) -> Result<()> {
+    change_one(app, member, agent, skill, false).await
+}
+
+async fn change_one(app: &Catalog, member: &Member, agent: AgentId, skill: SkillId, attached: bool) -> Result<()> {
     let change = member.begin_change(app).await?;
-    let entry = entry(&change, member, "skill.detached", agent, skill).await?;
-    match attachment::Entity::delete_by_id((agent, skill)).exec(change.db()).await?.rows_affected {
-        0 => Ok(()),
-        _ => change.commit(entry).await,
+    let agent = member.find(change.db(), agent).await?;
+    let skill = skills::head(change.db(), member, skill).await?;
+    if attachment::Entity::find_by_id((agent.id, skill.id)).one(change.db()).await?.is_some() == attached {
+        return Ok(());
     }
+    let entry = set(&change, &agent, &skill, attached).await?;
+    change.commit(entry).await
+}
+
+/// For a skill that is not yet as `attached` says.
+pub(crate) async fn set(
+    change: &Change,
+    agent: &agent::Model,
+    skill: &SkillHead,
+    attached: bool,
+) -> Result<AuditEntry> {
+    if attached {
+        insert(change, agent.id, skill.id).await?;
+    } else {
+        attachment::Entity::delete_by_id((agent.id, skill.id)).exec(change.db()).await?;
+    }
+    let action = if attached { "skill.attached" } else { "skill.detached" };
+    Ok(AuditEntry::new(action, agent.id.0, &agent.name).detail(&skill.name))
 }
 
 pub(crate) async fn insert(change: &Change, agent_id: AgentId, skill_id: SkillId) -> Result<()> {
     let row = attachment::Model { agent_id, skill_id }.into_active_model();
     attachment::Entity::insert(row).exec_without_returning(change.db()).await?;
     Ok(())
-}
-
-/// Also checks that both belong to the member's team.
-async fn entry(
-    change: &Change,
-    member: &Member,
-    action: &'static str,
-    agent: AgentId,
-    skill: SkillId,
-) -> Result<AuditEntry> {
-    let agent = member.find(change.db(), agent).await?;
-    let skill = skills::head(change.db(), member, skill).await?;
-    Ok(AuditEntry::new(action, agent.id.0, &agent.name).detail(skill.name))
 }

@@ -50,7 +50,7 @@ fn checked(options: UpstreamOptions) -> Result<UpstreamOptions> {
 }
 
 /// A connection or counterparty that has been deleted reads as the nil id.
-pub(super) fn chosen(agent: &agent::Model) -> Result<Engine> {
+pub(crate) fn chosen(agent: &agent::Model) -> Result<Engine> {
     Ok(match agent.engine {
         EngineKind::Lookup => Engine::Lookup,
         EngineKind::Model => {

@@ -1,9 +1,9 @@
 //! Agents: what they say of themselves, and what answers for them.
 
 pub(crate) mod attachments;
-mod engine;
+pub(crate) mod engine;
 mod front;
-mod task_price;
+pub(crate) mod task_price;
 mod trial;
 mod view;
 
@@ -21,11 +21,12 @@ pub use view::{list, read, read_many};
 use crate::{
     Error, Result,
     base::{edits::Edits, text},
-    catalog::Catalog,
+    catalog::{Catalog, slug},
     people::{Member, accounts, members},
     store::{
         change::{AuditEntry, Change},
         rows::{agent, attachment, binding, grant, note},
+        scoped::Scoped,
     },
 };
 
@@ -39,11 +40,12 @@ pub async fn create(app: &Catalog, member: &Member, new: NewAgent) -> Result<Age
 }
 
 pub(crate) async fn insert(change: &Change, team_id: TeamId, owner_id: UserId, new: NewAgent) -> Result<agent::Model> {
-    let now = Timestamp::now();
+    let (now, others) = (Timestamp::now(), agent::Entity::owned_by(team_id));
     let mut agent = agent::Model {
         id: AgentId::generate(),
         team_id,
         owner_id,
+        slug: slug::choose(change.db(), others, agent::Column::Slug, new.slug.as_deref(), &new.name).await?,
         name: text::name("name", &new.name, text::NAME)?,
         description: text::description(&new.description)?,
         instructions: instructions(&new.instructions.unwrap_or_default())?,
@@ -70,6 +72,18 @@ pub async fn update(app: &Catalog, member: &Member, id: AgentId, patch: AgentPat
 
 async fn apply(app: &Catalog, member: &Member, change: Change, id: AgentId, patch: AgentPatch) -> Result<Agent> {
     let mut agent = member.find(change.db(), id).await?;
+    let entry = edit(&change, member, &mut agent, patch).await?;
+    change.commit_all(Vec::from_iter(entry)).await?;
+    view::one(app, agent).await
+}
+
+/// Stores the patched agent and returns the entry for the audit, unless the patch changes nothing.
+pub(crate) async fn edit(
+    change: &Change,
+    member: &Member,
+    agent: &mut agent::Model,
+    patch: AgentPatch,
+) -> Result<Option<AuditEntry>> {
     let mut edits = Edits::default();
     edits.show("name", &mut agent.name, text::new_name(patch.name)?);
     edits.set("description", &mut agent.description, patch.description.as_deref().map(text::description).transpose()?);
@@ -81,22 +95,17 @@ async fn apply(app: &Catalog, member: &Member, change: Change, id: AgentId, patc
     if let Some(state) = patch.state {
         edits.set(&format!("state: {} → {}", agent.state.to_value(), state.to_value()), &mut agent.state, Some(state));
     }
-    let before = engine::chosen(&agent)?;
+    let before = engine::chosen(agent)?;
     if let Some(wanted) = patch.engine.filter(|wanted| *wanted != before) {
-        engine::choose(change.db(), &mut agent, wanted).await?;
-        engine::note_edits(change.db(), agent.team_id, &mut edits, before, engine::chosen(&agent)?).await?;
+        engine::choose(change.db(), agent, wanted).await?;
+        engine::note_edits(change.db(), agent.team_id, &mut edits, before, engine::chosen(agent)?).await?;
     }
     if let Some(owner) = patch.owner.filter(|owner| *owner != agent.owner_id) {
-        edits.note(hand_over(&change, member, &mut agent, owner).await?);
+        edits.note(hand_over(change, member, agent, owner).await?);
     }
-    match edits.detail() {
-        Some(detail) => {
-            save(&change, &mut agent).await?;
-            change.commit(AuditEntry::new("agent.updated", id.0, &agent.name).detail(detail)).await?;
-        }
-        None => drop(change),
-    }
-    view::one(app, agent).await
+    let Some(detail) = edits.detail() else { return Ok(None) };
+    save(change, agent).await?;
+    Ok(Some(AuditEntry::new("agent.updated", agent.id.0, &agent.name).detail(detail)))
 }
 
 /// Returns what the audit says of it.
@@ -120,16 +129,20 @@ pub(crate) async fn hand_over(
 /// The row stays, for the links, conversations and spend that name it. Its skills stay in the library.
 pub async fn delete(app: &Catalog, member: &Member, id: AgentId) -> Result<()> {
     let change = member.begin_change(app).await?;
-    let found = member.find(change.db(), id).await?;
-    let deleted_at = Some(Timestamp::now());
+    let entry = remove(&change, member.find(change.db(), id).await?).await?;
+    change.commit(entry).await
+}
+
+pub(crate) async fn remove(change: &Change, found: agent::Model) -> Result<AuditEntry> {
+    let (id, deleted_at) = (found.id, Some(Timestamp::now()));
     let mut agent = agent::Model { deleted_at, card_public: false, ..found };
     engine::choose(change.db(), &mut agent, Engine::Lookup).await?;
-    save(&change, &mut agent).await?;
+    save(change, &mut agent).await?;
     attachment::Entity::delete_many().filter(attachment::Column::AgentId.eq(id)).exec(change.db()).await?;
     binding::Entity::delete_many().filter(binding::Column::AgentId.eq(id)).exec(change.db()).await?;
     grant::Entity::delete_many().filter(grant::Column::AgentId.eq(id)).exec(change.db()).await?;
     note::Entity::delete_many().filter(note::Column::AgentId.eq(id)).exec(change.db()).await?;
-    change.commit(AuditEntry::new("agent.deleted", id.0, &agent.name)).await
+    Ok(AuditEntry::new("agent.deleted", id.0, &agent.name))
 }
 
 pub(crate) async fn save(change: &Change, agent: &mut agent::Model) -> Result<()> {

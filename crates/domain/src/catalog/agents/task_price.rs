@@ -20,6 +20,6 @@ pub(super) fn from_dollars(wanted: Option<f64>) -> Result<Option<i64>> {
     Ok(Some(micros))
 }
 
-pub(super) fn in_dollars(micros: i64) -> f64 {
+pub(crate) fn in_dollars(micros: i64) -> f64 {
     micros as f64 / MICROS_PER_DOLLAR
 }

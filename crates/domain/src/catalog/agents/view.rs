@@ -66,6 +66,7 @@ async fn many(app: &Catalog, rows: Vec<agent::Model>) -> Result<Vec<Agent>> {
             id: row.id,
             engine: engine::chosen(&row)?,
             binding: doors.binding(Channel::A2a).map(|binding| door::binding_view(&app.settings.public_url, binding)),
+            slug: row.slug,
             name: row.name,
             description: row.description,
             instructions: row.instructions,

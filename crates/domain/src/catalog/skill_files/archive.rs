@@ -76,11 +76,12 @@ impl Archive {
     }
 }
 
-pub(super) fn pack(files: &[(String, String)]) -> ZipResult<Vec<u8>> {
+/// A zip of the files, under their paths.
+pub fn pack(files: &[(String, impl AsRef<[u8]>)]) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, text) in files {
+    for (path, bytes) in files {
         zip.start_file(path, SimpleFileOptions::default())?;
-        zip.write_all(text.as_bytes())?;
+        zip.write_all(bytes.as_ref())?;
     }
     Ok(zip.finish()?.into_inner())
 }

@@ -70,7 +70,8 @@ impl Conversion {
         Self { archive, deadline, documents: 0, text: 0, unpacked: 0, skipped: Vec::new(), warnings: Vec::new() }
     }
 
-    pub fn skill_md(&mut self, entry: &Entry) -> Result<Bytes> {
+    /// A file that is not converted.
+    pub fn whole(&mut self, entry: &Entry) -> Result<Bytes> {
         let bytes = self.archive.read(entry.position).map_err(unreadable)?;
         self.count(bytes.len(), bytes.len())?;
         Ok(bytes)

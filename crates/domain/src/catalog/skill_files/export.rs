@@ -33,11 +33,16 @@ pub async fn export(app: &Catalog, member: &Member, id: SkillId) -> Result<Downl
 
 /// The team's library as one zip.
 pub async fn export_all(app: &Catalog, member: &Member) -> Result<Download> {
+    zipped("skills", all_files(&app.db.read, member).await?).await
+}
+
+/// Each file of the team's skill folders, oldest skill first.
+pub(crate) async fn all_files(db: &impl ConnectionTrait, member: &Member) -> Result<Vec<(String, String)>> {
     let mut all = Vec::new();
-    for skill in member.rows::<skill::Entity>().order_by_asc(skill::Column::Id).all(&app.db.read).await? {
-        all.extend(files(&app.db.read, skill).await?);
+    for skill in member.rows::<skill::Entity>().order_by_asc(skill::Column::Id).all(db).await? {
+        all.extend(files(db, skill).await?);
     }
-    zipped("skills", all).await
+    Ok(all)
 }
 
 /// Each file of the skill's folder, with its path.

@@ -34,11 +34,19 @@ pub async fn import(app: &Catalog, member: &Member, upload: Upload, options: Imp
 
 pub(super) async fn convert(app: &Catalog, member: &Member, upload: Upload) -> Result<Contents> {
     member.require_write()?;
+    in_turn(app, move || read::contents(upload)).await
+}
+
+/// Reads an upload on a thread of its own, when few others are being read.
+pub(super) async fn in_turn<T: Send + 'static>(
+    app: &Catalog,
+    read: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
     let permit = app.conversions.clone().acquire_owned().await.map_err(Error::internal)?;
     off_the_runtime(move || {
         // Held here, since the work goes on when the caller has left.
         let _permit = permit;
-        read::contents(upload)
+        read()
     })
     .await
 }
@@ -65,22 +73,12 @@ pub(super) async fn apply(
     let (mut items, mut changes, mut entries) = (Vec::new(), Vec::new(), Vec::new());
     for step in steps {
         let done = SkillChange { id: Some(step.wanted.id), ..step.change.clone() };
-        let skill = store(&change, member, step).await?;
-        let detail = match done.outcome {
-            ImportOutcome::Added => Some("new"),
-            ImportOutcome::Replaced => Some("updated"),
-            ImportOutcome::Unchanged => None,
-        };
-        entries.extend(detail.map(|detail| AuditEntry::new("skill.imported", skill.id.0, &skill.name).detail(detail)));
+        let (skill, entry) = store(&change, member, step).await?;
+        entries.extend(entry);
         items.push(skills::view(change.db(), skill).await?);
         changes.push(done);
     }
-    if let Some(last) = entries.pop() {
-        for entry in entries {
-            change.record(member.team(), entry).await?;
-        }
-        change.commit(last).await?;
-    }
+    change.commit_all(entries).await?;
     Ok(Imported { items, changes, warnings, skipped, token: None })
 }
 
@@ -109,7 +107,8 @@ fn token(file_digest: &str, steps: &[Step]) -> String {
     hex::encode(&Sha256::digest(json!([file_digest, changes]).to_string())[..16])
 }
 
-async fn store(change: &Change, member: &Member, step: Step) -> Result<skill::Model> {
+/// Returns the skill, and the entry for the audit if it has changed.
+pub(super) async fn store(change: &Change, member: &Member, step: Step) -> Result<(skill::Model, Option<AuditEntry>)> {
     let Step { change: SkillChange { outcome, fields, files, .. }, wanted, source, extras, references } = step;
     let (db, skill_id, is_new) = (change.db(), wanted.id, outcome == ImportOutcome::Added);
     let skill = if is_new {
@@ -122,7 +121,7 @@ async fn store(change: &Change, member: &Member, step: Step) -> Result<skill::Mo
             description: Some(description),
             body: Some(body),
             deprecated: Some(deprecated),
-            published_url,
+            published_url: Some(published_url.unwrap_or_default()),
         };
         // Search indexes are cached under the revision, and hold the reference files too.
         if skills::edit(change, &mut skill, patch).await?.is_none() && !files.is_empty() {
@@ -132,6 +131,7 @@ async fn store(change: &Change, member: &Member, step: Step) -> Result<skill::Mo
     };
 
     if let Some(name) = source {
+        skill_source::Entity::delete_by_id(skill_id).exec(db).await?;
         let row = skill_source::Model { skill_id, name }.into_active_model();
         skill_source::Entity::insert(row).exec_without_returning(db).await?;
     }
@@ -141,5 +141,11 @@ async fn store(change: &Change, member: &Member, step: Step) -> Result<skill::Mo
         skill_extras::Entity::insert(row).exec_without_returning(db).await?;
     }
     references::store(db, skill_id, files, references).await?;
-    Ok(skill)
+    let detail = match outcome {
+        ImportOutcome::Added => Some("new"),
+        ImportOutcome::Replaced => Some("updated"),
+        ImportOutcome::Unchanged => None,
+    };
+    let entry = detail.map(|detail| AuditEntry::new("skill.imported", skill.id.0, &skill.name).detail(detail));
+    Ok((skill, entry))
 }

@@ -3,6 +3,7 @@
 mod archive;
 mod conversion;
 mod export;
+pub(crate) mod folders;
 mod import;
 mod paths;
 mod plan;
@@ -12,6 +13,8 @@ mod skill_md;
 mod upload;
 pub mod uploads;
 
+pub use archive::pack;
+pub(crate) use export::all_files;
 pub use export::{Download, export, export_all};
 pub(crate) use import::CONVERSIONS_AT_ONCE;
 pub use import::import;

@@ -33,6 +33,11 @@ pub(super) fn imported(path: &str, among: Among) -> Result<(&str, Format), Unrea
     Ok((path, format))
 }
 
+/// The path that a file is stored under.
+pub(super) fn stored(path: &str) -> &str {
+    path.strip_suffix(STORED_TEXT).unwrap_or(path)
+}
+
 /// A file that would not come back from an export as it is stored gets an ending that says so.
 pub(super) fn exported(path: &str, text: &str) -> String {
     // A CSV beside a SKILL.md was kept as it came, and any other begins with its title.

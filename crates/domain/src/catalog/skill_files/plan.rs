@@ -17,9 +17,12 @@ use super::{
 };
 use crate::{
     Result,
-    catalog::skills::{self, SkillHead, slug},
+    catalog::{
+        skills::{self, SkillHead},
+        slug,
+    },
     people::Member,
-    store::rows::{skill, skill_extras, skill_source},
+    store::rows::{attachment, skill, skill_extras, skill_source},
 };
 
 /// A longer number after a name is a year or the like, and not one that an import added.
@@ -49,18 +52,24 @@ pub(super) async fn steps(
     let slugs = library.heads.iter().map(|head| &head.slug).chain(names.iter().filter(|name| slug::is_slug(name)));
     let mut taken: HashSet<String> = slugs.cloned().collect();
 
+    let named = library.matches(&names);
+    let mut claimed: HashSet<SkillId> = named.iter().flatten().map(|head| head.id).collect();
     let mut steps = Vec::new();
-    for (SkillFile { location, skill: file, references, unread }, same) in
-        files.into_iter().zip(library.matches(&names))
-    {
+    for (SkillFile { location, skill: file, references, unread }, named) in files.into_iter().zip(named) {
+        // A new `name` in a known folder is a renaming. As a second skill, it would leave the first one answering.
+        let folder = location.rsplit('/').nth(1).filter(|folder| named.is_none() && *folder != file.name);
+        let renamed = folder.and_then(|folder| library.matches(&[folder.into()])[0]);
+        let renamed = renamed.filter(|head| claimed.insert(head.id));
+        let same = named.or(renamed);
         let slug = match same {
             Some(head) => head.slug.clone(),
             None if slug::is_slug(&file.name) => file.name.clone(),
-            None => slug::numbered(&slug::of(&file.name), &taken),
+            None => slug::numbered(&slug::of(&file.name, "skill"), &taken),
         };
         // A file that says nothing of title, deprecation or address leaves them as they are.
         let new = NewSkill {
-            name: file.title.as_ref().or(same.map(|head| &head.name)).unwrap_or(&file.name).clone(),
+            name: file.title.as_ref().or(named.map(|head| &head.name)).unwrap_or(&file.name).clone(),
+            slug: None,
             description: file.description.clone(),
             body: Some(file.body.clone()),
             deprecated: Some(file.deprecated || same.is_some_and(|head| head.deprecated)),
@@ -74,15 +83,35 @@ pub(super) async fn steps(
             }
         };
         taken.insert(wanted.slug.clone());
-        let is_known = same.is_some_and(|head| head.slug == file.name || library.sources.contains_key(&head.id));
+        let is_known = named.is_some_and(|head| head.slug == file.name || library.sources.contains_key(&head.id));
         let mut step = Step::adding(wanted, (!is_known).then(|| file.name.clone()), &file, &references);
         if let Some(head) = same {
-            step.compare(db, member.find(db, head.id).await?, file, references.as_ref(), &unread).await?;
+            let stored = member.find(db, head.id).await?;
+            step.wanted.published_url = step.wanted.published_url.take().or_else(|| stored.published_url.clone());
+            step.compare(db, stored, file, references.as_ref(), &unread).await?;
             warnings.extend(kept(db, head, &unread).await?);
         }
         steps.push(Step { references: references.unwrap_or_default(), ..step });
     }
+    for step in steps.iter().filter(|step| step.change.outcome == ImportOutcome::Added) {
+        let is_alike = |head: &&SkillHead| !claimed.contains(&head.id) && head.description == step.wanted.description;
+        if let Some(head) = library.heads.iter().find(is_alike) {
+            warnings.extend(still_answering(db, head, &step.wanted.name).await?);
+        }
+    }
     Ok(steps)
+}
+
+/// A skill whose name and folder have both changed cannot be told from a new one, so a likely case gets a warning.
+async fn still_answering(db: &impl ConnectionTrait, head: &SkillHead, added: &str) -> Result<Option<String>> {
+    let agents = skills::attachment_counts(db, attachment::Column::SkillId, vec![head.id]).await?;
+    Ok((!agents.is_empty()).then(|| {
+        format!(
+            "“{added}” is added beside “{}”, which has the same description and goes on answering. To replace that \
+             one instead, import the file in a folder called {}.",
+            head.name, head.slug
+        )
+    }))
 }
 
 /// Documents say nothing of their skill but its name, so all else stays as it is.
@@ -103,7 +132,7 @@ pub(super) async fn documents_step(
     let Documents { references, unread, .. } = documents;
     let Some(head) = same else {
         let taken = library.heads.iter().map(|head| head.slug.clone()).collect();
-        let slug = if slug::is_slug(&name) { name.clone() } else { slug::numbered(&slug::of(&name), &taken) };
+        let slug = if slug::is_slug(&name) { name.clone() } else { slug::numbered(&slug::of(&name, "skill"), &taken) };
         // The description goes on the card, so it tells nothing of what the documents say.
         let description = format!("Answers questions from the documents in “{name}”.");
         let wanted = skills::new_row(member.team(), slug, NewSkill { name, description, ..NewSkill::default() })?;
@@ -131,7 +160,7 @@ async fn kept(db: &impl ConnectionTrait, head: &SkillHead, unread: &BTreeSet<Str
 }
 
 impl Step {
-    fn adding(
+    pub fn adding(
         wanted: skill::Model,
         source: Option<String>,
         file: &SkillMd,
@@ -151,7 +180,7 @@ impl Step {
     }
 
     /// Turns the step into one that replaces `stored`, or leaves it alone.
-    async fn compare(
+    pub async fn compare(
         &mut self,
         db: &impl ConnectionTrait,
         stored: skill::Model,
@@ -161,7 +190,6 @@ impl Step {
     ) -> Result<()> {
         let Self { change, wanted, .. } = self;
         let extras = skill_extras::Entity::find_by_id(stored.id).one(db).await?;
-        wanted.published_url = wanted.published_url.take().or_else(|| stored.published_url.clone());
         let differences = [
             (ImportedField::Name, wanted.name != stored.name),
             (ImportedField::Description, wanted.description != stored.description),

@@ -129,7 +129,7 @@ fn is_one_skill(conversion: &mut Conversion, folder: &str, entries: &[Entry]) ->
     let mut all = entries.iter().filter(|entry| paths::is_skill_md(&entry.path));
     match (all.next(), all.next()) {
         (Some(entry), None) if !entry.path[folder.len()..].contains('/') => {
-            Ok(skill_md::read(&conversion.skill_md(entry)?, folder.strip_suffix('/')).is_ok())
+            Ok(skill_md::read(&conversion.whole(entry)?, folder.strip_suffix('/')).is_ok())
         }
         _ => Ok(false),
     }
@@ -167,10 +167,12 @@ fn shared_folder(entries: &[Entry]) -> &str {
 impl Contents {
     /// Sends its one skill to the skill of that name, if a name was given.
     fn named(mut self, name: Option<String>) -> Self {
-        if let (Some(name), [SkillFile { skill, .. }]) = (name, self.skills.as_mut_slice())
+        if let (Some(name), [SkillFile { location, skill, .. }]) = (name, self.skills.as_mut_slice())
             && skill.name != name
         {
             (skill.name, skill.title) = (name, None);
+            // Its folder must not lead to another skill.
+            *location = "SKILL.md".into();
         }
         self
     }
@@ -213,7 +215,7 @@ impl Contents {
         let mut positions = Vec::new();
         for (folder, (skill_md, files)) in folders {
             let location = format!("{folder}SKILL.md");
-            let Some(skill) = self.skill_in(&location, &conversion.skill_md(&skill_md)?) else {
+            let Some(skill) = self.skill_in(&location, &conversion.whole(&skill_md)?) else {
                 files.into_iter().for_each(|file| conversion.skip(file.path, "Its skill was not imported."));
                 continue;
             };

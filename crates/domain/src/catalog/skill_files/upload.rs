@@ -45,6 +45,10 @@ impl Upload {
         Ok(upload)
     }
 
+    pub fn of_texts(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { files: files.into_iter().map(|(path, text)| (path, text.into())).collect(), name: None }
+    }
+
     pub(super) fn digest(&self) -> String {
         let mut digest = Sha256::new();
         for (path, bytes) in &self.files {

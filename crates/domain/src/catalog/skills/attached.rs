@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A skill without its body.
-#[derive(Clone, Debug, DerivePartialModel)]
+#[derive(Clone, Debug, PartialEq, DerivePartialModel)]
 #[sea_orm(entity = "skill::Entity")]
 pub(crate) struct SkillHead {
     pub id: SkillId,

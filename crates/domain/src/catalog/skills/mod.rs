@@ -2,7 +2,6 @@
 
 mod attached;
 pub mod bodies;
-pub(super) mod slug;
 
 use attached::attached_to;
 pub(crate) use attached::{SkillHead, attachment_counts};
@@ -19,11 +18,12 @@ use url::Url;
 use crate::{
     Error, Result,
     base::{edits::Edits, paging, text},
-    catalog::Catalog,
+    catalog::{Catalog, slug},
     people::Member,
     store::{
         change::{AuditEntry, Change},
         rows::{attachment, skill, skill::Column},
+        scoped::Scoped,
     },
 };
 
@@ -38,7 +38,8 @@ pub async fn create(app: &Catalog, member: &Member, new: NewSkill) -> Result<Ski
 }
 
 pub(crate) async fn insert(change: &Change, team_id: TeamId, new: NewSkill) -> Result<skill::Model> {
-    let slug = slug::unused(change.db(), team_id, &new.name).await?;
+    let others = skill::Entity::owned_by(team_id);
+    let slug = slug::choose(change.db(), others, Column::Slug, new.slug.as_deref(), &new.name).await?;
     Ok(new_row(team_id, slug, new)?.into_active_model().insert(change.db()).await?)
 }
 
@@ -126,9 +127,13 @@ pub(crate) async fn revise(change: &Change, skill: &mut skill::Model) -> Result<
 /// Every agent that used the skill loses it.
 pub async fn delete(app: &Catalog, member: &Member, id: SkillId) -> Result<()> {
     let change = member.begin_change(app).await?;
-    let skill = head(change.db(), member, id).await?;
-    skill::Entity::delete_by_id(id).exec(change.db()).await?;
-    change.commit(AuditEntry::new("skill.deleted", id.0, &skill.name)).await
+    let entry = remove(&change, &head(change.db(), member, id).await?).await?;
+    change.commit(entry).await
+}
+
+pub(crate) async fn remove(change: &Change, skill: &SkillHead) -> Result<AuditEntry> {
+    skill::Entity::delete_by_id(skill.id).exec(change.db()).await?;
+    Ok(AuditEntry::new("skill.deleted", skill.id.0, &skill.name))
 }
 
 pub(crate) async fn head(db: &impl ConnectionTrait, member: &Member, id: SkillId) -> Result<SkillHead> {

@@ -56,7 +56,7 @@ pub async fn impact(app: &Publishing, member: &Member, skill: SkillId, only: Opt
 }
 
 /// By a link, by anyone, or by a partner's key.
-fn can_be_read() -> Condition {
+pub(crate) fn can_be_read() -> Condition {
     let linked = link::Entity::find().select_only().column(link::Column::AgentId);
     let linked = linked.filter(link::Column::RevokedAt.is_null()).into_query();
     let some_way = Condition::any()

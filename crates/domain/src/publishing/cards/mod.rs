@@ -5,6 +5,7 @@ mod panel;
 pub mod public;
 mod read;
 
+pub(crate) use impact::can_be_read;
 pub use impact::impact;
 pub use panel::panel;
 pub(crate) use panel::preview as preview_of;

@@ -30,18 +30,24 @@ pub const STALE_AGE: u32 = 3600;
 pub async fn set(app: &Publishing, member: &Member, agent: AgentId, access: CardAccess) -> Result<CardAccess> {
     let change = member.begin_change(app).await?;
     let agent = member.find(change.db(), agent).await?;
+    let entry = edit(&change, agent, &access).await?;
+    change.commit_all(Vec::from_iter(entry)).await?;
+    Ok(access)
+}
+
+/// Returns the entry for the audit, unless the card is so already.
+pub(crate) async fn edit(change: &Change, agent: agent::Model, access: &CardAccess) -> Result<Option<AuditEntry>> {
     if agent.card_public == access.public {
-        return Ok(access);
+        return Ok(None);
     }
     if origin_agent(change.db()).await? == Some(agent.id) {
-        store_origin(&change, None).await?;
+        store_origin(change, None).await?;
     }
     let line =
         AuditEntry::new(if access.public { "card.made_public" } else { "card.made_private" }, agent.id.0, &agent.name);
     let (card_public, updated_at) = (Set(access.public), Set(Timestamp::now()));
     agent::ActiveModel { card_public, updated_at, ..agent.into() }.update(change.db()).await?;
-    change.commit(line).await?;
-    Ok(access)
+    Ok(Some(line))
 }
 
 /// The cards of every team that the operator can make the origin's own.

@@ -24,6 +24,7 @@ pub use view::{agents_on_mcp, list, read};
 use crate::{
     Error, Result,
     base::{addresses, edits::Edits, text},
+    catalog::slug,
     people::Member,
     publishing::{Publishing, access::KEY_PREFIX},
     store::{
@@ -43,15 +44,54 @@ const LATEST_EXPIRY: Timestamp = Timestamp(253_402_300_799_999);
 
 pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Result<CreatedPartner> {
     let change = member.begin_change(app).await?;
-    let issued = Issued::generate(KEY_PREFIX);
-    let key = (!new.invite).then(|| issued.reveal().to_owned());
+    require_future(new.expires_at)?;
+    let (issued, invite) = (Issued::generate(KEY_PREFIX), new.invite);
+    let key = (!invite).then(|| issued.reveal().to_owned());
+    let secret_hash = if invite { partner::NO_KEY.into() } else { issued.secret_hash };
+    let (row, mut details) = insert(&change, member, new, issued.public_half, secret_hash).await?;
+    let mut invitation_url = None;
+    if invite {
+        let (url, detail) = invitations::store_new(app, &change, &row, &NewPartnerInvitation::default()).await?;
+        invitation_url = Some(url);
+        details.push(detail);
+    }
+    change.commit(created(&row, &details)).await?;
+    Ok(CreatedPartner { partner: view::one(app, row).await?, key, invitation_url })
+}
+
+/// The partner can call nothing until it is invited, or its key is rotated.
+pub(super) async fn add_without_key(
+    change: &Change,
+    member: &Member,
+    new: NewPartner,
+) -> Result<(partner::Model, AuditEntry)> {
+    let public_half = Issued::generate(KEY_PREFIX).public_half;
+    let (row, details) = insert(change, member, new, public_half, partner::NO_KEY.into()).await?;
+    let entry = created(&row, &details);
+    Ok((row, entry))
+}
+
+fn created(row: &partner::Model, details: &[String]) -> AuditEntry {
+    AuditEntry::new("partner.created", row.id.0, &row.name).detail(details.join("; "))
+}
+
+/// Returns the row, and what the audit says of it.
+async fn insert(
+    change: &Change,
+    member: &Member,
+    new: NewPartner,
+    public_half: String,
+    secret_hash: Vec<u8>,
+) -> Result<(partner::Model, Vec<String>)> {
+    let others = member.rows::<partner::Entity>().filter(having(None));
     let row = partner::Model {
         id: PartnerId::generate(),
         team_id: member.team(),
+        slug: slug::choose(change.db(), others, partner::Column::Slug, new.slug.as_deref(), &new.name).await?,
         name: text::name("name", &new.name, text::NAME)?,
         reference: reference(&new.reference.unwrap_or_default())?,
-        public_half: issued.public_half,
-        secret_hash: if new.invite { partner::NO_KEY.into() } else { issued.secret_hash },
+        public_half,
+        secret_hash,
         old_secret_hash: None,
         old_secret_until: None,
         messages_per_minute: limit("messages_per_minute", new.messages_per_minute)?
@@ -70,26 +110,33 @@ pub async fn create(app: &Publishing, member: &Member, new: NewPartner) -> Resul
         revoked_at: None,
     };
     let row = row.into_active_model().insert(change.db()).await?;
-    let mut details = grants::replace(&change, member, row.id, new.agents).await?;
+    let mut details = grants::replace(change, member, row.id, new.agents).await?;
     for (label, stored) in [("networks", &row.allowed_networks), ("push origins", &row.push_origins)] {
         details.extend(Some(stored.parse()?).filter(|list| !list.is_empty()).map(|list| listed(label, &list)));
     }
-    let mut invitation_url = None;
-    if new.invite {
-        let (url, detail) = invitations::store_new(app, &change, &row, &NewPartnerInvitation::default()).await?;
-        invitation_url = Some(url);
-        details.push(detail);
-    }
-    change.commit(AuditEntry::new("partner.created", row.id.0, &row.name).detail(details.join("; "))).await?;
-    Ok(CreatedPartner { partner: view::one(app, row).await?, key, invitation_url })
+    Ok((row, details))
 }
 
 pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: PartnerPatch) -> Result<Partner> {
     let change = member.begin_change(app).await?;
     let mut row = find_unrevoked(&change, member, id).await?;
+    require_future(patch.expires_at.filter(|wanted| *wanted != row.expires_at).flatten())?;
+    let entry = edit(&change, member, &mut row, patch).await?;
+    change.commit_all(Vec::from_iter(entry)).await?;
+    view::one(app, row).await
+}
+
+/// Stores the patched partner and returns the entry for the audit, unless the patch changes nothing.
+pub(super) async fn edit(
+    change: &Change,
+    member: &Member,
+    row: &mut partner::Model,
+    patch: PartnerPatch,
+) -> Result<Option<AuditEntry>> {
+    let id = row.id;
     if row.obstacle().is_some() {
         // Otherwise resuming a partner, or extending its key, would bring its sign-ins back.
-        sessions::end_all(&change, id).await?;
+        sessions::end_all(change, id).await?;
     }
     let mut edits = Edits::default();
     edits.show("name", &mut row.name, text::new_name(patch.name)?);
@@ -126,13 +173,11 @@ pub async fn update(app: &Publishing, member: &Member, id: PartnerId, patch: Par
         edits.note(wanted.map_or("never expires".into(), |at| format!("expires at {at}")));
     }
     if let Some(agents) = patch.agents {
-        grants::replace(&change, member, id, agents).await?.into_iter().for_each(|edit| edits.note(edit));
+        grants::replace(change, member, id, agents).await?.into_iter().for_each(|edit| edits.note(edit));
     }
-    match edits.detail() {
-        Some(detail) => save(change, &row, AuditEntry::new("partner.updated", id.0, &row.name).detail(detail)).await?,
-        None => drop(change),
-    }
-    view::one(app, row).await
+    let Some(detail) = edits.detail() else { return Ok(None) };
+    store(change, row).await?;
+    Ok(Some(AuditEntry::new("partner.updated", id.0, &row.name).detail(detail)))
 }
 
 /// For good. The row stays, for the conversations and the spend that name it.
@@ -142,15 +187,16 @@ pub async fn revoke(app: &Publishing, member: &Member, id: PartnerId) -> Result<
     if row.revoked_at.is_some() {
         return Ok(());
     }
-    invitations::discard(&change, id).await?;
-    let revoked_at = Some(Timestamp::now());
-    let row = partner::Model { revoked_at, old_secret_hash: None, old_secret_until: None, ..row };
-    save(change, &row, AuditEntry::new("partner.revoked", id.0, &row.name)).await
+    let entry = remove(&change, row).await?;
+    change.commit(entry).await
 }
 
-async fn save(change: Change, row: &partner::Model, line: AuditEntry) -> Result<()> {
-    store(&change, row).await?;
-    change.commit(line).await
+pub(super) async fn remove(change: &Change, row: partner::Model) -> Result<AuditEntry> {
+    invitations::discard(change, row.id).await?;
+    let revoked_at = Some(Timestamp::now());
+    let row = partner::Model { revoked_at, old_secret_hash: None, old_secret_until: None, ..row };
+    store(change, &row).await?;
+    Ok(AuditEntry::new("partner.revoked", row.id.0, &row.name))
 }
 
 /// It travels in an HTTP header, which can carry nothing but printable ASCII safely.
@@ -190,9 +236,16 @@ fn limit(field: &str, wanted: Option<i64>) -> Result<Option<i64>> {
     wanted.map(|wanted| text::number(field, wanted, 1..=HIGHEST_LIMIT)).transpose()
 }
 
+/// Not asked of a settings file, which must still apply when one of its partners has expired.
+fn require_future(expiry: Option<Timestamp>) -> Result<()> {
+    match expiry {
+        Some(at) if at <= Timestamp::now() => Err(Error::invalid("expires_at", "The expiry must be in the future.")),
+        _ => Ok(()),
+    }
+}
+
 fn expiry(wanted: Option<Timestamp>) -> Result<Option<Timestamp>> {
     match wanted {
-        Some(at) if at <= Timestamp::now() => Err(Error::invalid("expires_at", "The expiry must be in the future.")),
         Some(at) if at > LATEST_EXPIRY => Err(Error::invalid("expires_at", "The expiry is after the year 9999.")),
         _ => Ok(wanted),
     }

@@ -99,6 +99,7 @@ async fn many(app: &Publishing, rows: Vec<partner::Model>) -> Result<Vec<Partner
             has_key: row.has_key(),
             invitation_expires_at: invited_until.get(&row.id).copied(),
             status: status(&row, now),
+            slug: row.slug,
             name: row.name,
             reference: row.reference,
             public_half: row.public_half,

@@ -15,6 +15,8 @@ pub struct Model {
     pub id: AgentId,
     pub team_id: TeamId,
     pub owner_id: UserId,
+    /// Unique among the team's agents that are not deleted.
+    pub slug: String,
     pub name: String,
     pub description: String,
     pub instructions: String,

@@ -11,6 +11,8 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: PartnerId,
     pub team_id: TeamId,
+    /// Unique among the team's partners that are not revoked.
+    pub slug: String,
     pub name: String,
     /// What the team calls the partner in its own systems. It is printable ASCII, so it fits in a header.
     pub reference: Option<String>,
