@@ -127,7 +127,7 @@ pub async fn read(app: &Tasks, member: &Member, id: TaskId) -> Result<Task> {
 
 /// Its push notifications, newest first.
 pub async fn deliveries(app: &Tasks, member: &Member, id: TaskId, query: &PageQuery) -> Result<Page<Delivery>> {
-    let shown = shown_to(member).filter(Column::Id.eq(id)).select_only().column(Column::Id);
+    let shown = shown_to(member)?.filter(Column::Id.eq(id)).select_only().column(Column::Id);
     shown.into_tuple::<TaskId>().one(&app.db.read).await?.ok_or_else(|| Error::not_found("task"))?;
     deliveries::page(&app.db, delivery::Entity::find().filter(delivery::Column::TaskId.eq(id)), query).await
 }
