@@ -6,12 +6,7 @@ use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
     sea_query::{Expr, ExprTrait},
 };
-use types::{
-    PartnerId, TeamId, Timestamp,
-    agents::DoorState,
-    overview::Attention,
-    partners::PartnerStatus,
-};
+use types::{PartnerId, TeamId, Timestamp, agents::DoorState, overview::Attention, partners::PartnerStatus};
 
 use crate::{
     Result,
