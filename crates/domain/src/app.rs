@@ -80,7 +80,6 @@ impl App {
         recovery::sign_off(self).await?;
         last_used::flush(Store::clone(self)).await?;
         readers::flush(Publishing::clone(self)).await?;
-        self.generations.close().await?;
         Ok(self.db.close().await?)
     }
 

@@ -57,7 +57,7 @@ type LazyClient = OnceLock<Result<reqwest::Client, Refused>>;
 enum Trusted {
     #[default]
     Nothing,
-    Origins(Vec<Origin>),
+    Origins(Arc<[Origin]>),
     Everything,
 }
 
@@ -81,8 +81,8 @@ impl Policy {
     /// This policy, plus the one origin (scheme, host and port) of `url`, wherever it leads.
     pub fn trusting(&self, url: &Url) -> Self {
         let trusted = match &self.trusted {
-            Trusted::Nothing => Trusted::Origins(vec![url.origin()]),
-            Trusted::Origins(origins) => Trusted::Origins([origins.clone(), vec![url.origin()]].concat()),
+            Trusted::Nothing => Trusted::Origins([url.origin()].into()),
+            Trusted::Origins(origins) => Trusted::Origins([origins, &[url.origin()][..]].concat().into()),
             Trusted::Everything => Trusted::Everything,
         };
         Self { shared: self.shared.clone(), trusted }

@@ -13,12 +13,30 @@ impl From<DbErr> for Error {
             tracing::warn!(%cause, "a write broke a constraint");
             Self::conflict("This conflicts with something that is already stored. Reload and try again.")
         } else if is_outage(&cause) {
-            tracing::error!(%cause, "the database is unavailable");
-            Self::unavailable()
+            outage(cause)
         } else {
             Self::internal(cause)
         }
     }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        match cause.sqlite_error() {
+            Some(error) if is_sqlite_outage(error.extended_code) => outage(cause),
+            _ => Self::internal(cause),
+        }
+    }
+}
+
+fn outage(cause: impl std::fmt::Display) -> Error {
+    tracing::error!(%cause, "the database is unavailable");
+    Error::unavailable()
+}
+
+/// The low byte is the primary result code: busy, locked, no memory, read-only, I/O, full, cannot open, protocol.
+fn is_sqlite_outage(code: i32) -> bool {
+    matches!(code & 0xff, 5..=8 | 10 | 13..=15)
 }
 
 fn is_outage(error: &DbErr) -> bool {
@@ -37,8 +55,7 @@ fn is_outage(error: &DbErr) -> bool {
 fn is_outage_code(error: &dyn DatabaseError) -> bool {
     let code = error.code().unwrap_or_default();
     if error.try_downcast_ref::<SqliteError>().is_some() {
-        // The low byte is the primary result code: busy, locked, no memory, read-only, I/O, full, cannot open, protocol.
-        return code.parse::<i32>().is_ok_and(|code| matches!(code & 0xff, 5..=8 | 10 | 13..=15));
+        return code.parse().is_ok_and(is_sqlite_outage);
     }
     // PostgreSQL's classes: connection, authorization, no such database, rollback, resources, object state, operator
     // and system. Then a read-only standby, and a transaction that timed out.

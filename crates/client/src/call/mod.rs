@@ -54,7 +54,7 @@ pub const LOOKUP_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub struct Client {
     policy: Policy,
-    route: Route,
+    route: Arc<Route>,
     /// The position among the route and its alternatives of the one to try first. Clones share it.
     current: Arc<AtomicUsize>,
     key: Option<Credential>,
@@ -66,7 +66,12 @@ impl Client {
     pub fn new(policy: &Policy, route: Route, key: Option<Credential>) -> Result<Self, CallError> {
         route.check(policy).map_err(TransferError::from)?;
         let (current, headers, room) = Default::default();
-        Ok(Self { policy: policy.clone(), route, current, key, headers, room })
+        Ok(Self { policy: policy.clone(), route: route.into(), current, key, headers, room })
+    }
+
+    /// A copy that tries the routes from the first again.
+    pub fn for_new_call(&self) -> Self {
+        Self { current: Arc::default(), ..self.clone() }
     }
 
     /// Sends `headers` with every request.

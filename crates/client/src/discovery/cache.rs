@@ -1,6 +1,9 @@
 //! One card, kept between calls.
 
-use std::{sync::Arc, time::SystemTime};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
 
 use futures::{
     FutureExt,
@@ -9,6 +12,12 @@ use futures::{
 use parking_lot::Mutex;
 
 use super::fetch::{CardResponse, FetchError, Source};
+
+/// A card that may not be kept is fetched for each use, up to this many at once and then at this pace.
+const FETCHES_AT_ONCE: u32 = 50;
+const FETCH_EVERY: Duration = Duration::from_millis(100);
+/// Uses beyond those get a copy of up to this age, and do not wait for the next.
+const OLDEST_IN_A_RUSH: Duration = Duration::from_secs(1);
 
 type Flight = Shared<BoxFuture<'static, Result<Arc<CardResponse>, FetchError>>>;
 
@@ -28,6 +37,18 @@ struct State {
     /// The next fetch reads the key set, however fresh the held keys are.
     wants_keys: bool,
     flight: Option<Flight>,
+    /// When all of [`FETCHES_AT_ONCE`] are to be had again.
+    rested_at: Option<Instant>,
+}
+
+impl State {
+    /// Counts a use of a card that is not fresh, and says whether those come faster than it is fetched.
+    fn is_in_a_rush(&mut self) -> bool {
+        let now = Instant::now();
+        let (rested_at, latest) = (self.rested_at.unwrap_or(now).max(now), now + FETCH_EVERY * FETCHES_AT_ONCE);
+        self.rested_at = Some(latest.min(rested_at + FETCH_EVERY));
+        rested_at + FETCH_EVERY > latest
+    }
 }
 
 impl CardCache {
@@ -50,6 +71,12 @@ impl CardCache {
             Some(held) if now < held.freshness.fresh_until => Ok(held),
             Some(held) if now < held.freshness.usable_until => {
                 drop(self.flight());
+                Ok(held)
+            }
+            Some(held) if self.state.lock().is_in_a_rush() && (held.at..held.at + OLDEST_IN_A_RUSH).contains(&now) => {
+                if now >= held.at + FETCH_EVERY {
+                    drop(self.flight());
+                }
                 Ok(held)
             }
             held => self.flight().await.or_else(|error| {

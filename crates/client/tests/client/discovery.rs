@@ -214,3 +214,21 @@ async fn a_refetch_reads_the_key_set_again_and_keeps_the_keys_through_its_outage
         assert_eq!((&fetched.keys, &fetched.key_set), (&listed, &Some(listed.clone())));
     }
 }
+
+#[tokio::test]
+async fn a_card_that_may_not_be_kept_is_fetched_for_each_use_until_uses_come_in_a_rush() {
+    let (_mock, cache) = counting("no-cache").await;
+    for number in 1..=50 {
+        assert_eq!(version(&cache).await, number.to_string());
+    }
+    let mut fetched = 0;
+    for _ in 0..5_000 {
+        fetched = version(&cache).await.parse().unwrap();
+    }
+    assert!(fetched < 2_500, "{fetched} fetches for 5,050 uses");
+
+    // A rush that goes on still sees each later card.
+    while version(&cache).await.parse::<u32>().unwrap() < fetched + 2 {
+        tokio::task::yield_now().await;
+    }
+}

@@ -40,7 +40,7 @@ impl AgentRuntime {
                     Err(cause) => Arc::new(Unusable(cause.message)),
                 }
             }
-            EngineKind::Upstream => Arc::new(Upstream::new(app, snapshot)?),
+            EngineKind::Upstream => Arc::new(Upstream::new(app, snapshot).await?),
         };
         Ok(Self { engine, agent: snapshot.agent.id, searcher })
     }

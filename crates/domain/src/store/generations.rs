@@ -53,7 +53,6 @@ pub(crate) enum StaleAfter {
 
 pub(crate) struct Generations {
     readings: Batcher<(), i64>,
-    counter: Arc<Mutex<CounterReader>>,
     seen: Arc<Seen>,
 }
 
@@ -75,8 +74,7 @@ struct Changes {
 impl Generations {
     pub(super) fn new(db: &Db) -> Self {
         let seen = Arc::new(Seen { generation: watch::Sender::new(NO_GENERATION), changes: RwLock::default() });
-        let counter = Arc::new(Mutex::new(CounterReader::new(db.clone())));
-        let shared = Arc::new((counter.clone(), seen.clone(), db.clone()));
+        let shared = Arc::new((Mutex::new(CounterReader::new(db.clone())), seen.clone(), db.clone()));
         let readings = Batcher::start(usize::MAX, move |askers: Vec<()>| {
             let shared = shared.clone();
             async move {
@@ -88,7 +86,7 @@ impl Generations {
                 Ok(vec![Ok(number); askers.len()])
             }
         });
-        Self { readings, counter, seen }
+        Self { readings, seen }
     }
 
     /// Once it returns, whatever was changed before the call is known to be stale.
@@ -134,10 +132,6 @@ impl Generations {
             self.current().await?;
         }
         Ok(())
-    }
-
-    pub async fn close(&self) -> Result<()> {
-        Ok(self.counter.lock().await.close().await?)
     }
 }
 

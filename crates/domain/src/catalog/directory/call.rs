@@ -69,14 +69,33 @@ pub(crate) struct Request<'a> {
     pub room: Arc<dyn Room>,
 }
 
-pub(crate) async fn ask(
-    app: &Catalog,
+/// A counterparty as it was stored when this was made. Any change of its team's makes this stale.
+pub(crate) struct Callee {
     team: TeamId,
-    id: CounterpartyId,
-    request: Request<'_>,
-) -> Result<RunningCall, NotCalled> {
+    tracker: Arc<CardTracker>,
+    outcome: String,
+    client: Option<Client>,
+}
+
+impl Callee {
+    pub async fn load(app: &Catalog, team: TeamId, id: CounterpartyId) -> Result<Self, Error> {
+        let row = scoped::find(&app.db.read, team, id).await?;
+        let tracker = CardTracker::of(app, &row)?;
+        Ok(Self { team, client: client(&tracker, &row).ok(), tracker, outcome: row.outcome })
+    }
+
+    /// Only a card that has not been judged as it is stored here costs a read.
+    async fn client_for(&self, app: &Catalog, response: &CardResponse) -> Result<Client, NotCalled> {
+        match &self.client {
+            Some(client) if self.tracker.has_judged(response, &self.outcome) => Ok(client.for_new_call()),
+            _ => client(&self.tracker, &Box::pin(self.tracker.record(app, response)).await?),
+        }
+    }
+}
+
+pub(crate) async fn ask(app: &Catalog, callee: &Callee, request: Request<'_>) -> Result<RunningCall, NotCalled> {
     let Request { outgoing, headers, fit, earlier, claim, room } = &request;
-    let tracker = CardTracker::of(app, &scoped::find(&app.db.read, team, id).await?)?;
+    let (tracker, team) = (&callee.tracker, callee.team);
     let send = async |client: Client, response: Arc<CardResponse>| {
         let mut outgoing = outgoing.clone();
         let parts = &mut outgoing.message.parts;
@@ -94,13 +113,13 @@ pub(crate) async fn ask(
         Ok(client.with_headers(headers.clone()).with_room(room.clone()).ask(&outgoing, *earlier).await?)
     };
     let attempt = async |response: Arc<CardResponse>| {
-        let client = client(&tracker, &tracker.record(app, &response).await?)?;
+        let client = callee.client_for(app, &response).await?;
         claim.run_turn(pin!(send(client, response))).await
     };
     let blames_card = |error: &NotCalled| matches!(error, NotCalled::Call(error) if error.blames_card());
     let asked = tracker.cache.with_card(&attempt, blames_card).await;
     if let Err(NotCalled::Card(error)) = &asked {
-        tracker.record_failure(app, error).await?;
+        Box::pin(tracker.record_failure(app, error)).await?;
     }
     asked
 }

@@ -59,8 +59,10 @@ pub(super) struct CardTracker {
     id: CounterpartyId,
     /// Sealing uses a fresh nonce, so any edit of the counterparty changes this.
     sealed_access: Vec<u8>,
-    /// The last card that was judged, and the outcome. Held while judging, so that concurrent calls do it once.
-    judged: Mutex<Option<(Arc<FetchedCard>, String)>>,
+    /// The last card that was judged, and the outcome.
+    judged: parking_lot::Mutex<Option<(Arc<FetchedCard>, String)>>,
+    /// Held while judging, so that concurrent calls do it once.
+    judging: Mutex<()>,
 }
 
 impl CardTracker {
@@ -74,7 +76,8 @@ impl CardTracker {
             team: row.team_id,
             id: row.id,
             sealed_access: row.sealed_access.clone(),
-            judged: Mutex::default(),
+            judged: parking_lot::Mutex::default(),
+            judging: Mutex::default(),
         };
         let is_outdated = |tracker: &Arc<Self>| tracker.sealed_access != row.sealed_access;
         Ok(trackers.entry(row.id).or_insert_with_if(|| Arc::new(fresh), is_outdated).into_value())
@@ -91,15 +94,18 @@ impl CardTracker {
         }
     }
 
+    /// Whether this very card was the last to be judged, and with this outcome.
+    pub fn has_judged(&self, response: &CardResponse, outcome: &str) -> bool {
+        let judged = self.judged.lock();
+        judged.as_ref().is_some_and(|judged| Arc::ptr_eq(&judged.0, &response.fetched) && judged.1 == outcome)
+    }
+
     /// The counterparty's row, once it reflects this reading or a later one.
     pub async fn record(&self, app: &Catalog, response: &CardResponse) -> Result<counterparty::Model> {
-        let mut judged = self.judged.lock().await;
+        let _judging = self.judging.lock().await;
         for _ in 0..retry::MOST_ATTEMPTS {
             let before = self.row(&app.db.read).await?;
-            let is_known = judged.as_ref().is_some_and(|(fetched, outcome)| {
-                Arc::ptr_eq(fetched, &response.fetched) && *outcome == before.outcome
-            });
-            if is_known || timestamp_of(response.at) <= before.seen_at {
+            if self.has_judged(response, &before.outcome) || timestamp_of(response.at) <= before.seen_at {
                 return Ok(before);
             }
 
@@ -107,7 +113,7 @@ impl CardTracker {
             let stored = StoredCard::load(&app.db.read, self.id).await?;
             let assessment = Assessment::of(row, stored, response.fetched.clone(), self.cache.source()).await?;
             if assessment.row.outcome == before.outcome {
-                *judged = Some((response.fetched.clone(), before.outcome.clone()));
+                *self.judged.lock() = Some((response.fetched.clone(), before.outcome.clone()));
                 return Ok(before);
             }
 
@@ -117,7 +123,7 @@ impl CardTracker {
                 let summary = assessment.summary(&before)?;
                 let row = assessment.store(change.db(), &summary).await?;
                 change.commit(AuditEntry::new("counterparty.changed", row.id.0, &row.name).detail(summary)).await?;
-                *judged = Some((response.fetched.clone(), row.outcome.clone()));
+                *self.judged.lock() = Some((response.fetched.clone(), row.outcome.clone()));
                 return Ok(row);
             }
         }
@@ -146,6 +152,7 @@ impl CardTracker {
         let row = row.into_active_model().reset_all().update(change.db()).await?;
         let summary = format!("Calls stopped. {explanation}");
         add_event(change.db(), &row, &summary, &CardDiff::default()).await?;
+        self.judged.lock().take();
         change.commit(AuditEntry::new("counterparty.changed", row.id.0, &row.name).detail(summary)).await
     }
 

@@ -11,7 +11,7 @@ use types::{
     tasks::FileView,
 };
 
-use super::call::{self, Fit, NotCalled};
+use super::call::{self, Callee, Fit, NotCalled};
 use crate::{Error, ErrorKind, Result, base::text, catalog::Catalog, people::Member};
 
 const LONGEST_TEXT: usize = 100_000;
@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// Sends a message and waits for the whole answer. Nothing of either is stored.
 pub async fn try_it(app: &Catalog, member: &Member, id: CounterpartyId, trial: TrialMessage) -> Result<TrialAnswer> {
     member.require_write()?;
-    member.find(&app.db.read, id).await?;
+    let callee = Callee::load(app, member.team(), id).await?;
     let given = |field, typed: &Option<String>, most| {
         Ok::<_, Error>(
             Some(text::paragraphs(field, typed.as_deref().unwrap_or_default(), most)?).filter(|text| !text.is_empty()),
@@ -41,7 +41,7 @@ pub async fn try_it(app: &Catalog, member: &Member, id: CounterpartyId, trial: T
     let mut answer = Answer::default();
     let (outgoing, headers, claim) = (message.into(), HeaderMap::new(), member.claim(app));
     let (earlier, room) = (Earlier::Skipped, Arc::new(claim.portion()));
-    let asked = call::ask(app, member.team(), id, call::Request { outgoing, headers, fit, earlier, claim, room });
+    let asked = call::ask(app, &callee, call::Request { outgoing, headers, fit, earlier, claim, room });
     let running = async { gather(asked.await?, &mut answer).await };
     if let Ok(gathered) = tokio::time::timeout(PATIENCE, running).await {
         return gathered.map(|()| view(answer));

@@ -6,6 +6,7 @@ mod up;
 
 use std::{
     collections::HashMap,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -22,7 +23,7 @@ use super::{Caller, Ending, Engine, Engines, Failure, Output, Start, TurnInput, 
 use crate::{
     Error, ErrorKind, Result,
     base::trace::{KeyValue, SpanKind},
-    catalog::directory::call::{self, Fit, NotCalled, Request},
+    catalog::directory::call::{self, Callee, Fit, NotCalled, Request},
     publishing::AgentSnapshot,
 };
 
@@ -37,6 +38,8 @@ pub(super) struct Upstream {
     app: Engines,
     team: TeamId,
     counterparty: CounterpartyId,
+    /// It lasts as long as the agent's snapshot, which the same changes make stale.
+    callee: Arc<Callee>,
     options: UpstreamOptions,
     /// The URIs of the extensions on the card.
     extensions: Vec<String>,
@@ -63,15 +66,16 @@ impl UpstreamTask {
     }
 
     fn keep(&self, output: &dyn Output) {
-        output.keep(serde_json::json!(self).to_string());
+        output.keep(serde_json::to_string(self).expect("it has only text keys"));
     }
 }
 
 impl Upstream {
-    pub fn new(app: &Engines, AgentSnapshot { agent, extensions, .. }: &AgentSnapshot) -> Result<Self> {
+    pub async fn new(app: &Engines, AgentSnapshot { agent, extensions, .. }: &AgentSnapshot) -> Result<Self> {
         let counterparty = agent.counterparty_id.ok_or_else(|| Error::conflict("The agent has no counterparty."))?;
         let (options, extensions) = (agent.upstream_options()?, extensions.clone());
-        Ok(Self { app: app.clone(), team: agent.team_id, counterparty, options, extensions })
+        let callee = Arc::new(Callee::load(app, agent.team_id, counterparty).await?);
+        Ok(Self { app: app.clone(), team: agent.team_id, counterparty, callee, options, extensions })
     }
 
     /// None for a task at another counterparty than today's.
@@ -181,11 +185,11 @@ impl Upstream {
         earlier: Earlier,
         memory: &TurnMemory,
     ) -> Result<RunningCall, NotCalled> {
-        let (app, team, id) = (self.app.clone(), self.team, self.counterparty);
+        let (app, callee, id) = (self.app.clone(), self.callee.clone(), self.counterparty);
         let (claim, room) = (memory.claim.clone(), memory.reading.clone());
         let request = Request { outgoing, headers, fit: Fit::Adapted, earlier, claim, room };
         let asking = tokio::spawn(async move {
-            let asked = call::ask(&app, team, id, request).await;
+            let asked = call::ask(&app, &callee, request).await;
             asked.map(|call| Unclaimed { app, counterparty: id, call: Some(call) })
         });
         let claimed = asking.await.map_err(Error::internal)??.call.take();

@@ -157,7 +157,7 @@ pub(super) async fn edit(
     let monthly_tasks = patch.monthly_tasks.map(|wanted| limit("monthly_tasks", wanted)).transpose()?;
     edits.show_optional("monthly tasks", &mut row.monthly_tasks, monthly_tasks, i64::to_string);
     if let Some(wanted) = &patch.push_origins {
-        row.trusted_push_origins = JsonText::new(&trusted_among(push_origins(wanted)?, member, Some(&row))?)?;
+        row.trusted_push_origins = JsonText::new(&trusted_among(push_origins(wanted)?, member, Some(row))?)?;
     }
     for (label, stored, wanted) in [
         ("networks", &mut row.allowed_networks, patch.allowed_networks.as_deref().map(networks).transpose()?),

@@ -15,6 +15,7 @@ use crate::{
     people::Member,
     reports::attention,
     store::{
+        db::Session,
         deliveries,
         json_text::JsonText,
         rows::{delivery, delivery::Column, webhook},
@@ -44,7 +45,7 @@ pub async fn send_test(app: &Tasks, member: &Member) -> Result<Delivery> {
         return Err(Error::new(ErrorKind::Throttled, format!("A team can send {MOST_TESTS_AN_HOUR} tests an hour.")));
     }
     let row = row(app, &webhook, &test);
-    deliveries::add(&app.db.write, [row.clone()]).await?;
+    deliveries::add(Session::Pool(&app.db.write), std::slice::from_ref(&row)).await?;
     Ok(deliveries::view(row))
 }
 
@@ -90,7 +91,11 @@ async fn check_team(app: &Tasks, webhook: &webhook::Model) -> Result<()> {
         .filter(webhook::Column::Id.eq(webhook.id))
         .filter(webhook::Column::RaisedVersion.eq(webhook.raised_version));
     if noted.exec(&db).await?.rows_affected > 0 {
-        deliveries::add(&db, Vec::from_iter(alerts.iter().map(|alert| row(app, webhook, alert)))).await?;
+        deliveries::add(
+            Session::Transaction(&db),
+            &Vec::from_iter(alerts.iter().map(|alert| row(app, webhook, alert))),
+        )
+        .await?;
     }
     Ok(db.commit().await?)
 }

@@ -24,6 +24,7 @@ use crate::{
     people::Member,
     store::{
         change::AuditEntry,
+        db::Session,
         deliveries::{self, NotSent, Receiver},
         json_text::JsonText,
         rows::{delivery, webhook},
@@ -49,7 +50,7 @@ pub async fn set(app: &Catalog, member: &Member, address: WebhookAddress) -> Res
             let (origin, sealed_url, trusted) = (Set(origin), Set(sealed_url), Set(trusted));
             let row =
                 webhook::ActiveModel { origin, sealed_url, trusted, ..row.into_active_model() }.update(db).await?;
-            deliveries::redirect(db, &receiver(&row)).await?;
+            deliveries::redirect(Session::Transaction(db), &receiver(&row)).await?;
             (row, None)
         }
         None => {

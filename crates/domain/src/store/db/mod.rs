@@ -1,9 +1,13 @@
 //! Connections to SQLite or PostgreSQL.
 
+mod batches;
 pub(crate) mod counter;
+mod direct;
 mod pool;
 mod postgres;
 mod scrub;
+mod session;
+mod sql;
 pub mod transfer;
 mod watchdog;
 
@@ -18,12 +22,15 @@ use migrations::{Migrator, MigratorTrait};
 pub(crate) use pool::{Pool, Transaction};
 pub use scrub::Scrub;
 use sea_orm::{
-    ConnectOptions, ConnectionTrait, Database, DbBackend, DbErr,
+    ConnectOptions, ConnectionTrait, Database, DbBackend, DbErr, RuntimeErr,
     sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous},
 };
+pub(crate) use session::{Row, Session};
+pub(crate) use sql::Sql;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::{
+    batches::DirectConnections,
     pool::Breaker,
     postgres::{Route, Server},
     scrub::Scrubs,
@@ -58,6 +65,8 @@ pub struct Db {
     pub(crate) write: Pool,
     /// Apart from `read`, so that a slow report never holds up the door.
     pub(crate) door: Pool,
+    /// On SQLite.
+    direct: Option<Arc<DirectConnections>>,
     scrubs: Arc<Scrubs>,
     watchdog: Option<Arc<AbortOnDropHandle<()>>>,
 }
@@ -80,28 +89,30 @@ impl Db {
             });
             Database::connect(options).map_ok(|connections| Pool::new(connections, Breaker::default(), Route::Direct))
         };
-        let (write, read, door) = (pool(1, WRITER_PRAGMAS).await?, pool(4, &[]).await?, pool(2, DOOR_PRAGMAS).await?);
-        Self { change_hook, write, read, door, scrubs: Arc::default(), watchdog: None }.migrated().await
+        let (write, read, door) = (pool(1, WRITER_PRAGMAS).await?, pool(4, &[]).await?, pool(2, &[]).await?);
+        let db = Self::migrated(change_hook, write, read, door).await?;
+        Ok(Self { direct: Some(Arc::new(DirectConnections::open(file)?)), ..db })
     }
 
     /// Connects to PostgreSQL and migrates it as needed.
     pub(crate) async fn postgres(url: &str, change_hook: ChangeHook) -> Result<Self, DbErr> {
         let mut watchdog = Watchdog::new(Server::reach(url).await?);
         let (write, read, door) = (watchdog.pool(4), watchdog.pool(6), watchdog.pool(2));
-        let db = Self { change_hook, write, read, door, scrubs: Arc::default(), watchdog: None }.migrated().await?;
+        let db = Self::migrated(change_hook, write, read, door).await?;
         Ok(Self { watchdog: Some(Arc::new(AbortOnDropHandle::new(tokio::spawn(watchdog.run())))), ..db })
     }
 
-    async fn migrated(self) -> Result<Self, DbErr> {
-        let transaction = self.begin_write().await?;
-        if self.is_shared() {
+    async fn migrated(change_hook: ChangeHook, write: Pool, read: Pool, door: Pool) -> Result<Self, DbErr> {
+        let db = Self { change_hook, write, read, door, direct: None, scrubs: Arc::default(), watchdog: None };
+        let transaction = db.begin_write().await?;
+        if db.is_shared() {
             // Replicas that start together take turns, and the later ones find nothing to do.
             let wait = format!("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})");
             transaction.execute_unprepared(&wait).await?;
         }
         Migrator::up(&transaction.inner, None).await?;
         transaction.commit().await?;
-        Ok(self)
+        Ok(db)
     }
 
     /// Whether other replicas may be serving from this database.
@@ -133,10 +144,15 @@ impl Db {
     }
 
     pub async fn close(&self) -> Result<(), DbErr> {
+        self.direct.iter().for_each(|direct| direct.close());
         self.door.close().await?;
         self.read.close().await?;
         self.write.close().await?;
         self.watchdog.iter().for_each(|watchdog| watchdog.abort());
         Ok(())
     }
+}
+
+fn failed(cause: sqlx::Error) -> DbErr {
+    DbErr::Query(RuntimeErr::SqlxError(cause.into()))
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use sea_orm::{
-    DbErr, RuntimeErr,
+    DbErr,
     sqlx::{self, ConnectOptions, Connection, SqlitePool},
 };
 
@@ -50,7 +50,7 @@ impl Db {
         }
         let (writer, _) = self.write.current();
         let emptied = empty_journal(writer.get_sqlite_connection_pool()).await;
-        if !emptied.map_err(|cause| DbErr::Exec(RuntimeErr::SqlxError(cause.into())))? {
+        if !emptied.map_err(super::failed)? {
             return Ok(Scrub::Pending);
         }
         self.scrubs.done.fetch_max(asked, Ordering::SeqCst);

@@ -14,7 +14,7 @@ use crate::{
     Result,
     base::time::DAY,
     store::{
-        db::Db,
+        db::{Db, Session},
         rows::{delivery, delivery::Column, delivery_attempt},
     },
 };
@@ -68,10 +68,8 @@ pub(crate) fn new(to: Receiver, event: &str) -> delivery::Model {
     }
 }
 
-pub(crate) async fn add(db: &impl ConnectionTrait, rows: impl IntoIterator<Item = delivery::Model>) -> Result<()> {
-    let rows = Vec::from_iter(rows.into_iter().map(IntoActiveModel::into_active_model));
-    delivery::Entity::insert_many(rows).exec_without_returning(db).await?;
-    Ok(())
+pub(crate) async fn add(db: Session<'_>, rows: &[delivery::Model]) -> Result<()> {
+    db.insert(&Vec::from_iter(rows), "").await.map(drop)
 }
 
 fn waiting_of(owner: Uuid) -> Expr {
@@ -85,10 +83,9 @@ pub(crate) async fn has_waiting(db: &impl ConnectionTrait, owner: Uuid, count: u
 }
 
 /// For a receiver whose address has changed. What waits goes to the new one.
-pub(crate) async fn redirect(db: &impl ConnectionTrait, to: &Receiver) -> Result<()> {
+pub(crate) async fn redirect(db: Session<'_>, to: &Receiver) -> Result<()> {
     let waiting = delivery::Entity::update_many().filter(waiting_of(to.owner)).filter(Column::ReceiverId.eq(to.id));
-    waiting.col_expr(Column::Origin, Expr::value(&to.origin)).exec(db).await?;
-    Ok(())
+    db.run(db.sql(&waiting.col_expr(Column::Origin, Expr::value(&to.origin)).into_query())).await.map(drop)
 }
 
 fn is_due() -> Expr {

@@ -95,11 +95,14 @@ async fn write_live(
     (retry_key, running_on, push): Keys,
     charge: Charge,
 ) -> Result<bool> {
-    let (row, files) = {
+    let (mut row, files) = {
         let record = &live.progress().record;
         (record.row(retry_key, running_on)?, record.files.unstored())
     };
     let bytes = row.bytes();
+    if kind == WriteKind::Open {
+        row.stored_bytes = bytes;
+    }
     let won = app.writer.ask_with(app, Write { kind, row, conversation, charge, push }, &files).await?;
     if won {
         let record = &mut live.progress().record;

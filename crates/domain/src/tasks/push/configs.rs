@@ -22,6 +22,7 @@ use crate::{
         push::{self, AcceptedPush},
     },
     store::{
+        db::Session,
         deliveries,
         rows::{delivery, push_config, push_config::Column, task},
         scoped::Scoped,
@@ -126,9 +127,9 @@ pub(crate) async fn save(
     let status = locked.columns([task::Column::State, task::Column::UpdatedAt]).into_tuple().one(&db).await?;
     let (state, since): (TaskState, Timestamp) = status.ok_or(TaskError::NotFound)?;
     require_room(&db, task, push).await?;
-    let added = push_rows::save(&db, conversation, task, push).await?;
+    let added = push_rows::save(Session::Transaction(&db), conversation, task, push).await?;
     if added.is_some() && state != TaskState::Working {
-        push_rows::notify(&db, conversation, (task, state, since), added).await?;
+        push_rows::notify(Session::Transaction(&db), conversation, (task, state, since), added).await?;
     }
     Ok(db.commit().await?)
 }

@@ -2,10 +2,6 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use sea_orm::{
-    EntityTrait, IntoActiveModel, Iterable,
-    sea_query::{Expr, Iden, OnConflict},
-};
 use types::{AgentId, ConversationId, TeamId, Timestamp, tasks::TaskState};
 use uuid::Uuid;
 
@@ -15,7 +11,7 @@ use crate::{
     engines::Usage,
     publishing::access::LimitPeriod,
     store::{
-        db::Transaction,
+        db::{Session, Sql},
         rows::{conversation, meter, usage},
     },
     tasks::{ConversationKey, TaskRecord, limits::now_nanos},
@@ -121,31 +117,30 @@ impl Ledger {
     }
 
     /// Returns the meters as they now stand.
-    pub async fn store(self, db: &Transaction) -> Result<Vec<meter::Model>> {
-        use conversation::Column as C;
-        use usage::Column as U;
-
-        let merge = OnConflict::column(C::Id)
-            .update_column(C::LastActiveAt)
-            .values([sum("conversations", C::Tasks)])
-            .to_owned();
-        let rows = self.conversations.into_values().map(IntoActiveModel::into_active_model);
-        conversation::Entity::insert_many(rows).on_conflict(merge).exec_without_returning(db).await?;
-
-        let key = [U::TeamId, U::CallerId, U::AgentId, U::Day];
-        let sums = U::iter().skip(key.len()).map(|column| sum("usage", column));
-        let merge = OnConflict::columns(key).values(sums).to_owned();
-        let rows = self.usage.into_values().map(IntoActiveModel::into_active_model);
-        usage::Entity::insert_many(rows).on_conflict(merge).exec_without_returning(db).await?;
-
-        let rows = self.meters.into_values().map(IntoActiveModel::into_active_model);
-        Ok(meter::Entity::insert_many(rows).on_conflict(METER_MERGE.clone()).exec_with_returning(db).await?)
+    pub async fn store(self, db: Session<'_>) -> Result<Vec<meter::Model>> {
+        db.insert(&Vec::from_iter(self.conversations.values()), CONVERSATION_MERGE).await?;
+        db.insert(&Vec::from_iter(self.usage.values()), &USAGE_MERGE).await?;
+        if self.meters.is_empty() {
+            return Ok(Vec::new());
+        }
+        db.insert(&Vec::from_iter(self.meters.values()), &METER_MERGE).await?;
+        let drawn_on = Sql::select_where::<meter::Entity>().text("partner_id");
+        db.rows(drawn_on.among(&Vec::from_iter(self.meters.into_keys())), |row| row.model::<meter::Entity>()).await
     }
 }
 
+const CONVERSATION_MERGE: &str = "ON CONFLICT (id) DO UPDATE \
+    SET last_active_at = excluded.last_active_at, tasks = conversations.tasks + excluded.tasks";
+
+static USAGE_MERGE: LazyLock<String> = LazyLock::new(|| {
+    let totals =
+        ["tasks", "failures", "input_tokens", "output_tokens", "estimated_tokens", "cost", "turns", "turn_millis"];
+    let sums = totals.map(|name| format!("{name} = usage.{name} + excluded.{name}"));
+    format!("ON CONFLICT (team_id, caller_id, agent_id, day) DO UPDATE SET {}", sums.join(", "))
+});
+
 /// A meter that was last drawn on by a clock that was ahead starts afresh, and its month is counted again from the usage.
-static METER_MERGE: LazyLock<OnConflict> = LazyLock::new(|| {
-    use meter::Column as M;
+static METER_MERGE: LazyLock<String> = LazyLock::new(|| {
     let was_ahead = format!("meters.drawn_at > excluded.drawn_at + {}", rate::nanos(CLOCK_SKEW));
     let debt = format!(
         "excluded.rate_debt_until + CASE WHEN {was_ahead} OR meters.rate_debt_until < excluded.drawn_at THEN 0 \
@@ -153,25 +148,19 @@ static METER_MERGE: LazyLock<OnConflict> = LazyLock::new(|| {
     );
     let month =
         format!("CASE WHEN meters.month < excluded.month OR {was_ahead} THEN excluded.month ELSE meters.month END");
-    let within_month = |column: M, used: &str| {
-        let name = column.unquoted();
-        let total = format!(
+    let within_month = |name: &str, used: &str| {
+        format!(
             "CASE WHEN meters.month < excluded.month THEN excluded.{name} \
              WHEN meters.month > excluded.month AND {was_ahead} THEN (SELECT coalesce(sum({used}), 0) FROM usage \
              WHERE usage.team_id = (SELECT team_id FROM conversations WHERE caller_id = meters.partner_id LIMIT 1) \
              AND usage.caller_id = meters.partner_id AND usage.day >= excluded.month) \
              ELSE meters.{name} + excluded.{name} END"
-        );
-        (column, Expr::cust(total))
+        )
     };
-    OnConflict::column(M::CallerId)
-        .update_column(M::DrawnAt)
-        .values([(M::RateDebtUntil, Expr::cust(debt)), (M::Month, Expr::cust(month)), sum("meters", M::StoredBytes)])
-        .values([within_month(M::MonthTokens, "input_tokens + output_tokens"), within_month(M::MonthTasks, "tasks")])
-        .to_owned()
+    let (tokens, tasks) =
+        (within_month("month_tokens", "input_tokens + output_tokens"), within_month("month_tasks", "tasks"));
+    format!(
+        "ON CONFLICT (partner_id) DO UPDATE SET drawn_at = excluded.drawn_at, rate_debt_until = {debt}, month = {month}, \
+         stored_bytes = meters.stored_bytes + excluded.stored_bytes, month_tokens = {tokens}, month_tasks = {tasks}"
+    )
 });
-
-fn sum<Column: Iden>(table: &str, column: Column) -> (Column, Expr) {
-    let total = Expr::cust(format!("{table}.{0} + excluded.{0}", column.unquoted()));
-    (column, total)
-}

@@ -1,14 +1,9 @@
 //! Reads of single tasks. Small ones are answered together by one query, and a large one is read apart.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
-use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect,
-    sea_query::{Expr, ExprTrait},
-};
+use futures::FutureExt;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use tokio::sync::Semaphore;
 use types::{ConversationId, TaskId};
 
@@ -16,7 +11,7 @@ use crate::{
     Error, Result, SMALL_BYTES,
     store::{
         batch::Batcher,
-        db::{Db, Pool},
+        db::{Db, Pool, Row, Session, Sql},
         rows::{task, task::Column},
     },
     tasks::record::RetryKey,
@@ -59,8 +54,11 @@ impl Found {
 
 impl Loader {
     pub fn start(db: &Db) -> Self {
-        let door = db.door.clone();
-        let small = Batcher::start(MOST_AT_ONCE, move |wanted| find(door.clone(), wanted));
+        let reading = db.clone();
+        let small = Batcher::start(MOST_AT_ONCE, move |wanted| {
+            let db = reading.clone();
+            async move { db.read_batch(move |db: Session| find(db, wanted).boxed()).await }
+        });
         Self { small, db: db.read.clone(), large_reads: Arc::new(Semaphore::new(1)) }
     }
 
@@ -103,9 +101,9 @@ impl Loader {
     }
 }
 
-async fn find(db: Pool, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>>> {
-    let is_small = Expr::cust(task::TEXT_BYTES).lte(SMALL_BYTES as i64);
-    let rows = task::Entity::find().filter(any_of(&wanted)).filter(is_small).all(&db).await?;
+async fn find(db: Session<'_>, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>>> {
+    let small = any_of(Sql::select_where::<task::Entity>(), &wanted).text(" AND ").text(task::TEXT_BYTES);
+    let rows = db.rows(small.text(" <= ").value(SMALL_BYTES as i64), |row| row.model::<task::Entity>()).await?;
     let by_id: HashMap<_, _> = rows.iter().map(|row| (row.id, row)).collect();
     let small = |wanted: &Wanted| match wanted {
         Wanted::Id(conversation, id) => by_id.get(id).copied().filter(|row| row.conversation_id == *conversation),
@@ -115,10 +113,9 @@ async fn find(db: Pool, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>
     let missing = Vec::from_iter(wanted.iter().filter(|wanted| small(wanted).is_none()).cloned());
     let mut heads: Vec<(TaskId, ConversationId, Option<Vec<u8>>, i64)> = Vec::new();
     if !missing.is_empty() {
-        let query = task::Entity::find().filter(any_of(&missing)).select_only();
-        let query =
-            query.columns([Column::Id, Column::ConversationId, Column::RetryKey]).expr(Expr::cust(task::TEXT_BYTES));
-        heads = query.into_tuple().all(&db).await?;
+        let sizes = Sql::new("SELECT id, conversation_id, retry_key, ").text(task::TEXT_BYTES);
+        let read = |row: Row| Ok((TaskId(row.get(0)?), ConversationId(row.get(1)?), row.get(2)?, row.get(3)?));
+        heads = db.rows(any_of(sizes.text(" FROM tasks WHERE "), &missing), read).await?;
     }
     let large = |wanted: &Wanted| {
         let (id, .., bytes) = heads.iter().find(|(id, conversation, retry_key, _)| match wanted {
@@ -131,15 +128,17 @@ async fn find(db: Pool, wanted: Vec<Wanted>) -> Result<Vec<Result<Option<Found>>
     Ok(wanted.iter().map(found).map(Ok).collect())
 }
 
-fn any_of(wanted: &[Wanted]) -> Condition {
-    let (mut ids, mut keys) = (HashSet::new(), HashSet::new());
+fn any_of(sql: Sql, wanted: &[Wanted]) -> Sql {
+    let (mut ids, mut keys) = (Vec::new(), Vec::new());
     for wanted in wanted {
         match wanted {
-            Wanted::Id(_, id) => ids.insert(*id),
-            Wanted::RetryKey(key) => keys.insert(key.to_vec()),
-        };
+            Wanted::Id(_, id) => ids.push(*id),
+            Wanted::RetryKey(key) => keys.push(key.to_vec()),
+        }
     }
-    Condition::any()
-        .add_option((!ids.is_empty()).then(|| Column::Id.is_in(ids)))
-        .add_option((!keys.is_empty()).then(|| Column::RetryKey.is_in(keys)))
+    match (ids.is_empty(), keys.is_empty()) {
+        (_, true) => sql.text("id").among(&ids),
+        (true, _) => sql.text("retry_key").among(&keys),
+        _ => sql.text("(id").among(&ids).text(" OR retry_key").among(&keys).text(")"),
+    }
 }

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, sea_query::Expr};
 use types::{TaskId, Timestamp};
 use uuid::Uuid;
 
@@ -13,12 +12,10 @@ use crate::{
     Result,
     engines::{CallSize, Usage},
     store::{
-        db::Transaction,
-        rows::{meter, reservation, reservation::Column},
+        db::{Row, Session, Sql},
+        rows::{meter, reservation},
     },
 };
-
-const ROWS_PER_INSERT: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Wanted {
@@ -46,11 +43,12 @@ pub(super) struct Reservations {
 }
 
 impl Reservations {
-    pub async fn of(db: &Transaction, tasks: Vec<TaskId>) -> Result<Self> {
+    pub async fn of(db: Session<'_>, tasks: Vec<TaskId>) -> Result<Self> {
         if tasks.is_empty() {
             return Ok(Self::default());
         }
-        let rows = reservation::Entity::find().filter(Column::TaskId.is_in(tasks)).all(db).await?;
+        let of_tasks = Sql::select_where::<reservation::Entity>().text("task_id").among(&tasks);
+        let rows = db.rows(of_tasks, |row| row.model::<reservation::Entity>()).await?;
         let rows = BTreeMap::from_iter(rows.into_iter().map(|row| (row.task_id, row)));
         Ok(Self { rows, ..Self::default() })
     }
@@ -91,20 +89,20 @@ impl Reservations {
 
     /// Decides on what was asked for, by the places of the writes. The batch holds the lock on each of the `meters`,
     /// so no other replica decides or charges for those callers until it commits.
-    pub async fn store(mut self, db: &Transaction, meters: &[meter::Model]) -> Result<Vec<(usize, Grant)>> {
+    pub async fn store(mut self, db: Session<'_>, meters: &[meter::Model]) -> Result<Vec<(usize, Grant)>> {
         // The row of a task whose write lost stays as it is.
         self.rows.retain(|task, _| self.changed.contains(task));
         if !self.changed.is_empty() {
-            reservation::Entity::delete_many().filter(Column::TaskId.is_in(self.changed)).exec(db).await?;
+            db.run(Sql::new("DELETE FROM reservations WHERE task_id").among(&Vec::from_iter(self.changed))).await?;
         }
         if self.rows.is_empty() {
             return Ok(Vec::new());
         }
-        let of_callers = Column::CallerId.is_in(self.rows.values().map(|row| row.caller_id));
-        let sums = reservation::Entity::find().filter(of_callers).select_only().column(Column::CallerId);
-        let sums = sums.expr(Expr::cust("CAST(sum(tokens) AS bigint)")).expr(Column::WaitingSince.min());
-        let sums: Vec<(Uuid, i64, Option<Timestamp>)> = sums.group_by(Column::CallerId).into_tuple().all(db).await?;
-        let mut others: HashMap<_, _> = sums.into_iter().map(|(caller, held, since)| (caller, (held, since))).collect();
+        let callers = Vec::from_iter(BTreeSet::from_iter(self.rows.values().map(|row| row.caller_id)));
+        let sums = Sql::new("SELECT caller_id, CAST(sum(tokens) AS bigint), min(waiting_since) FROM reservations");
+        let sums = sums.text(" WHERE caller_id").among(&callers).text(" GROUP BY caller_id");
+        let read = |row: Row| Ok((row.get(0)?, (row.get(1)?, row.get::<Option<i64>>(2)?.map(Timestamp))));
+        let mut others = HashMap::<Uuid, (i64, Option<Timestamp>)>::from_iter(db.rows(sums, read).await?);
 
         let (now, mut grants) = (Timestamp::now(), Vec::new());
         self.wanted.sort_by_key(|(_, task, _)| self.rows.get(task).and_then(|row| row.waiting_since).unwrap_or(now));
@@ -132,10 +130,7 @@ impl Reservations {
             }
             grants.push((place, grant));
         }
-        for rows in Vec::from_iter(self.rows.into_values()).chunks(ROWS_PER_INSERT) {
-            let rows = rows.iter().cloned().map(IntoActiveModel::into_active_model);
-            reservation::Entity::insert_many(rows).exec_without_returning(db).await?;
-        }
+        db.insert(&Vec::from_iter(self.rows.values()), "").await?;
         Ok(grants)
     }
 }

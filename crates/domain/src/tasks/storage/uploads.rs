@@ -16,7 +16,7 @@ use crate::{
     Error, Result,
     store::{
         Store,
-        db::Transaction,
+        db::{Session, Transaction},
         rows::{file_piece, task_file, task_file::Column},
     },
 };
@@ -91,14 +91,16 @@ fn steps<T>(mut pieces: &[T], bytes: fn(&T) -> usize) -> impl Iterator<Item = &[
 }
 
 /// A file that the task has already stays as it is.
-pub(super) async fn attach(db: &Transaction, task: TaskId, uploads: &[Upload]) -> Result<()> {
+pub(super) async fn attach(db: Session<'_>, task: TaskId, uploads: &[Upload]) -> Result<()> {
     for Upload { upload, file } in uploads {
         let twin = task_file::Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Id.eq(*file));
         let attach = task_file::Entity::update_many().col_expr(Column::TaskId, Expr::value(task));
         let attach = attach.filter(Column::Upload.eq(*upload)).filter(Column::CreatedAt.ne(DISCARDED));
-        let attached = attach.filter(Expr::not_exists(twin.clone().into_query())).exec(db).await?.rows_affected;
+        let attach = attach.filter(Expr::not_exists(twin.clone().into_query()));
         // A sweep took it for abandoned, so the write must be made again.
-        if attached == 0 && twin.one(db).await?.is_none() {
+        if db.run(db.sql(attach.as_query())).await? == 0
+            && db.rows(db.sql(twin.as_query()), |_| Ok(())).await?.is_empty()
+        {
             return Err(Error::unavailable());
         }
     }

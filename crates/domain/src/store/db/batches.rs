@@ -1,0 +1,71 @@
+//! Running a batch of messages' statements. On SQLite the whole batch takes one hop to another thread.
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use futures::{FutureExt, future::BoxFuture};
+use sea_orm::{DbErr, RuntimeErr};
+
+use super::{DOOR_PRAGMAS, Db, PATIENCE, Session, WRITER_PRAGMAS, direct::Direct};
+use crate::{Error, Result, base::off_the_runtime};
+
+/// It must wait for nothing but its statements.
+pub(crate) trait Batch<T>: FnOnce(Session<'_>) -> BoxFuture<'_, Result<T>> + Send + 'static {}
+
+impl<T, Work: FnOnce(Session<'_>) -> BoxFuture<'_, Result<T>> + Send + 'static> Batch<T> for Work {}
+
+pub(super) struct DirectConnections {
+    writer: Direct,
+    reader: Direct,
+    /// It is read on the async threads, so it waits for no lock.
+    pub counter: Direct,
+}
+
+impl DirectConnections {
+    pub fn open(file: &Path) -> Result<Self, DbErr> {
+        let open = |patience, pragmas: &[&[(&str, &str)]]| {
+            let opened = Direct::open(file, patience, &pragmas.concat());
+            opened.map_err(|cause| DbErr::Conn(RuntimeErr::Internal(cause.to_string())))
+        };
+        Ok(Self {
+            writer: open(PATIENCE, &[WRITER_PRAGMAS, &[("synchronous", "full"), ("foreign_keys", "on")]])?,
+            reader: open(PATIENCE, &[DOOR_PRAGMAS])?,
+            counter: open(Duration::ZERO, &[])?,
+        })
+    }
+
+    pub fn close(&self) {
+        [&self.counter, &self.reader, &self.writer].into_iter().for_each(Direct::close);
+    }
+}
+
+impl Db {
+    /// Runs `batch` in one synced transaction. The outer error means that none began.
+    pub(crate) async fn commit_batch<T: Send + 'static>(&self, batch: impl Batch<T>) -> Result<Result<T>> {
+        let Some(direct) = self.direct.clone() else {
+            let db = self.begin_write().await?;
+            let outcome = batch(Session::Transaction(&db)).await;
+            return Ok(async { Ok((outcome?, db.commit().await?).0) }.await);
+        };
+        // Whoever holds the pool's one connection is the only writer, and the others wait in order.
+        let (pool, _) = self.write.current();
+        let turn = pool.get_sqlite_connection_pool().acquire().await.map_err(super::failed)?;
+        off_the_runtime(move || {
+            let _turn = turn;
+            direct.writer.in_transaction(|| at_once(batch, &direct.writer))
+        })
+        .await
+    }
+
+    /// Runs `batch` where no slow report holds it up.
+    pub(crate) async fn read_batch<T: Send + 'static>(&self, batch: impl Batch<T>) -> Result<T> {
+        match self.direct.as_ref().map(Arc::clone) {
+            Some(direct) => off_the_runtime(move || at_once(batch, &direct.reader)).await,
+            None => batch(Session::Pool(&self.door)).await,
+        }
+    }
+}
+
+fn at_once<T>(batch: impl Batch<T>, connection: &Direct) -> Result<T> {
+    let outcome = batch(Session::Direct(connection)).now_or_never();
+    outcome.ok_or_else(|| Error::internal("a batch waited for something else than its statements"))?
+}
