@@ -4,7 +4,6 @@ mod api;
 #[cfg(feature = "cabinet")]
 mod cabinet;
 pub mod cli;
-mod mcp;
 mod oauth;
 mod own_usage;
 mod routes;

@@ -1,4 +1,4 @@
-//! Every address but those of the card and the door.
+//! Every address but those of the card and the channels.
 
 use axum::{Router, extract::State, http::StatusCode, middleware, response::IntoResponse, routing::get};
 use domain::{App, Error};
@@ -7,7 +7,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 use crate::{
     api,
     http::{Problem, members},
-    mcp, oauth, observe, own_usage,
+    oauth, observe, own_usage,
 };
 
 pub fn others(app: &App) -> Router<App> {
@@ -17,7 +17,6 @@ pub fn others(app: &App) -> Router<App> {
     router
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
-        .merge(mcp::routes())
         .merge(oauth::routes())
         .merge(own_usage::routes())
         .merge(api::routes(app))

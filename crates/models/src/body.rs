@@ -1,4 +1,4 @@
-//! A provider's reply as JSON values, read within limits.
+//! A provider's reply as pieces of JSON, read within limits.
 
 use std::{future::ready, time::Duration};
 
@@ -18,7 +18,8 @@ const MOST_ERROR_BYTES: usize = 64 << 10;
 const ERROR_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) enum Frame {
-    Event(Value),
+    /// JSON that has yet to be parsed.
+    Event(Bytes),
     /// An answer that came in one piece, although a stream was asked for.
     Whole(Value),
     /// The `[DONE]` of chat completions.
@@ -88,14 +89,15 @@ async fn whole(chunks: Chunks) -> Result<Frame, ProviderError> {
 
 fn events(chunks: Chunks) -> Frames {
     let frames = outbound::events_within(chunks, MOST_EVENT_BYTES).err_into().try_filter_map(|event| {
-        ready(match (event.event.as_deref(), event.data.as_deref().unwrap_or_default().trim()) {
+        let data = event.data.unwrap_or_default();
+        ready(match (event.event.as_deref(), data.trim()) {
             (Some("ping"), _) | (_, "") => Ok(None),
             (_, "[DONE]") => Ok(Some(Frame::Done)),
             (Some("error"), data) => {
                 let error = parse(data.as_bytes()).ok().and_then(|event| ProviderError::reported_in(&event));
                 Err(error.unwrap_or_else(|| ProviderError::Reported { message: data.into(), may_pass: false }))
             }
-            (_, data) => parse(data.as_bytes()).map(|event| Some(Frame::Event(event))),
+            _ => Ok(Some(Frame::Event(data.into()))),
         })
     });
     frames.boxed()
@@ -109,7 +111,7 @@ fn lines(chunks: Chunks) -> Frames {
             if let Some(end) = buffer[searched..].iter().position(|byte| *byte == b'\n') {
                 let line = buffer.split_to(std::mem::take(&mut searched) + end + 1);
                 if !line.trim_ascii().is_empty() {
-                    return Ok(Some((Frame::Event(parse(&line)?), (chunks, buffer))));
+                    return Ok(Some((Frame::Event(line.freeze()), (chunks, buffer))));
                 }
                 continue;
             }

@@ -89,7 +89,7 @@ impl Provider {
             let protocol = quirks.protocol(self.protocol);
             let sent = quirks.applied_to(&call);
             let (path, query) = wire::address(protocol, sent.model);
-            let body = wire::body(protocol, &sent, quirks).to_string();
+            let body = serde_json::to_vec(&wire::body(protocol, &sent, quirks)).expect("a tree has only text keys");
             let request = self.request(Method::POST, &path, query).header(CONTENT_TYPE, "application/json").body(body);
             match self.send(request.headers(headers.clone())).await {
                 Ok(response) => {

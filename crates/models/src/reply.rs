@@ -6,7 +6,7 @@ use futures::StreamExt;
 use serde_json::Value;
 
 use crate::{
-    body::{Frame, Frames},
+    body::{Frame, Frames, parse},
     error::ProviderError,
     event::Event,
     quirks::Quirks,
@@ -70,7 +70,12 @@ impl ReplyStream {
         };
         match frame {
             Frame::Done => self.sink.is_over = true,
-            Frame::Event(event) => self.decode(&event, false)?,
+            Frame::Event(event) if self.decoder.text_event(&event, &mut self.sink).is_some() => {}
+            Frame::Event(event) => match parse(&event) {
+                // The counts that follow the reason for stopping can be cut off.
+                Err(ProviderError::Cut) if self.sink.has_stopped() => self.sink.is_over = true,
+                event => self.decode(&event?, false)?,
+            },
             Frame::Whole(reply) => {
                 // Gemini's unstreamed form is the list of its events.
                 for reply in reply.as_array().map_or(std::slice::from_ref(&reply), Vec::as_slice) {

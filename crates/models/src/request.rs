@@ -74,16 +74,21 @@ impl Effort {
 }
 
 pub struct Tool {
-    pub name: &'static str,
-    pub description: &'static str,
-    /// A JSON Schema of its arguments.
-    pub schema: Value,
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
+    pub(crate) schema: Value,
+    size: RequestSize,
 }
 
 impl Tool {
+    /// `schema` is a JSON Schema of its arguments.
+    pub fn new(name: &'static str, description: &'static str, schema: Value) -> Self {
+        let size = [name, description, &schema.to_string()].into_iter().map(RequestSize::of_text).sum();
+        Self { name, description, schema, size }
+    }
+
     pub fn size(&self) -> RequestSize {
-        let schema = self.schema.to_string();
-        [self.name, self.description, &schema].into_iter().map(RequestSize::of_text).sum()
+        self.size
     }
 
     /// `schema_field` is what the protocol calls the schema.

@@ -1,10 +1,12 @@
 //! Reading a streamed reply within limits of time and size.
 
 use std::{
+    future::ready,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
+    task::Poll,
     time::Duration,
 };
 
@@ -15,7 +17,7 @@ use futures::{
 };
 pub use sse_stream::Sse;
 use sse_stream::SseByteStream;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep};
 
 use crate::transfer::TransferError;
 
@@ -29,17 +31,32 @@ pub enum EventError {
     Malformed(String),
 }
 
-/// The body as it arrives. It fails once nothing has come for `silence`.
+/// The body as it arrives. It fails once nothing has come for `silence`. An error is its end.
 pub fn chunks(response: reqwest::Response, silence: Duration) -> Chunks {
-    let next = move |mut response: reqwest::Response| async move {
-        Ok(timeout(silence, response.chunk()).await??.map(|chunk| (chunk, response)))
-    };
-    stream::try_unfold(response, next).boxed()
+    let (mut body, mut waiting_since) = (response.bytes_stream().boxed(), None);
+    // Setting a timer for each chunk would cost more than reading it. This one is moved only when it rings.
+    let mut alarm = Box::pin(sleep(silence));
+    let chunks = stream::poll_fn(move |context| {
+        if let Poll::Ready(chunk) = body.poll_next_unpin(context) {
+            waiting_since = None;
+            return Poll::Ready(chunk.map(|chunk| Ok(chunk?)));
+        }
+        let deadline = *waiting_since.get_or_insert_with(Instant::now) + silence;
+        while alarm.as_mut().poll(context).is_ready() {
+            if alarm.deadline() >= deadline {
+                return Poll::Ready(Some(Err(TransferError::TimedOut)));
+            }
+            alarm.as_mut().reset(deadline);
+        }
+        Poll::Pending
+    });
+    let mut has_failed = false;
+    chunks.take_while(move |chunk| ready(!std::mem::replace(&mut has_failed, chunk.is_err()))).boxed()
 }
 
 /// Server-sent events of up to `limit` bytes each.
 pub fn events_within(chunks: Chunks, limit: usize) -> BoxStream<'static, Result<Sse, EventError>> {
-    events_as_allowed(chunks, limit, |_| std::future::ready(()))
+    events_as_allowed(chunks, limit, |_| ready(()))
 }
 
 /// Waits for `allow`, with the bytes of the event so far, before it keeps each chunk.

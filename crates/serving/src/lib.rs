@@ -8,9 +8,14 @@ mod connections;
 pub mod door;
 pub mod http;
 mod listener;
+mod mcp;
 pub mod observe;
 mod routes;
 mod website;
 
 pub use connections::{Keyed, Presence};
 pub use listener::{Listener, Serving};
+
+/// Here, because every allocation passes through code that is compiled with it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

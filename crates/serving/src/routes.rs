@@ -1,4 +1,4 @@
-//! Adds the card and the door to the server's other addresses. They get no middleware that they do not need.
+//! Adds the card and the channels to the server's other addresses. They get no middleware that they do not need.
 
 use std::convert::Infallible;
 
@@ -12,7 +12,7 @@ use domain::{App, base::MCP_PATH};
 use futures::{FutureExt, future::Either};
 use tower::{Service, service_fn};
 
-use crate::{card, door, website};
+use crate::{card, door, mcp, website};
 
 /// Answers requests, and is always ready for another.
 pub trait Routes:
@@ -24,8 +24,12 @@ impl<T: Service<Request, Response = Response, Error = Infallible, Future: Send> 
 
 /// Links are read so often that the router's own work would be a tenth of the cost, so they are picked out first.
 pub fn all(app: &App, others: Router<App>) -> impl Routes + use<> {
-    let mut router =
-        others.merge(card::routes()).merge(door::routes()).merge(website::routes()).with_state(app.clone());
+    let mut router = others
+        .merge(card::routes())
+        .merge(door::routes())
+        .merge(mcp::routes())
+        .merge(website::routes())
+        .with_state(app.clone());
     let app = app.clone();
     service_fn(move |request: Request| {
         if request.method() == Method::GET && request.uri().path().starts_with(card::LINKS) {

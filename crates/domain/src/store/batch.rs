@@ -10,7 +10,7 @@ use std::{
 
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Error, Result};
+use crate::{Error, Result, base::until_quiet};
 
 /// Ends the wait on a connection that went silent without closing.
 const ROUND_TIMEOUT: Duration = Duration::from_secs(20);
@@ -34,7 +34,7 @@ impl<Question: Send + 'static, Answer: Send + 'static> Batcher<Question, Answer>
             while let Some(first) = waiting.recv().await {
                 counter.fetch_add(1, Ordering::Relaxed);
                 // Requests that have already reached this process get to join the round.
-                tokio::task::yield_now().await;
+                until_quiet(|| waiting.len()).await;
                 let rest = std::iter::from_fn(|| waiting.try_recv().ok());
                 let (questions, askers): (Vec<_>, Vec<_>) = std::iter::once(first).chain(rest).take(most).unzip();
                 let outcome = tokio::time::timeout(ROUND_TIMEOUT, round(questions)).await;

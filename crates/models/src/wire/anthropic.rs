@@ -1,7 +1,8 @@
 //! Anthropic's Messages API.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Decoder, append, history, objects, said, text};
@@ -121,7 +122,29 @@ fn stop(message: &Value, sink: &mut Sink) {
     }
 }
 
+#[derive(Deserialize)]
+struct TextEvent<'a> {
+    r#type: &'a str,
+    index: u64,
+    delta: TextDelta<'a>,
+}
+
+#[derive(Deserialize)]
+struct TextDelta<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+}
+
 impl Decoder for Reply {
+    fn text_event(&mut self, json: &[u8], sink: &mut Sink) -> Option<()> {
+        let TextEvent { r#type, index, delta } = serde_json::from_slice(json).ok()?;
+        let is_text = (r#type, delta.r#type) == ("content_block_delta", "text_delta");
+        append(&mut self.0.get_mut(&index).filter(|_| is_text)?["text"], &delta.text);
+        sink.text(&delta.text);
+        Some(())
+    }
+
     fn event(&mut self, event: &Value, sink: &mut Sink) -> Result<(), ProviderError> {
         let index = event["index"].as_u64().unwrap_or(0);
         match text(&event["type"]) {

@@ -1,5 +1,8 @@
 //! OpenAI's chat completions, with what compatible servers add to them.
 
+use std::borrow::Cow;
+
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Decoder, append, function_tools, items, mend_arguments, objects, said, text};
@@ -208,7 +211,43 @@ impl Reply {
     }
 }
 
+/// A field of the type `()` must be null or missing.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct TextEvent<'a> {
+    #[serde(borrow)]
+    choices: Option<[TextChoice<'a>; 1]>,
+    usage: (),
+    x_groq: (),
+    error: (),
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct TextChoice<'a> {
+    #[serde(borrow)]
+    delta: TextDelta<'a>,
+    finish_reason: (),
+    usage: (),
+    error: (),
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct TextDelta<'a> {
+    #[serde(borrow)]
+    content: Cow<'a, str>,
+    role: Option<&'a str>,
+    refusal: (),
+    tool_calls: (),
+}
+
 impl Decoder for Reply {
+    fn text_event(&mut self, json: &[u8], sink: &mut Sink) -> Option<()> {
+        let [choice] = serde_json::from_slice::<TextEvent>(json).ok()?.choices?;
+        (!choice.delta.content.is_empty()).then(|| self.add_text(&choice.delta.content, sink))
+    }
+
     fn event(&mut self, event: &Value, sink: &mut Sink) -> Result<(), ProviderError> {
         let choice = &event["choices"][0];
         self.add(choice.get("delta").unwrap_or(&choice["message"]), sink)?;

@@ -20,6 +20,12 @@ use crate::{
 pub(crate) trait Decoder: Send {
     fn event(&mut self, event: &Value, sink: &mut Sink) -> Result<(), ProviderError>;
 
+    /// Reads an event that holds nothing but more of the answer, as nearly all do, without building a tree of it. None
+    /// leaves it to [`Decoder::event`].
+    fn text_event(&mut self, _json: &[u8], _: &mut Sink) -> Option<()> {
+        None
+    }
+
     /// A reply that was not streamed.
     fn whole(&mut self, reply: &Value, sink: &mut Sink) -> Result<(), ProviderError> {
         self.event(reply, sink)

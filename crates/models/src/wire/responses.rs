@@ -1,5 +1,8 @@
 //! OpenAI's Responses API, with nothing stored at the provider.
 
+use std::borrow::Cow;
+
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Decoder, history, items, mend_arguments, objects, said, text};
@@ -79,6 +82,11 @@ pub(super) struct Reply {
 }
 
 impl Reply {
+    fn add_text(&mut self, more: &str, sink: &mut Sink) {
+        self.has_text = true;
+        sink.text(more);
+    }
+
     fn end(&mut self, response: &Value, status: &str, sink: &mut Sink) -> Result<(), ProviderError> {
         // Not every server repeats the items here.
         if !items(&response["output"]).is_empty() {
@@ -106,14 +114,23 @@ impl Reply {
     }
 }
 
+#[derive(Deserialize)]
+struct TextEvent<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    delta: Cow<'a, str>,
+}
+
 impl Decoder for Reply {
+    fn text_event(&mut self, json: &[u8], sink: &mut Sink) -> Option<()> {
+        let event: TextEvent = serde_json::from_slice(json).ok()?;
+        (event.r#type == "response.output_text.delta").then(|| self.add_text(&event.delta, sink))
+    }
+
     fn event(&mut self, event: &Value, sink: &mut Sink) -> Result<(), ProviderError> {
         let delta = text(&event["delta"]);
         match text(&event["type"]).trim_start_matches("response.") {
-            "output_text.delta" => {
-                self.has_text = true;
-                sink.text(delta);
-            }
+            "output_text.delta" => self.add_text(delta, sink),
             "reasoning_summary_text.delta" | "reasoning_text.delta" => {
                 self.has_reasoning = true;
                 sink.reasoning(delta);

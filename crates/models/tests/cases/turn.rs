@@ -135,7 +135,7 @@ async fn run(
     mut request: Request,
     heard: &mut Heard,
 ) -> Result<(), ProviderError> {
-    let tools = [Tool { name: "find", description: "Finds.", schema: json!({"type": "object"}) }];
+    let tools = [Tool::new("find", "Finds.", json!({"type": "object"}))];
     loop {
         let answer_now = !heard.calls.is_empty();
         let call = Call {

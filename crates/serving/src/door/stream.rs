@@ -74,6 +74,7 @@ impl Relay {
 /// Each reader makes a copy of its own, and a slow one holds it for long.
 async fn room_for_updates(follower: &Follower, claim: &Claim) -> (usize, Portion) {
     follower.changed().await;
+    follower.gathered().await;
     let (bytes, room) = (follower.due_bytes(), claim.portion());
     room.resize(bytes).await;
     (bytes, room)

@@ -114,7 +114,7 @@ async fn small_turn(
     quirks: &mut Quirks,
 ) -> Result<Option<bool>, ProviderError> {
     let schema = json!({"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]});
-    let tools = [Tool { name: "look_up", description: "Gives the value of a setting.", schema }];
+    let tools = [Tool::new("look_up", "Gives the value of a setting.", schema)];
     let question = Content::Text("Look up the setting “colour”, and answer with its value alone.".into());
     let mut request = Request::new("You answer in one word.".into(), Vec::new(), vec![question]);
     for answer_now in [false, true] {

@@ -1,5 +1,7 @@
 //! A turn's [`Tools`] as a model sees and calls them.
 
+use std::sync::LazyLock;
+
 use models::{Tool, ToolCall};
 use search::{Found, Library, Skill};
 use serde_json::{Value, json};
@@ -29,7 +31,7 @@ impl Toolbox {
         self.tools.notebook().is_some()
     }
 
-    pub fn offer(&self) -> Vec<Tool> {
+    pub fn offer(&self) -> &'static [Tool] {
         offer(self.is_for_member())
     }
 
@@ -76,13 +78,19 @@ impl Toolbox {
     }
 }
 
-pub(super) fn offer(has_notes: bool) -> Vec<Tool> {
+pub(super) fn offer(has_notes: bool) -> &'static [Tool] {
+    static ALL: LazyLock<[Tool; 3]> = LazyLock::new(all_tools);
+    let [without_notes @ .., _] = &*ALL;
+    if has_notes { &*ALL } else { without_notes }
+}
+
+fn all_tools() -> [Tool; 3] {
     let tool = |name, description, required: &str, properties: Value| {
         let schema = json!({"type": "object", "properties": properties, "required": [required]});
-        Tool { name, description, schema }
+        Tool::new(name, description, schema)
     };
     let text = |meaning: &str| json!({"type": "string", "description": meaning});
-    let mut offer = vec![
+    [
         tool(
             SEARCH_SKILLS,
             "Find passages of your skills by their words and their meaning.",
@@ -99,12 +107,13 @@ pub(super) fn offer(has_notes: bool) -> Vec<Tool> {
                 "page": {"type": "integer", "description": "For a long text; the first is 1."},
             }),
         ),
-    ];
-    if has_notes {
-        let note = json!({"text": text("The fact, worded so that it makes sense alone.")});
-        offer.push(tool(REMEMBER, "Keep a note for later conversations with your team.", "text", note));
-    }
-    offer
+        tool(
+            REMEMBER,
+            "Keep a note for later conversations with your team.",
+            "text",
+            json!({"text": text("The fact, worded so that it makes sense alone.")}),
+        ),
+    ]
 }
 
 /// Each passage under a line that says where it stands, and over its source.

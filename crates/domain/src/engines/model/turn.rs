@@ -165,12 +165,12 @@ impl<'a> ModelTurn<'a> {
     /// Reserves the call's tokens and makes it. Also returns its cap if the budget has cut that.
     async fn open(&mut self) -> Result<(models::ReplyStream, Option<i64>), CallError> {
         let Model { provider, name, effort, window, prices, .. } = self.model;
-        let tools = if self.offers_tools { self.toolbox.offer() } else { Vec::new() };
+        let tools = if self.offers_tools { self.toolbox.offer() } else { &[] };
         let (request, answer_now, is_private) = (&self.request, self.answer_now, self.toolbox.is_for_member());
         let call = Call {
             model: name,
             request,
-            tools: &tools,
+            tools,
             answer_now,
             effort: *effort,
             cap: USUAL_CAP,

@@ -62,11 +62,11 @@ pub(super) fn ending(span: &Span, conversation: ConversationKey, channel: &'stat
         TaskState::Rejected => "rejected",
         TaskState::Working | TaskState::InputRequired => "input_required",
     };
-    let agent = conversation.agent.to_string();
+    let agent = || conversation.agent.to_string();
     if let tokens @ 1.. = (spent.input_tokens + spent.output_tokens).unsigned_abs() {
-        metrics::counter!("doorplate_tokens_total", "agent" => agent.clone(), "channel" => channel).increment(tokens);
+        metrics::counter!("doorplate_tokens_total", "agent" => agent(), "channel" => channel).increment(tokens);
     }
-    metrics::histogram!("doorplate_turn_seconds", "state" => state, "agent" => agent, "channel" => channel)
+    metrics::histogram!("doorplate_turn_seconds", "state" => state, "agent" => agent(), "channel" => channel)
         .record(took);
     span.set(|| {
         [

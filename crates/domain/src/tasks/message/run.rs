@@ -21,7 +21,7 @@ use crate::{
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(3_600);
 /// A turn that ends within this of a milestone needs no write for it.
-const MILESTONE_STORED_AFTER: Duration = Duration::from_millis(2);
+const MILESTONE_STORED_AFTER: Duration = Duration::from_millis(25);
 
 /// A pure engine's turn, which needs the message alone and is over at once.
 pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {

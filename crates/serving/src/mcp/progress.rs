@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
+use crate::door::KEEP_ALIVE;
 use a2a::Part;
 use domain::{
     Claim,
@@ -13,7 +14,6 @@ use rmcp::{
     model::{ProgressNotificationParam, ProgressToken},
     service::RequestContext,
 };
-use serving::door::KEEP_ALIVE;
 use tokio::time::{Instant, sleep_until};
 use types::tasks::Remark;
 

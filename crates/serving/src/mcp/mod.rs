@@ -1,7 +1,6 @@
 //! An agent as a remote MCP server, over Streamable HTTP. Each request stands alone, so any replica answers it.
 //!
-//! The key, the body and the limits are handled as at the door, and rmcp then speaks the protocol. This is not in
-//! `serving`, because optimising rmcp's generic code would add much to a release build.
+//! The key, the body and the limits are handled as at the door, and rmcp then speaks the protocol.
 
 mod handler;
 mod progress;
@@ -11,6 +10,10 @@ mod tool;
 
 use std::{pin::pin, sync::Arc};
 
+use crate::{
+    Presence,
+    door::{ErrorReply, KEEP_ALIVE, add_rate_limits, check_partner, claim_head, name_oauth, passed_headers},
+};
 use a2a::{
     View,
     wire::{ReplyTo, RpcError, limits::MAX_REQUEST_ITEMS},
@@ -27,10 +30,6 @@ use domain::{App, base::MCP_PATH, tasks::PartnerMeter};
 use handler::AgentServer;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
-};
-use serving::{
-    Presence,
-    door::{ErrorReply, KEEP_ALIVE, add_rate_limits, check_partner, claim_head, name_oauth, passed_headers},
 };
 use types::channels::Channel;
 

@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 
+use crate::door::WatchedAccess;
 use a2a::wire::RpcError;
 use axum::http::HeaderMap;
 use domain::{
@@ -20,7 +21,6 @@ use rmcp::{
     },
     service::RequestContext,
 };
-use serving::door::WatchedAccess;
 
 use super::{
     progress::Progress,

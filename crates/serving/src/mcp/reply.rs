@@ -2,6 +2,7 @@
 
 use std::{future::ready, pin::pin};
 
+use crate::door::{EVENTS, KEEP_ALIVE, unbuffered};
 use axum::{
     body::{Body, Bytes},
     http::{HeaderValue, header},
@@ -13,7 +14,6 @@ use futures::{
     future::BoxFuture,
     stream::{self, BoxStream},
 };
-use serving::door::{EVENTS, KEEP_ALIVE, unbuffered};
 use tokio::time::timeout;
 
 use crate::http::keeping;
