@@ -1,1 +1,1 @@
-"""Measures Doorplate beside the official SDKs' servers. `make bench ARGS=--help` lists the parts."""
+"""Measures Doorplate beside other gateways and the official SDKs' servers. `make bench ARGS=--help` lists the parts."""

@@ -11,7 +11,6 @@ from rig import places, shop
 from rig.door import Door
 from rig.installation import running
 from rig.process import Command, Process, free_port, output_of
-from rig.provider import PIECES
 
 DOORPLATE = "doorplate"
 TITLES = {
@@ -21,18 +20,18 @@ TITLES = {
     "js": "JS SDK, SQLite",
     "python": "Python SDK, SQLite",
 }
+PEER_SOURCES = places.TOOLS / "bench/peers"
 PEERS = places.CACHE / "peers"
+RUST_PEERS = PEERS / "target/release/examples"
 
 
 @dataclass(frozen=True)
 class Target:
     server: Process
     door: Door
-    # What to say for the answer whole and in pieces, and how many chunks then arrive.
+    # What to say for the answer whole and in pieces.
     send_text: str = shop.QUESTION
     stream_text: str = shop.QUESTION
-    # Doorplate closes an answer with an empty chunk.
-    chunks: int = PIECES + 1
 
 
 @contextlib.contextmanager
@@ -47,7 +46,7 @@ def start(name: str) -> Iterator[Target]:
         command = peer_command(name, port, Path(folder) / "tasks.db")
         with Process(command, port, env=settings, cpu=SERVER_CPU) as peer:
             door = Door(f"{peer.url}/.well-known/agent-card.json", f"{peer.url}/", key)
-            yield Target(peer, door, stream_text="stream", chunks=PIECES)
+            yield Target(peer, door, stream_text="stream")
 
 
 def peer_command(name: str, port: int, database: Path) -> Command:
@@ -56,5 +55,5 @@ def peer_command(name: str, port: int, database: Path) -> Command:
         output_of([migrator, "upgrade", "--store", "tasks", "--url", f"sqlite:{database}"])
         return ["node", PEERS / "node/server.js", port, database]
     if name == "python":
-        return [places.python_of("sdk-v1"), places.TOOLS / "bench/peers/python/server.py", port, database]
-    return [PEERS / "target/release/examples" / {"axum": "floor", "rust": "peer"}[name], port]
+        return [places.python_of("sdk-v1"), PEER_SOURCES / "python/server.py", port, database]
+    return [RUST_PEERS / {"axum": "floor", "rust": "peer"}[name], port]

@@ -63,6 +63,10 @@ def output_of(command: Command, stdin: str = "", env: Mapping[str, str] | None =
     return done.stdout
 
 
+def status_mib(pid: int, name: str) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{name}:")[2].split()[0]) / 1024
+
+
 class Process:
     """A server on a loopback port. It starts at once; entering waits until it is ready."""
 
@@ -134,14 +138,11 @@ class Process:
 
     def anonymous_mib(self) -> float:
         """Resident memory without the pages of files, such as the binary's, which the kernel can drop."""
-        return self._status_mib("RssAnon")
+        return status_mib(self.pid, "RssAnon")
 
     def peak_mib(self) -> float:
         """The most that has been resident."""
-        return self._status_mib("VmHWM")
-
-    def _status_mib(self, name: str) -> float:
-        return int(Path(f"/proc/{self.pid}/status").read_text().partition(f"{name}:")[2].split()[0]) / 1024
+        return status_mib(self.pid, "VmHWM")
 
     def cpu_seconds(self) -> float:
         """User and system time of all its threads."""

@@ -21,9 +21,9 @@ def flood(run: Run) -> None:
     table = Table("A partner during a flood", "Flood", "Refusals a second", "Turn, median ms", "Turn, p99 ms", "MiB")
     with servers.start(DOORPLATE) as target, ThreadPoolExecutor(1) as pool:
         times = turn_times(target, run.seconds)
-        table.row("none", 0, statistics.median(times), p99(times), target.server.resident_mib())
+        table.row("none", 0, statistics.median(times), p99(times), target.server.anonymous_mib())
         for kind in ("bad keys", "bad links"):
             flooding = pool.submit(wrk.load, target, kind, run.seconds)
             times = turn_times(target, run.seconds)
             refusals = flooding.result().per_second
-            table.row(kind, refusals, statistics.median(times), p99(times), target.server.resident_mib())
+            table.row(kind, refusals, statistics.median(times), p99(times), target.server.anonymous_mib())

@@ -30,10 +30,7 @@ class Store:
     tasks: int = 0
 
     def fill_to(self, count: int) -> None:
-        while self.tasks < count:
-            # wrk waits out its time even after the last reply, so the bursts are short.
-            self.tasks += wrk.load(self.target, "fill", 2, ids=self.ids, most=count - self.tasks).replies
-        wrk.settle(self.target)
+        self.tasks += wrk.fill(self.target, self.ids, count - self.tasks)
 
 
 @functools.cache
@@ -49,7 +46,7 @@ def million(run: Run) -> None:
     store, large = store_of(run), run.scaled(LARGE, least=2 * SMALL)
 
     def rates() -> list[float]:
-        return [wrk.measure(store.target, load, run.seconds, store.ids).per_second for load in LOADS]
+        return [wrk.measure(run, store.target, load, store.ids).per_second for load in LOADS]
 
     store.fill_to(SMALL)
     when_small = rates()
@@ -57,7 +54,7 @@ def million(run: Run) -> None:
     table, memory = Table("Memory while filling", "Sends", "MiB"), []
     for quarter in range(1, 5):
         store.fill_to(large * quarter // 4)
-        memory.append(store.target.server.resident_mib())
+        memory.append(store.target.server.anonymous_mib())
         table.row(store.tasks, memory[-1])
     run.at_most(f"Memory after {large:,} sends against a quarter of them", memory[-1] / memory[0], FLAT_WITHIN, "times")
 

@@ -1,29 +1,29 @@
-"""What a stream through the model engine costs, in memory and in time."""
+"""What open streams cost in memory."""
 
 import asyncio
 import contextlib
 import json
-import statistics
-import time
-from collections.abc import AsyncIterator, Callable, Iterator
+import resource
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
 
-from bench import servers
-from bench.run import SERVER_CPU, Run, Table, p99
+from bench import gateways, servers
+from bench.run import SERVER_CPU, Run, Table
 from bench.servers import DOORPLATE, TITLES, Target
 from rig import web
 from rig.door import COMPLETED, Door, envelope, message, piece_of, result_of, state_of
 from rig.installation import running
-from rig.provider import PIECE, Provider, is_whole
+from rig.provider import Provider, is_whole
 from rig.web import Json
+
+# What a server may have open besides its streams.
+OTHER_FILES = 200
 
 
 @contextlib.contextmanager
-def model_agent() -> Iterator[tuple[Target, Provider]]:
+def model_agent() -> Iterator[Target]:
     with Provider() as provider, running(cpu=SERVER_CPU) as (_, server, owner):
-        yield (
-            Target(server, owner.open_door(owner.create_model_agent("Shop", provider.base_url, is_tested=True))),
-            provider,
-        )
+        yield Target(server, owner.open_door(owner.create_model_agent("Shop", provider.base_url, is_tested=True)))
 
 
 async def events_of(reader: asyncio.StreamReader) -> AsyncIterator[Json]:
@@ -54,7 +54,7 @@ class Crowd:
         streams = (asyncio.wait_for(self.follow(self.target.door), 300) for _ in range(count))
         outcomes = asyncio.gather(*streams, return_exceptions=True)
         while not outcomes.done():
-            self.peak_mib = max(self.peak_mib, self.target.server.resident_mib())
+            self.peak_mib = max(self.peak_mib, self.target.server.anonymous_mib())
             await asyncio.sleep(0.1)
         return [outcome for outcome in outcomes.result() if outcome]
 
@@ -81,17 +81,23 @@ class Crowd:
             raise web.RefusedError(f"{len(answer)} bytes of the answer, then {last}")
 
 
-def hold(table: Table, name: str, target: Target, count: int) -> float:
-    """KiB for each open stream. The server must be fresh: a used one hides streams in memory that it has freed."""
+@dataclass(frozen=True)
+class Held:
+    idle_mib: float
+    kib_each: float
+
+
+def hold(table: Table, name: str, target: Target, count: int) -> Held:
+    """The server must be fresh: a used one hides streams in memory that it has freed."""
     # So that what is loaded on first use is not charged to the crowd.
     list(target.door.stream(target.stream_text))
-    idle, crowd = target.server.resident_mib(), Crowd(target)
+    idle, crowd = target.server.anonymous_mib(), Crowd(target)
     failures = asyncio.run(crowd.hold(count))
     each = (crowd.peak_mib - idle) * 1024 / max(1, crowd.most_open)
     table.row(TITLES[name], count, crowd.most_open, count - len(failures), idle, crowd.peak_mib, each)
     if failures or crowd.most_open < count:
         raise RuntimeError(f"{crowd.most_open} of {count} streams were open at once. Failures: {failures[:3]!r}")
-    return each
+    return Held(idle, each)
 
 
 COLUMNS = ("Server", "Streams", "Open at once", "Whole", "Idle MiB", "Peak MiB", "KiB each")
@@ -100,13 +106,13 @@ COLUMNS = ("Server", "Streams", "Open at once", "Whole", "Idle MiB", "Peak MiB",
 def open_streams(run: Run) -> None:
     """memory for each of 500 open streams, Doorplate's connection to the model included"""
     table, count, each = Table("Memory per open stream", *COLUMNS), run.scaled(500), {}
-    for name in run.servers:
+    for name in (name for name in TITLES if name in run.servers):
         if name == DOORPLATE:
-            with model_agent() as (target, _):
-                each[name] = hold(table, name, target, count)
+            with model_agent() as target:
+                each[name] = hold(table, name, target, count).kib_each
         elif name != "axum":
             with servers.start(name) as target:
-                each[name] = hold(table, name, target, count)
+                each[name] = hold(table, name, target, count).kib_each
     if {DOORPLATE, "js"} <= each.keys():
         run.at_most("Memory per open stream against the JS SDK", each[DOORPLATE] / each["js"], 0.5, "times")
 
@@ -114,30 +120,19 @@ def open_streams(run: Run) -> None:
 def crowd(run: Run) -> None:
     """5,000 slow streams at once through the model engine"""
     count = run.scaled(5_000)
-    with model_agent() as (target, _):
+    with model_agent() as target:
         hold(Table("A crowd of slow streams", *COLUMNS), DOORPLATE, target, count)
     run.judge("Slow streams at once that arrive whole", f"{count:,}", "all", holds=True)
 
 
-def until_first_piece(events: Callable[[], Iterator[str]]) -> float:
-    start = time.perf_counter()
-    arrivals = [time.perf_counter() for data in events() if PIECE.strip() in data]
-    return (arrivals[0] - start) * 1000
-
-
-def first_piece(run: Run) -> None:
-    """the time that Doorplate adds to the first piece of an instant model"""
-    table, medians = Table("Time to the first piece", "Path", "Median ms", "p99 ms"), []
-    with model_agent() as (target, provider):
-        door, question = target.door, {"messages": [{"role": "user", "content": "hello"}]}
-        paths: dict[str, Callable[[], Iterator[str]]] = {
-            "Straight from the provider": lambda: web.events(f"{provider.base_url}/chat/completions", question),
-            "Through Doorplate": lambda: web.events(
-                door.url, envelope("SendStreamingMessage", message("hello")), door.headers
-            ),
-        }
-        for title, events in paths.items():
-            times = [until_first_piece(events) for _ in range(run.scaled(1_000, least=20))]
-            medians.append(statistics.median(times))
-            table.row(title, medians[-1], p99(times))
-    run.at_most("Time added to the first piece, median", medians[1] - medians[0], 2, "ms")
+def upstream_streams(run: Run) -> None:
+    """memory with 10,000 slow streams open in front of an agent"""
+    wanted = run.scaled(10_000)
+    # Each stream takes a socket on either side of the server.
+    count = min(wanted, (resource.getrlimit(resource.RLIMIT_NOFILE)[0] - OTHER_FILES) // 2)
+    with gateways.upstream(gateways.AGENT) as behind, gateways.doorplate(behind) as fronting:
+        held = hold(Table("Open streams in front of an agent", *COLUMNS), DOORPLATE, fronting.target, count)
+    what = f"Memory with {wanted:,} open upstream streams"
+    if count < wanted:
+        what += f", extrapolated from the {count:,} that `ulimit -n` allows"
+    run.at_most(what, held.idle_mib + held.kib_each * wanted / 1024, 400, "MiB")

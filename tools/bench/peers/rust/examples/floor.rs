@@ -5,6 +5,9 @@ use std::error::Error;
 use axum::{Router, http::header::CONTENT_TYPE, routing::get, serve::ListenerExt};
 use tokio::net::TcpListener;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const BODY_BYTES: usize = 2048;
 
 #[tokio::main]

@@ -21,6 +21,9 @@ use futures::stream::{self, BoxStream, StreamExt};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CHUNK: &str = "The answer is here. ";
 const CHUNKS: usize = 20;
 
