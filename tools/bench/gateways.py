@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bench.run import SERVER_CPU
 from bench.servers import DOORPLATE, PEER_SOURCES, RUST_PEERS, Target
-from rig import places
-from rig.door import Door
+from rig import places, web
+from rig.door import Door, envelope, message
 from rig.installation import Installation
 from rig.owner import Owner
 from rig.process import Command, Process, free_port
@@ -53,6 +53,10 @@ class Fronting:
     owner: Owner
     agent: str
     engine: Json
+
+
+def completion(text: str) -> Json:
+    return {"model": "mock", "stream": True, "messages": [{"role": "user", "content": text}]}
 
 
 @contextlib.contextmanager
@@ -120,4 +124,8 @@ def litellm(behind: Upstream) -> Iterator[Target]:
         (config := Path(folder, "config.yaml")).write_text(json.dumps(litellm_config(behind)))
         settings = {**LITELLM_SETTINGS, "CONFIG_FILE_PATH": str(config)}
         with Process(["env", "-u", "DATABASE_URL", *program], port, env=settings, cpu=SERVER_CPU) as server:
-            yield Target(server, Door(server.url, server.url + path, behind.door.key), WHOLE, IN_PIECES)
+            door = Door(server.url, server.url + path, behind.door.key)
+            # Its first call imports for longer than a warm-up lasts.
+            first = envelope("SendMessage", message(WHOLE)) if behind.kind == AGENT else completion(WHOLE)
+            web.request("POST", door.url, first, {**door.headers, "X-LiteLLM-API-Key": door.key}).ok()
+            yield Target(server, door, WHOLE, IN_PIECES)

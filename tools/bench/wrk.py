@@ -55,6 +55,8 @@ def load(
     cpu_before = target.server.cpu_seconds()
     command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=60s", f"--script={SCRIPT}", url]
     *numbers, first_bad = output_of(command, env=settings).partition("RESULT ")[2].split(" ", 5)
+    if not target.server.is_running():
+        raise RuntimeError(f"{kind}: the server ended during the load:\n{target.server.log()[-2000:]}")
     cpu = target.server.cpu_seconds() - cpu_before
     good, failed, micros, p50, p99 = map(int, numbers)
     if failed or not good:

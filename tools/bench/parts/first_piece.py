@@ -60,8 +60,7 @@ def door_probe(door: Door) -> Probe:
 def direct_probe(behind: Upstream) -> Probe:
     if behind.kind != MODEL:
         return door_probe(behind.door)
-    question = {"model": "mock", "stream": True, "messages": [{"role": "user", "content": IN_PIECES}]}
-    return Probe(behind.door.url, {}, lambda: question)
+    return Probe(behind.door.url, {}, lambda: gateways.completion(IN_PIECES))
 
 
 def sample(probes: list[Probe], seconds: int) -> list[list[float]]:

@@ -61,11 +61,11 @@ def lookup(run: Run) -> None:
 
 # Each passage, with a question that shares none of its telling words.
 HELP = {
-    "Parcels are delivered within three working days.": "How long does shipping take",
-    "You can return any item within thirty days for a full refund.": "May I send something back and get my money",
-    "The shop opens at nine in the morning and closes at six.": "What are your business hours",
-    "We accept Visa, Mastercard and bank transfers.": "Can I pay by credit card",
-    "A forgotten password is reset from the sign-in page.": "I cannot remember my login details",
+    "Parcels are delivered within three working days.": "How long does it take for a package to arrive",
+    "You can return any item within thirty days for a full refund.": "May I send a purchase back and be reimbursed",
+    "The shop opens at nine in the morning and closes at six.": "What time does the store shut in the evening",
+    "We accept Visa, Mastercard and bank transfers as payment.": "Can I pay by credit card",
+    "A forgotten password is reset from the sign-in page.": "I lost my login passcode and need a new one",
 }
 
 
