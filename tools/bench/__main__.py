@@ -62,6 +62,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--servers", nargs="+", choices=SERVERS, default=SERVERS)
     parser.add_argument("--loads", nargs="+", choices=LOADS, default=LOADS)
     parser.add_argument("--upstreams", nargs="+", choices=UPSTREAMS, default=list(UPSTREAMS))
+    parser.add_argument("--features", nargs="+", choices=features.FEATURES, default=list(features.FEATURES))
     parser.add_argument("--seconds", type=int, default=10, help="the length of each load (default: 10)")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the counts of tasks, streams and so on")
     parser.add_argument(
@@ -102,7 +103,7 @@ def main() -> None:
     allow_many_connections()
     os.sched_setaffinity(0, {LOAD_CPU})
 
-    run = Run(given.seconds, given.scale, given.servers, given.loads, given.upstreams, given.attach)
+    run = Run(given.seconds, given.scale, given.servers, given.loads, given.upstreams, given.features, given.attach)
     failed = []
     with run.kept:
         for name in given.parts:

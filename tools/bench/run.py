@@ -23,6 +23,7 @@ class Run:
     servers: Sequence[str]
     loads: Sequence[str]
     upstreams: Sequence[str]
+    features: Sequence[str]
     # A profiler's command, without the process id that ends it.
     attach: Sequence[str]
     # Servers that several parts use, and that end with the run.

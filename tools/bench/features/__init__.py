@@ -1,0 +1,1 @@
+"""What the `features` part times. One module for each subject."""
