@@ -14,6 +14,9 @@ from rig.process import wait_until
 from rig.provider import ANSWER, PIECE
 from rig.receiver import Receiver
 
+# That a task can have at once.
+MOST_CONFIGS = 10
+
 
 def pushing_door(owner: Owner, agent: str, *receivers: Receiver) -> Door:
     door = owner.open_door(agent)
@@ -33,10 +36,14 @@ def add_config(door: Door, task: str, receiver: Receiver, name: str) -> None:
     door.call("CreateTaskPushNotificationConfig", {"taskId": task, "id": name, "url": receiver.origin})
 
 
+def wait_for_posts(receiver: Receiver, count: int, pause: float = 0.02) -> None:
+    wait_until(lambda: len(receiver.posts) >= count, f"the receiver has {count} posts", 120, pause)
+
+
 def until_posted(receiver: Receiver, cause: Callable[[], object], holding: str) -> None:
     seen = len(receiver.posts)
     cause()
-    wait_until(lambda: len(receiver.posts) > seen, "the receiver has a post", pause=0.0002)
+    wait_for_posts(receiver, seen + 1, pause=0.0002)
     if holding not in receiver.posts[seen].body:
         raise web.RefusedError(f"the post lacks {holding[:40]!r}: {receiver.posts[seen].body[:300]}")
 
@@ -73,10 +80,13 @@ def deliveries(stage: Stage, count: int) -> Calls:
     with Receiver() as receiver:
         door = pushing_door(stage.owner, shop.create(stage.owner), receiver)
         task = door.send(shop.QUESTION).completed().id
-        for name in map(str, range(count)):
-            until_posted(receiver, partial(add_config, door, task, receiver, name), task)
-            # A task has at most ten.
-            door.call("DeleteTaskPushNotificationConfig", {"taskId": task, "id": name})
+        for first in range(0, count, MOST_CONFIGS):
+            names = [str(number) for number in range(first, min(count, first + MOST_CONFIGS))]
+            for name in names:
+                add_config(door, task, receiver, name)
+            wait_for_posts(receiver, first + len(names))
+            for name in names:
+                door.call("DeleteTaskPushNotificationConfig", {"taskId": task, "id": name})
         if len(stage.owner.call("GET", f"/tasks/{task}/deliveries?limit=200")["items"]) != count:
             raise web.RefusedError(f"the task does not list its {count} deliveries")
         pages = ("/tasks/{id}/deliveries", "/tasks/{id}/deliveries?limit=200", "/cabinet/conversations/tasks/{id}")
@@ -89,7 +99,7 @@ def alerts(stage: Stage, count: int) -> Calls:
         for number in range(count):
             owner.create("/partners", name=f"Expiring {number}", agents=[], expires_at=tomorrow)
         owner.call("PUT", "/alerts/webhook", {"url": receiver.origin})
-        wait_until(lambda: len(receiver.posts) >= count, "each expiring key has had its alert", 300)
+        wait_for_posts(receiver, count)
 
         def test() -> None:
             owner.call("POST", "/alerts/webhook/test")

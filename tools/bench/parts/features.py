@@ -33,7 +33,8 @@ FEATURES = {
     "push": Feature("Push of an answer, bytes", notifications.push, 1_000, 400_000),
     "backlog": Feature("Push, others that wait", notifications.backlog, 10, 9_000),
     "deliveries": Feature("A task's deliveries", notifications.deliveries, 2, 190),
-    "alerts": Feature("Alerts", notifications.alerts, 5, 1_000),
+    # The server raises 20 alerts every five seconds, so more would take minutes.
+    "alerts": Feature("Alerts", notifications.alerts, 5, 200),
     "settings": Feature("Settings in git: agents, skills and partners, each", settings.in_git, 5, 500),
 }
 
