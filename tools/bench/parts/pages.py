@@ -10,10 +10,11 @@ from bench.run import Run, Table, median_milliseconds
 from rig import shop
 from rig.cabinet import Cabinet
 from rig.owner import Owner
+from rig.receiver import Receiver
 from rig.web import Json
 
 # Files and streams take as long as they are large, so they are not held to the time of a page.
-NOT_A_PAGE = re.compile(r"/(export|events)\b|\.csv\b|/assets/")
+NOT_A_PAGE = re.compile(r"/(export|events)\b|\.csv\b|/assets/|/files/")
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # A search that matches nothing makes the database look hardest.
 UNMATCHED = "zebra"
@@ -32,6 +33,10 @@ def crowd_in(run: Run, store: Store) -> dict[str, str]:
     ids["counterparties"] = owner.create("/counterparties", url=door.link, key=door.key)
     ids["connections"] = owner.create("/connections", name="Unused", kind="openai", base_url=owner.origin)
     ids["chat"] = owner.call("POST", f"/agents/{store.agent}/chat", {"text": shop.QUESTION})["task"]
+    ids["notes"] = owner.create(f"/agents/{store.agent}/notes", text="Orders ship on Mondays.")
+    owner.call("PATCH", f"/skills/{ids['skills']}", {"body": "Closed on Sundays."})
+    ids["bodies"] = owner.call("GET", f"/skills/{ids['skills']}/bodies")["items"][0]["revision"]
+    owner.call("PUT", "/alerts/webhook", {"url": run.kept.enter_context(Receiver()).origin})
 
     for number in range(run.scaled(1_000)):
         agent = owner.create_agent(f"Agent {number}")
