@@ -88,7 +88,7 @@ pub struct Departure {
     pub tokens: u64,
     /// The last admin can neither leave nor be removed.
     pub is_last_admin: bool,
-    /// Nor can the operator, while this is their only team.
+    /// Nor can the operator, while this is the only team in which they are more than a viewer.
     pub is_operators_last_team: bool,
 }
 

@@ -50,8 +50,8 @@ pub async fn page(request: MemberRequest, id: UserId) -> Result<Screen> {
         } else if is_operators_last_team {
             view! {
                 <Notice tone=Tone::Plain>
-                    "This account is the server's operator, and this is its only team. Without one, nobody could \
-                     reach the Server page. The operator must first pass the role on there."
+                    "This account is the server's operator, and can change things in no other team. Nobody could then \
+                     use the Server page. The operator must first pass the role on there."
                 </Notice>
             }
             .into_any()

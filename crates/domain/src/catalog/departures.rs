@@ -10,7 +10,7 @@ use types::{
 use super::{Catalog, agents, door};
 use crate::{
     Error, Result,
-    people::{Member, members, operator, sessions},
+    people::{Member, members, sessions},
     store::{
         change::AuditEntry,
         rows::{agent, token},
@@ -29,7 +29,7 @@ pub async fn preview(app: &Catalog, member: &Member, id: UserId) -> Result<Depar
         doors: open.map(|(agent, _)| OpenDoor { agent: agent.id, name: agent.name }).collect(),
         tokens: member.rows::<token::Entity>().filter(token::Column::UserId.eq(id)).count(db).await?,
         is_last_admin: members::is_last_admin(db, member, &membership).await?,
-        is_operators_last_team: operator::is_in_last_team(db, &account).await?,
+        is_operators_last_team: members::is_operators_last_team(db, &account, member.team()).await?,
     })
 }
 
@@ -43,7 +43,7 @@ pub async fn remove(app: &Catalog, member: &Member, id: UserId, removal: Removal
     let change = member.begin_own_change(app).await?;
     let (membership, account) = members::find(change.db(), member, id).await?;
     members::keep_an_admin(change.db(), member, &membership).await?;
-    if operator::is_in_last_team(change.db(), &account).await? {
+    if members::is_operators_last_team(change.db(), &account, member.team()).await? {
         return Err(Error::conflict("The server's operator needs a team. They must pass that role on first."));
     }
     sessions::move_off_team(change.db(), id, member.team()).await?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use sea_orm::{
     ActiveEnum, ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait,
-    QueryFilter, QuerySelect, QueryTrait, Select,
+    QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
 };
 use types::{
     Page, PageQuery, TeamId, UserId,
@@ -14,7 +14,7 @@ use types::{
 use crate::{
     Error, Result,
     base::paging,
-    people::{Member, People, teams},
+    people::{Member, People},
     store::{
         change::AuditEntry,
         rows::{agent, authenticator, identity, invitation, membership, user},
@@ -46,8 +46,8 @@ pub async fn update(
     let (membership, account) = find(change.db(), member, id).await?;
     if membership.role != role {
         keep_an_admin(change.db(), member, &membership).await?;
-        if role == Role::Viewer && account.is_operator && teams::of_account(change.db(), id).await?.len() == 1 {
-            return Err(Error::conflict("The server's operator cannot be a viewer in their only team."));
+        if role == Role::Viewer && is_operators_last_team(change.db(), &account, member.team()).await? {
+            return Err(Error::conflict("The server's operator must be more than a viewer in one team."));
         }
         let detail = format!("role: {} → {}", membership.role.to_value(), role.to_value());
         membership::ActiveModel { role: Set(role), ..membership.into() }.update(change.db()).await?;
@@ -126,4 +126,20 @@ async fn views(db: &impl ConnectionTrait, member: &Member, accounts: Vec<user::M
 
 pub(crate) async fn is_in(db: &impl ConnectionTrait, team: TeamId, account: UserId) -> Result<bool> {
     Ok(membership::Entity::find_by_id((team, account)).one(db).await?.is_some())
+}
+
+/// Whether the account is the operator's, and can change things in no other team. It acts for the server from a team,
+/// so it must stay in this one.
+pub(crate) async fn is_operators_last_team(
+    db: &impl ConnectionTrait,
+    account: &user::Model,
+    team: TeamId,
+) -> Result<bool> {
+    let others = above_viewer(account).filter(membership::Column::TeamId.ne(team));
+    Ok(account.is_operator && others.one(db).await?.is_none())
+}
+
+pub(super) fn above_viewer(account: &user::Model) -> Select<membership::Entity> {
+    let own = membership::Entity::find().filter(membership::Column::UserId.eq(account.id));
+    own.filter(membership::Column::Role.ne(Role::Viewer)).order_by_asc(membership::Column::CreatedAt)
 }

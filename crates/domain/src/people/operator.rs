@@ -1,6 +1,6 @@
 //! The operator: the one account that decides for the whole server. The role is passed on, and never lost.
 
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, sea_query::Expr};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, sea_query::Expr};
 use types::{
     audit::Via,
     team::{Operator, Role},
@@ -8,7 +8,7 @@ use types::{
 
 use crate::{
     Error, Result,
-    people::{Member, People, accounts, members, teams},
+    people::{Member, People, accounts, members},
     store::{
         change::{Actor, AuditEntry, Change},
         db::Db,
@@ -37,9 +37,9 @@ pub async fn pass_on(app: &People, member: &Member, to: Operator) -> Result<Oper
 /// For the command line, when the operator cannot do it.
 pub async fn appoint_by_email(db: &Db, email: &str) -> Result<()> {
     let account = accounts::named(&db.read, email).await?;
-    let teams = teams::of_account(&db.read, account.id).await?;
-    let team = teams.first().ok_or_else(|| Error::conflict("This account is in no team, so it cannot sign in."))?;
-    appoint(Change::begin_as(db, Actor::without_account(team.id, Via::Cli)).await?, &account).await
+    let powerless = || Error::conflict("This account is in no team, or only a viewer, so it could change nothing.");
+    let team = members::above_viewer(&account).one(&db.read).await?.ok_or_else(powerless)?.team_id;
+    appoint(Change::begin_as(db, Actor::without_account(team, Via::Cli)).await?, &account).await
 }
 
 async fn appoint(change: Change, account: &user::Model) -> Result<()> {
@@ -50,9 +50,4 @@ async fn appoint(change: Change, account: &user::Model) -> Result<()> {
     let affected = user::Entity::update_many().filter(sea_orm::ExprTrait::or(Expr::col(IsOperator), Id.eq(account.id)));
     affected.col_expr(IsOperator, Id.eq(account.id)).exec(change.db()).await?;
     change.commit(AuditEntry::new("account.made_operator", account.id.0, &account.email)).await
-}
-
-/// An account that is in no team cannot sign in, so the operator must stay in one.
-pub(crate) async fn is_in_last_team(db: &impl ConnectionTrait, account: &user::Model) -> Result<bool> {
-    Ok(account.is_operator && teams::of_account(db, account.id).await?.len() == 1)
 }

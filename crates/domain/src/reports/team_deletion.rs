@@ -9,7 +9,7 @@ use types::{ConversationId, team::TeamDeletion};
 use super::conversations::erase;
 use crate::{
     Error, Result,
-    people::{Member, sessions, teams},
+    people::{Member, accounts, members, sessions, teams},
     store::{
         db::Scrub,
         rows::{agent, audit, connection, conversation, counterparty, membership, partner, skill},
@@ -97,8 +97,11 @@ async fn require_no_obstacle(db: &impl ConnectionTrait, member: &Member) -> Resu
 async fn obstacle(db: &impl ConnectionTrait, member: &Member) -> Result<Option<String>> {
     let members = membership::Entity::find().filter(membership::Column::TeamId.eq(member.team())).count(db).await?;
     let agents = member.rows::<agent::Entity>().count(db).await?;
+    let account = accounts::read(db, member.user()).await?;
+    let is_needed = members::is_operators_last_team(db, &account, member.team()).await?;
     Ok(match teams::of_account(db, member.user()).await?.len() {
         ..=1 => Some("This is your only team, and an account needs one.".into()),
+        _ if is_needed => Some("You are the server's operator, and only a viewer in your other teams.".into()),
         _ if members > 1 => Some(format!("Remove the team's other members first. It has {members} in all.")),
         _ if agents > 0 => Some(format!("Delete the team's agents first, archived ones too. It has {agents}.")),
         _ => None,

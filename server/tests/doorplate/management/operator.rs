@@ -53,4 +53,22 @@ async fn the_operator_is_not_left_as_a_viewer_who_could_do_nothing_for_the_serve
 
     admin.patch(&format!("/members/{}", operator.id), json!({"role": "viewer"})).await.refused(409);
     operator.put("/operator", json!({"member": viewer.id})).await.refused(422);
+    assert!(!app.admin(&["set-operator", "--email", &viewer.email], "").await.status.success());
+}
+
+#[tokio::test]
+async fn a_team_in_which_the_operator_is_a_viewer_does_not_count_as_another() {
+    let (app, operator) = TestApp::with_owner().await;
+    let (host, membership) = (app.other_team().await, format!("/members/{}", operator.id));
+    let join = "INSERT INTO memberships (team_id, user_id, role, created_at) VALUES ($1, $2, 'viewer', 0)";
+    app.sql.run_with(join, vec![host.team.into(), operator.id.into()]).await;
+
+    assert!(operator.delete("/team").await.refused(409)["detail"].as_str().unwrap().contains("operator"));
+    let admin = app.add_member(&operator, "admin@example.com", Role::Admin).await;
+    admin.patch(&membership, json!({"role": "viewer"})).await.refused(409);
+    admin.delete(&membership).await.refused(409);
+
+    host.patch(&membership, json!({"role": "member"})).await.ok();
+    admin.patch(&membership, json!({"role": "viewer"})).await.ok();
+    admin.delete(&membership).await.ok();
 }
