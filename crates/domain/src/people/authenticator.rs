@@ -131,6 +131,10 @@ pub async fn sign_in(app: &People, session: &Session, cookie: &str, code: &str) 
     let challenge = CodeChallenge::open(app, cookie).ok_or_else(expired)?;
     let account = challenge.account(&app.db.read).await?.ok_or_else(expired)?;
     let row = codes::confirmed(&app.db.read, account.id).await?.ok_or_else(expired)?;
+    // First, so that a recovery code is not lost on a sign-in that would be refused anyway.
+    if let Some(token) = &challenge.invitation {
+        invitations::open_to(&app.db.read, token, account.id).await?;
+    }
     codes::spend(app, &account, &row, code).await?;
     let team = match &challenge.invitation {
         Some(token) => invitations::join(app, token, &account).await?,

@@ -143,16 +143,22 @@ pub async fn accept_as(app: &People, session: &Session, member: &Member, token: 
 
 /// Looks the invitation up again inside the change, so that of two people who race for it only one joins.
 pub(super) async fn redeem(change: Change, token: &str, account: UserId, email: &str) -> Result<TeamId> {
-    let row = presented(change.db(), token).await?;
-    if members::is_in(change.db(), row.team_id, account).await? {
-        return Err(Error::conflict("You are already in this team. The invitation stays good for someone else."));
-    }
+    let row = open_to(change.db(), token, account).await?;
     invitation::Entity::delete_by_id(row.id).exec(change.db()).await?;
     teams::join(&change, row.team_id, account, row.role).await?;
     change
         .commit(AuditEntry::new("member.joined", account.0, email).detail(format!("as {}", row.role.to_value())))
         .await?;
     Ok(row.team_id)
+}
+
+/// The invitation, unless the account is in its team already.
+pub(super) async fn open_to(db: &impl ConnectionTrait, token: &str, account: UserId) -> Result<invitation::Model> {
+    let row = presented(db, token).await?;
+    if members::is_in(db, row.team_id, account).await? {
+        return Err(Error::conflict("You are already in this team. The invitation stays good for someone else."));
+    }
+    Ok(row)
 }
 
 fn is_live() -> Expr {

@@ -157,6 +157,17 @@ async fn an_invitation_is_no_way_round_the_code() {
 }
 
 #[tokio::test]
+async fn an_invitation_that_cannot_be_accepted_costs_no_recovery_code() {
+    let (app, owner, _, phone) = with_authenticator().await;
+    let (token, mut browser) = (invitation(&owner, json!({})).await, Browser::stranger(&app, owner.team));
+    browser.submit("auth/join", &[("token", &token), ("email", &owner.email), ("password", PASSWORD)]).await.ok();
+
+    assert_eq!(give(&mut browser, &phone.recovery_codes[0]).await.status, 409);
+
+    assert_eq!(app.sql.count("recovery_codes").await, 10);
+}
+
+#[tokio::test]
 async fn the_command_line_resets_the_password_and_the_authenticator_each_on_its_own() {
     let (app, owner, _, phone) = with_authenticator().await;
     let mut waiting = after_password(&app, &owner).await;
