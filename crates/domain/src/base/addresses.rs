@@ -48,6 +48,14 @@ pub(crate) fn origin(typed: &str) -> Result<String, &'static str> {
     }
 }
 
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(ip)) => ip.is_loopback(),
+        Some(Host::Ipv6(ip)) => ip.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
 /// In CIDR notation. An address alone is a network of one.
 pub(crate) fn network(typed: &str) -> Result<String, &'static str> {
     let network = typed.parse().or_else(|_| typed.parse().map(|address: IpAddr| IpNet::from(address.to_canonical())));

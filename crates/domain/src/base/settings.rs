@@ -4,7 +4,7 @@ use ipnet::IpNet;
 use types::{AgentId, channels::Channel};
 use url::Url;
 
-use super::sign_on::{SignOnSettings, is_loopback};
+use super::{addresses::is_loopback, sign_on::SignOnSettings};
 
 pub const MCP_PATH: &str = "/mcp/agents/";
 pub const OWN_USAGE_PATH: &str = "/partner/usage.json";

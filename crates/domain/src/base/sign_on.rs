@@ -2,7 +2,8 @@
 
 use openidconnect::IssuerUrl;
 use secrecy::SecretString;
-use url::{Host, Url};
+
+use super::addresses::is_loopback;
 
 #[derive(Clone, Debug)]
 pub struct SignOnSettings {
@@ -36,13 +37,5 @@ impl SignOnSettings {
             return Err("give the issuer alone, without /.well-known, a query or a password");
         }
         Ok(issuer)
-    }
-}
-
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(ip)) => ip.is_loopback(),
-        Some(Host::Ipv6(ip)) => ip.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }

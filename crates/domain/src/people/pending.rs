@@ -3,28 +3,34 @@
 
 use std::time::Duration;
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use types::Timestamp;
-use uuid::Uuid;
 
-use crate::{Error, Result, store::Store};
+use crate::{
+    Result,
+    store::{Store, secrets::Sealed},
+};
 
 pub const LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 pub(super) trait Pending: Serialize + DeserializeOwned {
-    /// Keeps one kind from being read as another.
-    const KIND: [u8; 16];
+    /// As [`Sealed::PREFIX`].
+    const PREFIX: &str;
 
-    fn seal(&self, app: &Store) -> Result<String> {
-        let json = serde_json::to_vec(&(Timestamp::now() + LIFETIME, self)).map_err(Error::internal)?;
-        Ok(BASE64_URL_SAFE_NO_PAD.encode(app.vault.seal(Uuid::from_bytes(Self::KIND), &json)?))
+    fn seal(self, app: &Store) -> Result<String> {
+        Expiring(Timestamp::now() + LIFETIME, self).seal(&app.vault)
     }
 
     /// None if it is forged, expired or of another kind.
     fn open(app: &Store, cookie: &str) -> Option<Self> {
-        let json = app.vault.decrypt(Uuid::from_bytes(Self::KIND), &BASE64_URL_SAFE_NO_PAD.decode(cookie).ok()?)?;
-        let (expires_at, pending): (Timestamp, Self) = serde_json::from_slice(&json).ok()?;
+        let Expiring(expires_at, pending) = Expiring::<Self>::open(&app.vault, cookie)?;
         (expires_at > Timestamp::now()).then_some(pending)
     }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Expiring<T>(Timestamp, T);
+
+impl<T: Pending> Sealed for Expiring<T> {
+    const PREFIX: &str = T::PREFIX;
 }

@@ -30,7 +30,7 @@ pub(crate) struct CodeChallenge {
 }
 
 impl Pending for CodeChallenge {
-    const KIND: [u8; 16] = *b"pending code    ";
+    const PREFIX: &str = "dpc";
 }
 
 impl CodeChallenge {

@@ -30,7 +30,7 @@ struct Attempt {
 }
 
 impl Pending for Attempt {
-    const KIND: [u8; 16] = *b"pending sign-on ";
+    const PREFIX: &str = "dpo";
 }
 
 pub struct Begun {

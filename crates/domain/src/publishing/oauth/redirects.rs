@@ -1,6 +1,8 @@
 //! Where a browser may be sent with a code.
 
-use url::{Host, Url};
+use url::Url;
+
+use crate::base::addresses;
 
 /// A browser handles these itself, so they lead to no app.
 const BROWSER_SCHEMES: [&str; 11] =
@@ -39,13 +41,7 @@ pub(super) fn destination(address: &str) -> String {
 }
 
 fn is_loopback(url: &Url) -> bool {
-    let is_local = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    is_local && url.scheme() == "http"
+    addresses::is_loopback(url) && url.scheme() == "http"
 }
 
 #[cfg(test)]
