@@ -77,6 +77,12 @@ fn operation(method: &str, address: &str) -> String {
     format!("{} {}", method.to_uppercase(), steps.join("/"))
 }
 
+/// These are in the world's messages and notes.
+fn quotes_talk(reply: &Reply) -> bool {
+    let text = String::from_utf8_lossy(&reply.body);
+    ["Hello", "Gate A", "Gate B"].iter().any(|said| text.contains(said))
+}
+
 #[tokio::test]
 async fn the_matrix_has_a_row_for_every_operation() {
     let document = TestApp::without_accounts(&[]).await.get("/openapi.json").await.ok();
@@ -132,8 +138,11 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
         if !is_for_operator && !names_the_teams_things && !goes_through(call(&outsider).await.status) {
             faults.push(format!("{name} fails in another team"));
         }
-        if is_for_viewers && call(&viewer).await.status != 200 {
-            faults.push(format!("{name} should be open to a viewer"));
+        if is_for_viewers {
+            let reply = call(&viewer).await;
+            if reply.status != 200 || quotes_talk(&reply) {
+                faults.push(format!("{name} should be open to a viewer, and quote no message or note: {reply:?}"));
+            }
         }
         if last_line().await != before {
             faults.push(format!("{name} let someone else write to the team's audit"));
@@ -152,6 +161,9 @@ async fn every_operation_refuses_whom_it_should_and_every_change_is_audited() {
 
     // By now the team has one of everything, and none of it may show in another team's lists.
     for row in MATRIX.iter().filter(|row| row.method == "GET" && !row.address.contains('$')) {
+        if quotes_talk(&viewer.get(row.address).await) {
+            faults.push(format!("{} quotes a message or a note to a viewer", row.address));
+        }
         let reply = outsider.get(row.address).await;
         let text = String::from_utf8_lossy(&reply.body);
         faults.extend(world.ids.iter().find(|id| text.contains(*id)).map(|id| format!("{} leaks {id}", row.address)));
