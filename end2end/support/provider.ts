@@ -7,6 +7,9 @@ import Provider from "oidc-provider";
 import type { Cabinet } from "./cabinet";
 
 const CLIENT = { client_id: "doorplate", client_secret: "a secret: with ~ signs & blanks" };
+/** A client with no person behind it, as Doorplate is when it calls an upstream agent. */
+export const MACHINE = { client_id: "gateway", client_secret: "another: with + signs & 100%", scope: "invoices:read" };
+const LASTING_AN_HOUR = ["AccessToken", "ClientCredentials", "Grant", "IdToken", "Interaction", "Session"];
 const LOGIN = `<!doctype html><html lang="en"><title>Acme ID</title><link rel="icon" href="data:,">
   <form method="post"><label>Subject <input name="subject"></label><button>Log in</button></form>`;
 
@@ -42,14 +45,23 @@ export class OpenIdProvider {
   /** Begins to answer, for the Doorplate at `origin`. */
   register(origin: string): void {
     const provider = new Provider(this.issuer, {
-      clients: [{ ...CLIENT, redirect_uris: [`${origin}/cabinet/sign-on/callback`] }],
+      clients: [
+        { ...CLIENT, redirect_uris: [`${origin}/cabinet/sign-on/callback`] },
+        { ...MACHINE, grant_types: ["client_credentials"], redirect_uris: [], response_types: [] },
+      ],
+      scopes: ["openid", MACHINE.scope],
       jwks: { keys: [this.key.export({ format: "jwk" })] },
       cookies: { keys: ["for tests"] },
       claims: { email: ["email", "email_verified"] },
       pkce: { required: () => true },
-      ttl: { AccessToken: 3600, AuthorizationCode: 600, Grant: 3600, IdToken: 3600, Interaction: 3600, Session: 3600 },
-      // Its own login page loads a font from the internet.
-      features: { devInteractions: { enabled: false } },
+      ttl: Object.fromEntries(LASTING_AN_HOUR.map((kind) => [kind, 3600])),
+      features: {
+        // Its own login page loads a font from the internet.
+        devInteractions: { enabled: false },
+        clientCredentials: { enabled: true },
+        introspection: { enabled: true, allowedPolicy: () => true },
+        revocation: { enabled: true },
+      },
       findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...this.people.get(sub) }) }),
     });
     provider.use(async (context, next) => {
@@ -71,6 +83,20 @@ export class OpenIdProvider {
     await page.getByLabel("Subject").fill(subject);
     await page.getByRole("button", { name: "Log in" }).click();
     await cabinet.hydrated();
+  }
+
+  /** What the provider says of one of `MACHINE`'s tokens (RFC 7662). */
+  async introspect(token: string): Promise<{ active: boolean; scope?: string }> {
+    return (await (await this.post("introspection", token)).json()) as { active: boolean; scope?: string };
+  }
+
+  async revoke(token: string): Promise<void> {
+    await this.post("revocation", token);
+  }
+
+  private post(endpoint: string, token: string): Promise<Response> {
+    const body = new URLSearchParams({ token, client_id: MACHINE.client_id, client_secret: MACHINE.client_secret });
+    return fetch(`${this.issuer}/token/${endpoint}`, { method: "POST", body });
   }
 
   private signAgain(token: string, changes: object): string {

@@ -25,3 +25,7 @@ export async function checkScreen(
   await expect.soft(page.locator("[data-planted]"), name).toHaveCount(0);
   expect.soft(await seriousViolations(cabinet), name).toEqual([]);
 }
+
+export async function checkBothThemes(cabinet: Cabinet, name: string, testInfo: TestInfo): Promise<void> {
+  for (const theme of ["dark", "light"] as const) await checkScreen(cabinet, `${name}-${theme}`, theme, testInfo);
+}

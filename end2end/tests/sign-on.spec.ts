@@ -1,7 +1,7 @@
 import type { Api } from "../support/api";
-import { seriousViolations } from "../support/axe";
 import { test as base, expect } from "../support/fixtures";
 import { OpenIdProvider } from "../support/provider";
+import { checkBothThemes } from "../support/screen";
 import { OWNER, PASSWORD, Server } from "../support/server";
 
 const test = base.extend<{ provider: OpenIdProvider }>({
@@ -33,10 +33,10 @@ test("an invited person joins at a certified provider, and is known by their sub
   api,
   provider,
   newCabinet,
-}) => {
+}, testInfo) => {
   const nina = await newCabinet();
   await nina.open(await invite(api));
-  expect(await seriousViolations(nina)).toEqual([]);
+  await checkBothThemes(nina, "join", testInfo);
   await provider.signOn(nina, "nina");
   await nina.heading("Overview");
   const account = nina.teamAddress("account");
@@ -45,7 +45,7 @@ test("an invited person joins at a certified provider, and is known by their sub
   provider.people.set("nina", { email: "married@example.com", email_verified: true });
   await nina.open(account);
   await nina.heading("Sign in");
-  expect(await seriousViolations(nina)).toEqual([]);
+  await checkBothThemes(nina, "sign-in", testInfo);
   await provider.signOn(nina, "nina");
 
   await nina.heading("Your account");
@@ -88,19 +88,21 @@ test("an admin connects their account and requires single sign-on, which a passw
   owner,
   provider,
   newCabinet,
-}) => {
+}, testInfo) => {
   const elsewhere = await newCabinet();
   elsewhere.expectRefusal(403);
   await elsewhere.open("/cabinet/sign-in");
   await provider.signOn(elsewhere, "olive");
   await expect(elsewhere.page.getByRole("main")).toContainText("has a password");
+  await checkBothThemes(elsewhere, "refused", testInfo);
 
   await owner.open(owner.teamAddress("account"));
   await provider.signOn(owner, "olive");
   await expect(owner.panel("Single sign-on")).toContainText("Connected");
-  expect(await seriousViolations(owner)).toEqual([]);
+  await checkBothThemes(owner, "account", testInfo);
   await owner.goTo("Team");
   await owner.press("Require");
+  await checkBothThemes(owner, "require", testInfo);
   await owner.press("Require single sign-on");
   await expect(owner.panel("Settings")).toContainText("A password does not open this team.");
 
@@ -108,7 +110,7 @@ test("an admin connects their account and requires single sign-on, which a passw
   await elsewhere.fill({ Email: OWNER, Password: PASSWORD });
   await elsewhere.press("Sign in");
   await elsewhere.heading("This team requires single sign-on");
-  expect(await seriousViolations(elsewhere)).toEqual([]);
+  await checkBothThemes(elsewhere, "required", testInfo);
   await provider.signOn(elsewhere, "olive");
   await elsewhere.heading("Agents");
 });

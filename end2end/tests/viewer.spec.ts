@@ -1,6 +1,6 @@
-import { seriousViolations } from "../support/axe";
 import { expect, test } from "../support/fixtures";
 import { furnish } from "../support/furnish";
+import { checkScreen } from "../support/screen";
 import { PASSWORD } from "../support/server";
 
 test("a viewer sees settings and usage, with nothing to press and no way to a conversation", async ({
@@ -8,7 +8,8 @@ test("a viewer sees settings and usage, with nothing to press and no way to a co
   api,
   model,
   newCabinet,
-}) => {
+}, testInfo) => {
+  test.slow();
   const pages = await furnish(api, server.origin, model);
   const viewer = await newCabinet();
   await viewer.open((await api.call<{ url: string }>("POST", "/invitations", { role: "viewer" })).url);
@@ -18,10 +19,21 @@ test("a viewer sees settings and usage, with nothing to press and no way to a co
   await viewer.heading("Overview");
   await expect(viewer.sidebar.getByRole("link", { name: "Conversations" })).toHaveCount(0);
 
-  for (const name of ["agent", "agent-engine", "channels-published", "skill", "partner-settings", "counterparty"]) {
+  const ofAgent = ["agent", "agent-engine", "agent-skills", "agent-answers", "agent-channels", "channels-published"];
+  const others = [
+    "overview",
+    "skill",
+    "partner",
+    "partner-settings",
+    "counterparty-settings",
+    "model",
+    "alerts",
+    "team",
+  ];
+  for (const name of [...ofAgent, ...others]) {
     await viewer.open(pages[name] ?? "");
     await expect.soft(viewer.page.locator("main form[method=post], main dialog"), name).toHaveCount(0);
-    expect.soft(await seriousViolations(viewer), name).toEqual([]);
+    await checkScreen(viewer, name, ofAgent.includes(name) ? "light" : "dark", testInfo);
   }
   await viewer.open(pages.agent ?? "");
   await expect(viewer.field("Name")).toBeDisabled();
