@@ -99,7 +99,7 @@ test("an upstream agent is called with a certified provider's token, which is ke
   await expect(owner.field("Client ID")).toHaveValue(MACHINE.client_id);
   await expect(owner.field("Client secret")).toHaveValue("");
   await checkBothThemes(owner, "settings", testInfo);
-  await owner.field("Our team runs this agent").check();
+  await owner.page.getByRole("checkbox", { name: "Our team runs this agent" }).check();
   await owner.press("Save changes");
   await expect(owner.page.getByText("Counterparty saved")).toBeVisible();
   expect(await answerOf()).toBe(ANSWER);

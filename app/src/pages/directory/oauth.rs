@@ -35,6 +35,8 @@ pub fn OAuthFields(#[prop(default = None)] stored: Option<UpstreamOAuth>) -> imp
                         autocomplete="new-password"
                         hint=secret_hint
                     />
+                </div>
+                <div class="columns narrow">
                     <Input
                         label="Scope"
                         name="oauth[scope]"
