@@ -61,6 +61,8 @@ pub(crate) fn Frame(context: RequestContext, sidebar: Sidebar, logo: String, con
     let work = WORK.into_iter().map(item).collect_view();
     let settings = SETTINGS.into_iter().chain(me.is_operator.then_some(SERVER)).map(item).collect_view();
     let (at_account, notice) = (here(TeamPage::Account), wrong_host(&context));
+    let read_only = (is_for_viewer() && at_account.is_none())
+        .then(|| view! { <p class="hint">"You are a viewer in this team, and can change nothing."</p> });
     let brand = view! {
         <a class="brand" href=href(team, TeamPage::Overview)>
             <img src=logo.clone() alt="" width="24" height="24" />
@@ -103,6 +105,7 @@ pub(crate) fn Frame(context: RequestContext, sidebar: Sidebar, logo: String, con
             </header>
             <main class="content" id="content" tabindex="-1">
                 {notice}
+                {read_only}
                 {content}
             </main>
         </div>

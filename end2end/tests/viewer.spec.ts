@@ -37,6 +37,9 @@ test("a viewer sees settings and usage, with nothing to press and no way to a co
   }
   await viewer.open(pages.agent ?? "");
   await expect(viewer.field("Name")).toBeDisabled();
+  await expect(viewer.page.getByRole("main")).toContainText("You are a viewer in this team");
+  await viewer.open(pages.model ?? "");
+  await expect(viewer.panel("Test")).toHaveCount(0);
 
   viewer.expectRefusal(403);
   await viewer.open(pages.task ?? "");

@@ -122,15 +122,20 @@ pub async fn connection_page(
         let adaptations = adaptations(std::mem::take(&mut connection.adaptations));
         let model = model_field(String::new(), "Optional. Otherwise one that an agent uses, or a small one.", listed);
         let settings = if is_admin { settings(connection) } else { soft("Only an admin can change this connection.") };
+        let test = may_call(TestConnection::PATH).then(|| {
+            view! {
+                <Panel title="Test" lead="Lists the models on offer, and has one answer a small question with a tool.">
+                    <Form action=TestConnection::PATH submit="Test connection" look=Look::Plain>
+                        <Hidden name="id" value=id />
+                        <div class="columns narrow">{model}</div>
+                    </Form>
+                    <Slot name=FOUND_SLOT />
+                </Panel>
+            }
+        });
         view! {
             <Heading title lead back=("Models", href(team, TeamPage::Models)) badge />
-            <Panel title="Test" lead="Lists the models on offer, and has one answer a small question with a tool.">
-                <Form action=TestConnection::PATH submit="Test connection" look=Look::Plain>
-                    <Hidden name="id" value=id />
-                    <div class="columns narrow">{model}</div>
-                </Form>
-                <Slot name=FOUND_SLOT />
-            </Panel>
+            {test}
             {adaptations}
             {settings}
         }

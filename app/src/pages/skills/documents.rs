@@ -47,6 +47,7 @@ impl Documents {
     pub fn panel(self) -> AnyView {
         let Self { slug, query, count, found, opened } = self;
         let lead = match count {
+            0 if is_for_viewer() => "None yet.".into(),
             0 => {
                 "None yet. Drop a folder, a zip or some files on this page, and the agent answers from them too.".into()
             }

@@ -38,6 +38,10 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
                 </a>
             }
         });
+        let lead = match is_for_viewer() {
+            true => "The team's library.",
+            false => "The team's library. Attach a skill to any number of agents. Drop documents here to import them.",
+        };
         let columns = &["Skill", "Status", "Agents", "Changed"];
         let list = Listing { query: &query, of: "skills", columns, filters: vec![], empty: empty.into_any() }.show(
             found,
@@ -49,7 +53,7 @@ pub async fn page(MemberRequest { app, member, team, query, .. }: MemberRequest)
             },
         );
         view! {
-            <Heading title="Skills" lead="The team's library. Attach a skill to any number of agents. Drop documents here to import them.">
+            <Heading title="Skills" lead>
                 {export}
                 <ImportDialog />
                 <PageButton to=href(team, TeamPage::NewSkill) label="New skill" look=Look::Primary />
