@@ -142,8 +142,10 @@ impl Provider {
             if let Ok(request) = client.user_info(access_token.clone(), Some(claims.subject().clone())) {
                 let asked = request.request_async(&self.policy).await;
                 let info: CoreUserInfoClaims = asked.map_err(|cause| failed("gave no email", with_causes(&cause)))?;
-                // A denial in the ID token stands.
-                said = (info.email().cloned(), is_verified.filter(|verified| !verified).or(info.email_verified()));
+                if let Some(email) = info.email() {
+                    // A denial in the ID token stands.
+                    said = (Some(email.clone()), is_verified.filter(|verified| !verified).or(info.email_verified()));
+                }
             }
         }
         match said {
