@@ -7,13 +7,15 @@ from pathlib import Path
 import pytest
 
 from interop.small_agent import small_agent
-from rig import web
+from rig import cabinet, web
 from rig.certificates import Issued
 from rig.door import COMPLETED
 from rig.installation import Installation
 from rig.owner import Owner
 from rig.process import Process, free_port
 from rig.provider import Provider
+from rig.receiver import Receiver
+from rig.recorder import Answer, recorder
 from rig.relay import Relay
 
 PASSWORD = "proxy-password"
@@ -59,6 +61,31 @@ def test_models_and_agents_are_called_through_the_proxy(
             assert f"POST {provider.base_url}/chat/completions" in asked
             assert f"CONNECT localhost:{secured.port}" in asked
         assert not any("Proxy-Authorization" in request.headers for request in agent.received)
+
+
+def test_alerts_and_the_sign_on_provider_are_called_through_the_proxy(proxy: Process) -> None:
+    with (
+        Receiver() as receiver,
+        recorder(lambda _: Answer(status=503)) as issuer,
+        behind(proxy, "--oidc-issuer", issuer.url, "--oidc-client-id", "door") as (operator, _),
+    ):
+        operator.call("PUT", "/alerts/webhook", {"url": f"{receiver.origin}/alerts"})
+        operator.call("POST", "/alerts/webhook/test")
+        receiver.taken("/alerts")
+        with pytest.raises(web.RefusedError, match="503"):
+            cabinet.submit(operator.origin, "auth/sign-on", {})
+
+        assert f"POST {receiver.origin}/alerts" in proxy.log()
+        assert f"GET {issuer.url}/.well-known/openid-configuration" in proxy.log()
+
+
+def test_an_address_that_the_proxy_could_never_be_asked_for_is_not_saved(proxy: Process) -> None:
+    address = "http://localhost:1/v1"
+    with behind(proxy, *LOOPBACK) as (_, member):
+        with pytest.raises(web.RefusedError, match="only over https"):
+            member.call("PUT", "/alerts/webhook", {"url": address})
+        with pytest.raises(web.RefusedError, match="only over https"):
+            member.create("/connections", name="Plain", kind="openai", base_url=address)
 
 
 def test_the_proxy_is_no_way_to_a_private_address(proxy: Process) -> None:

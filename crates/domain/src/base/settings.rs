@@ -30,6 +30,13 @@ pub struct Settings {
     pub sign_on: Option<SignOnSettings>,
 }
 
+impl Settings {
+    /// The outbound rule, with the proxy if there is one. Each has connections of its own.
+    pub(crate) fn outbound_policy(&self) -> outbound::Policy {
+        outbound::Policy::new(self.allow_outbound.clone(), self.outbound_proxy.clone())
+    }
+}
+
 /// The origin from which every address that Doorplate hands out is built. It has no trailing slash.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PublicUrl(Url);

@@ -40,7 +40,7 @@ pub struct Catalog {
 
 impl Catalog {
     pub(crate) fn new(people: People) -> Self {
-        let outbound = Policy::new(people.settings.allow_outbound.clone(), people.settings.outbound_proxy.clone());
+        let outbound = people.settings.outbound_policy();
         let conversions = Arc::new(Semaphore::new(skill_files::CONVERSIONS_AT_ONCE));
         let search_model = Arc::new(SearchModel::new(people.settings.search_model.clone()));
         let indexes = Arc::new(SkillIndexes::new());

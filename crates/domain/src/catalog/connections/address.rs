@@ -69,12 +69,13 @@ fn is_azure(url: &Url) -> bool {
 }
 
 /// Refuses at once what the outbound rule would refuse at every call.
-pub(super) fn require_public(app: &Catalog, url: &Url) -> Result<()> {
-    check_public(&app.settings.allow_outbound, url).map_err(|cause| refuse(format!("This cannot be called: {cause}.")))
+pub(crate) fn require_public(app: &Catalog, field: &str, url: &Url) -> Result<()> {
+    let checked = check_public(&app.settings.allow_outbound, url).and_then(|()| app.outbound.check(url));
+    checked.map_err(|cause| Error::invalid(field, format!("This cannot be called: {cause}.")))
 }
 
 /// Checks what the address itself shows. Other host names are checked as they resolve.
-pub(crate) fn check_public(allowed: &[IpNet], url: &Url) -> Result<(), Refused> {
+pub(super) fn check_public(allowed: &[IpNet], url: &Url) -> Result<(), Refused> {
     if url.domain() == Some("localhost") && !outbound::permits(allowed, Ipv4Addr::LOCALHOST.into()) {
         return Err(Refused::NotPublic);
     }

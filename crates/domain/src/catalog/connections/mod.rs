@@ -6,7 +6,7 @@ pub(crate) mod quirks;
 mod trial;
 mod view;
 
-pub(crate) use address::check_public;
+pub(crate) use address::require_public;
 pub(crate) use provider::{Chosen, check_choice, provider};
 use sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel, ModelTrait, QueryFilter};
 pub use trial::{listed, test};
@@ -48,7 +48,7 @@ pub async fn create(app: &Catalog, member: &Member, input: NewConnection) -> Res
     let name = text::name("name", &input.name, text::NAME)?;
     let url = address::base_url(input.kind, &input.base_url.unwrap_or_default())?;
     if !member.is_operator() {
-        address::require_public(app, &url)?;
+        require_public(app, "base_url", &url)?;
     }
     let (id, now) = (ConnectionId::generate(), Timestamp::now());
     let row = connection::Model {
@@ -130,7 +130,7 @@ fn move_to(app: &Catalog, member: &Member, row: &mut connection::Model, typed: &
         let keeps_origin = row.base_url.starts_with(&format!("{}/", url.origin().ascii_serialization()));
         row.trusted = member.is_operator() || row.trusted && keeps_origin;
         if !row.trusted {
-            address::require_public(app, &url)?;
+            require_public(app, "base_url", &url)?;
         }
         row.base_url = url.into();
     }

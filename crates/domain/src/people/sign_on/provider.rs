@@ -78,7 +78,7 @@ impl Provider {
         let settings = all.sign_on.clone()?;
         Some(Self {
             callback: format!("{}{}", all.public_url, Address::Entry(EntryPage::SignOnCallback)),
-            policy: Policy::allowing(all.allow_outbound.iter().copied()).trusting(settings.issuer.url()),
+            policy: all.outbound_policy().trusting(settings.issuer.url()),
             discovered: Mutex::default(),
             settings,
         })

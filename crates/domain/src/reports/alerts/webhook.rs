@@ -125,14 +125,12 @@ async fn of_team(db: &impl ConnectionTrait, team: TeamId) -> Result<Option<webho
 }
 
 fn callable(app: &Catalog, member: &Member, typed: &str) -> Result<Url> {
-    let refuse = |message: &str| Error::invalid("url", message);
+    let advice = "Give an http or https address, such as https://hooks.example.com/doorplate";
     let url = Url::parse(&text::paragraphs("url", typed, LONGEST_ADDRESS)?).ok();
-    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
     let url =
-        url.ok_or_else(|| refuse("Give an http or https address, such as https://hooks.example.com/doorplate"))?;
+        url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| Error::invalid("url", advice))?;
     if !member.is_operator() {
-        let checked = connections::check_public(&app.settings.allow_outbound, &url);
-        checked.map_err(|cause| refuse(&format!("This cannot be called: {cause}.")))?;
+        connections::require_public(app, "url", &url)?;
     }
     Ok(url)
 }
