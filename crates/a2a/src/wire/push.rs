@@ -19,7 +19,8 @@ use super::{
     spelled::write_json,
 };
 
-const TOKEN_HEADER: &str = "x-a2a-notification-token";
+/// The SDKs disagree on the name: Python's and JavaScript's use the first, and Go's the second.
+const TOKEN_HEADERS: [&str; 2] = ["x-a2a-notification-token", "a2a-notification-token"];
 
 /// Where a task's notifications go. It is read from either revision's spelling.
 #[derive(Clone, PartialEq, Eq, Deserialize, serde::Serialize)]
@@ -157,7 +158,8 @@ impl PushConfig {
         let mut headers = HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static(media_type))]);
         let (scheme, credentials) = self.scheme_and_credentials();
         let authorization = scheme.zip(credentials).map(|(scheme, credentials)| format!("{scheme} {credentials}"));
-        for (name, secret) in [(TOKEN_HEADER, &self.token), ("authorization", &authorization)] {
+        let tokens = TOKEN_HEADERS.map(|name| (name, &self.token));
+        for (name, secret) in tokens.into_iter().chain([("authorization", &authorization)]) {
             if let Some(Ok(mut value)) = secret.as_deref().map(HeaderValue::from_str) {
                 value.set_sensitive(true);
                 headers.insert(name, value);

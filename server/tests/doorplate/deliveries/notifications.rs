@@ -19,8 +19,8 @@ async fn a_notification_is_the_task_as_its_partner_gets_it_in_the_revision_of_it
 
     let new = receiver.taken(1).await.remove(0);
     assert_eq!((&*new.path, &new.json), ("/new?a=b", &json!({"task": depot.alder.get(&task).await})));
-    let headers = ["content-type", "x-a2a-notification-token", "authorization"];
-    assert_eq!(headers.map(|name| new.header(name)), ["application/a2a+json", "t", "Bearer abc"]);
+    let headers = ["content-type", "x-a2a-notification-token", "a2a-notification-token", "authorization"];
+    assert_eq!(headers.map(|name| new.header(name)), ["application/a2a+json", "t", "t", "Bearer abc"]);
 
     let mut params = message("bolts?");
     params["configuration"] = json!({"pushNotificationConfig": {"url": receiver.origin, "token": "u"}});
@@ -28,7 +28,7 @@ async fn a_notification_is_the_task_as_its_partner_gets_it_in_the_revision_of_it
 
     let old = receiver.taken(2).await.remove(1);
     assert_eq!(old.json, depot.alder.result("tasks/get", json!({"id": id})).await);
-    assert_eq!(headers.map(|name| old.header(name)), ["application/json", "u", ""]);
+    assert_eq!(headers.map(|name| old.header(name)), ["application/json", "u", "u", ""]);
     let delivered = depot.delivery_in("delivered", &task).await;
     assert_eq!((&delivered["event"], &delivered["origin"]), (&json!("completed"), &json!(receiver.origin)));
     assert_eq!(delivered["attempts"][0]["status"], 200);
