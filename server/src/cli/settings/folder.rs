@@ -1,7 +1,7 @@
 //! The settings folder on disk. No symbolic link in it is followed, and nothing outside it is touched.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     fs,
     io::{self, Write},
     os::unix::fs::PermissionsExt,
@@ -58,14 +58,16 @@ fn list(dir: &Path, inside: &str, paths: &mut Vec<String>) -> Result<u64> {
     Ok(bytes)
 }
 
-/// Writes the files that differ, and removes those that only an earlier export can have written.
+/// Writes the files whose settings differ, and removes those that only an earlier export can have written.
 pub fn write(dir: &Path, files: &BTreeMap<String, String>) -> Result<Written> {
     if let Some((path, _)) = files.iter().find(|(path, text)| !layout::could_be_exported(path, text.as_bytes())) {
         bail!("the server sent {path:?}, which is no settings file. Nothing was written");
     }
     fs::create_dir_all(dir).with_context(|| format!("{} cannot be made", dir.display()))?;
     let present = BTreeMap::from_iter(read(dir)?);
-    let removed = stale(&present, files);
+    let current = current(&present, files);
+    let mut removed = stale(&present, files);
+    removed.retain(|path| !current.contains_key(path));
     if let Some(path) = removed.first().filter(|_| !present.contains_key(MARKER)) {
         bail!(
             "the server has nothing for {path}, and {} has no {MARKER} to show that it is an export. Nothing was \
@@ -77,13 +79,32 @@ pub fn write(dir: &Path, files: &BTreeMap<String, String>) -> Result<Written> {
     for path in &removed {
         remove(dir, path).with_context(|| format!("{path} cannot be removed"))?;
     }
+    let covered = HashSet::<&String>::from_iter(current.values());
+    let is_there =
+        |path: &String| if present.contains_key(path) { current.contains_key(path) } else { covered.contains(path) };
     let mut changed = 0;
-    for (path, text) in files.iter().filter(|(path, text)| present.get(*path).is_none_or(|old| old != text.as_bytes()))
-    {
+    for (path, text) in files.iter().filter(|(path, _)| !is_there(path)) {
         replace(&dir.join(path), text).with_context(|| format!("{path} cannot be written"))?;
         changed += 1;
     }
     Ok(Written { changed, removed })
+}
+
+/// The present files that say what one of `files` says, each with the path of that one.
+///
+/// They stay as they are, so YAML keeps its comments and a PDF gets no copy of its text, which would outlive it.
+fn current<'a>(
+    present: &'a BTreeMap<String, Vec<u8>>,
+    files: &BTreeMap<String, String>,
+) -> HashMap<&'a String, String> {
+    let exported_path = |path: &String, bytes: &[u8]| {
+        if files.get(path).is_some_and(|text| text.as_bytes() == bytes) {
+            return Some(path.clone());
+        }
+        let (path, text) = layout::as_exported(path, bytes)?;
+        (files.get(&path) == Some(&text)).then_some(path)
+    };
+    present.iter().filter_map(|(path, bytes)| Some((path, exported_path(path, bytes)?))).collect()
 }
 
 fn stale(present: &BTreeMap<String, Vec<u8>>, files: &BTreeMap<String, String>) -> Vec<String> {

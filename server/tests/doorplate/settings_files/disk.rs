@@ -32,6 +32,29 @@ async fn an_export_removes_only_the_stale_files_that_it_could_have_written() {
 }
 
 #[tokio::test]
+async fn an_export_leaves_the_files_alone_that_say_what_the_server_has() {
+    let Scene { owner, partner, folder, app: _app, .. } = Scene::new().await;
+    folder.put(DEPOT, "# Ask Ann.\nname: Depot\nrenamed_from: yard\ninstructions: |\n  Be brief.\nskills: [hours]\n");
+    folder.put(CARRIER, "name: Carrier # since May\nagents: [depot]\n");
+    folder.put(HOURS, "---\nname: hours\ndescription: 'Opening hours.'\n---\nAt nine.");
+    folder.put("skills/hours/prices.html", "<h1>Prices</h1><p>A pallet costs ten.</p>");
+    folder.put("skills/hours/FAQ: gates.md", "Gate A.\r\n");
+    folder.apply(&owner, &["--allow-breaking"]).await.says("Applied.");
+    let written = folder.files();
+
+    folder.export(&owner).await.says("0 written, 0 removed");
+
+    assert_eq!(folder.files(), written);
+    owner.update_partner(&partner, json!({"paused": true})).await;
+    folder.edit("skills/hours/prices.html", "ten", "eleven");
+    folder.export(&owner).await.says("2 written, 0 removed");
+    assert!(folder.text(CARRIER).contains("paused: true"));
+    assert!(folder.text("skills/hours/prices.html.doorplate.md").contains("costs ten"));
+    let warning = "prices.html.doorplate.md: It has no effect, since another file gives the text of prices.html.";
+    folder.apply(&owner, &["--dry-run"]).await.says("prices.html: changed").says(warning);
+}
+
+#[tokio::test]
 async fn an_export_removes_nothing_from_a_folder_that_was_never_one() {
     let Scene { owner, app: _app, .. } = Scene::new().await;
     let folder = Folder::new();

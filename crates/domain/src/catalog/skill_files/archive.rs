@@ -87,7 +87,7 @@ pub fn pack(files: &[(String, impl AsRef<[u8]>)]) -> ZipResult<Vec<u8>> {
 }
 
 /// A relative path without `..`, so that an export is safe to unpack too. macOS spells `é` as two characters.
-fn plain_path(path: &str) -> String {
+pub(super) fn plain_path(path: &str) -> String {
     let path = String::from_iter(path.nfc()).replace(|c: char| c.is_control() || c == ':', "_");
     path.split(['/', '\\']).filter(|name| !name.trim_matches(['.', ' ']).is_empty()).collect::<Vec<_>>().join("/")
 }

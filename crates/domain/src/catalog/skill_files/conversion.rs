@@ -22,7 +22,7 @@ const LONGEST_PATH: usize = 512;
 const MOST_TEXT: usize = 128 << 20;
 /// A web page is many times its text.
 const MOST_UNPACKED: usize = 2 << 30;
-const TIME_FOR_A_FILE: Duration = Duration::from_secs(120);
+pub(super) const TIME_FOR_A_FILE: Duration = Duration::from_secs(120);
 const TIME_FOR_ALL: Duration = Duration::from_secs(240);
 
 pub(super) struct Conversion {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
-use documents::Format;
+use documents::{Deadline, Format};
 use sea_orm::ConnectionTrait;
 use serde::Serialize;
 use types::{
@@ -16,7 +16,7 @@ use types::{
 
 use super::{
     archive::{self, Archive, Entry},
-    conversion::{Conversion, Document, Texts},
+    conversion::{Conversion, Document, TIME_FOR_A_FILE, Texts},
     import,
     paths::{self, Among},
     plan::Step,
@@ -139,9 +139,15 @@ impl Files {
         let unwanted = listed(&Vec::from_iter(unwanted.iter().map(|file| &file.path)));
         self.warnings.extend(unwanted.map(|paths| format!("{folder}: Left out, as no documents: {paths}.")));
         for file in failed {
-            let is_meant = drafts.contains(&file.path) || references.contains_key(paths::stored(&file.path));
-            let notes = if is_meant { &mut self.warnings } else { &mut self.faults };
-            notes.push(format!("{folder}{}: {}", file.path, file.cause));
+            let original = paths::stored(&file.path);
+            let (notes, cause) = match () {
+                () if drafts.contains(&file.path) => (&mut self.warnings, file.cause),
+                () if references.contains_key(original) => {
+                    (&mut self.warnings, format!("It has no effect, since another file gives the text of {original}."))
+                }
+                () => (&mut self.faults, file.cause),
+            };
+            notes.push(format!("{folder}{}: {cause}", file.path));
         }
         Ok(Some(SkillFolder { path, skill, references }))
     }
@@ -198,6 +204,17 @@ pub(crate) fn could_be_written(path: &str, bytes: &[u8]) -> bool {
     let is_text = matches!(paths::imported(path, Among::SkillFiles), Ok((_, Format::Text)));
     let is_document = || str::from_utf8(bytes).is_ok_and(|text| !documents::is_draft(text));
     path.eq_ignore_ascii_case("SKILL.md") || (is_text && !paths::is_skill_md(path) && is_document())
+}
+
+/// The path and the text with which an export would bring back this file of the skill `slug`.
+pub(crate) fn as_exported(slug: &str, path: &str, bytes: &[u8]) -> Option<(String, String)> {
+    if path == "SKILL.md" {
+        return Some((path.into(), skill_md::read(bytes, Some(slug)).ok()?.0.write().ok()?));
+    }
+    let path = archive::plain_path(path);
+    let (stored, format) = paths::imported(&path, Among::SkillFiles).ok()?;
+    let text = documents::convert(format, &path, bytes, Deadline::after(TIME_FOR_A_FILE)).ok()?.text;
+    Some((paths::exported(stored, &text), text))
 }
 
 /// Such a file is never read or written.

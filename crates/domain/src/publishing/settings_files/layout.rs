@@ -1,5 +1,9 @@
 //! Which file holds what.
 
+use super::{
+    format::{AgentFile, MarkerFile, PartnerFile},
+    yaml,
+};
 pub use crate::catalog::skill_files::folders::is_hidden;
 use crate::catalog::{skill_files::folders, slug};
 
@@ -37,6 +41,30 @@ pub fn could_be_exported(path: &str, bytes: &[u8]) -> bool {
             .is_some_and(|(folder, inside)| slug::is_slug(folder) && folders::could_be_written(inside, bytes)),
         Some(_) => false,
     }
+}
+
+/// The path and the text that an export gives after this file was applied. It blocks while a document is converted.
+pub fn as_exported(path: &str, bytes: &[u8]) -> Option<(String, String)> {
+    let text = match path.split_once('/') {
+        None => yaml::write(&yaml::read::<MarkerFile>(path, bytes).ok()?.value),
+        Some((AGENTS, _)) => {
+            let file: AgentFile = yaml::read(path, bytes).ok()?.value;
+            // A YAML block ends in a line break, which is not stored.
+            let (description, instructions) = (file.description.trim().into(), file.instructions.trim().into());
+            yaml::write(&AgentFile { renamed_from: None, description, instructions, ..file })
+        }
+        Some((PARTNERS, _)) => {
+            let file: PartnerFile = yaml::read(path, bytes).ok()?.value;
+            yaml::write(&PartnerFile { renamed_from: None, ..file })
+        }
+        Some((SKILLS, rest)) => {
+            let (slug, inside) = rest.split_once('/')?;
+            return folders::as_exported(slug, inside, bytes)
+                .map(|(inside, text)| (skill_folder(slug) + &inside, text));
+        }
+        Some(_) => return None,
+    };
+    Some((path.into(), text.ok()?))
 }
 
 #[cfg(test)]
