@@ -31,6 +31,18 @@ async fn an_agent_and_a_partner_keep_link_key_and_conversation_under_a_new_name_
 }
 
 #[tokio::test]
+async fn a_renaming_to_a_slug_that_the_server_has_too_is_pointed_out() {
+    let Scene { owner, folder, app: _app, .. } = Scene::new().await;
+    folder.rename(CARRIER, "partners/haulier.yaml");
+    folder.apply(&owner, &[]).await.says("write `renamed_from: carrier`").says("Applied.");
+
+    folder.edit("partners/haulier.yaml", "name: Carrier", "name: Carrier\nrenamed_from: carrier");
+
+    let warning = "partners/haulier.yaml:2: `renamed_from` has no effect, since the server has both";
+    folder.apply(&owner, &[]).await.says(warning).says("No changes.");
+}
+
+#[tokio::test]
 async fn a_skill_that_is_renamed_in_its_file_or_with_its_folder_answers_with_its_new_text() {
     let scene = Scene::new().await;
     let Scene { owner, agent, folder, .. } = &scene;

@@ -118,6 +118,7 @@ impl<'a> Plan<'a> {
     pub async fn finish(mut self, db: &impl ConnectionTrait, after: &Team) -> Result<SettingsPlan> {
         self.add_agents(after);
         self.add_partners(after);
+        self.warn_of_blocked_renamings();
         for (slug, old) in &self.old_cards {
             let Some(agent) = after.agents.get(*slug) else { continue };
             let diff = diff::between(old, &card(self.app, db, agent).await?);
@@ -174,6 +175,25 @@ impl<'a> Plan<'a> {
             let mut unlisted = before.partners.iter().filter(|(slug, _)| !folder.partners.contains_key(*slug));
             let namesake = unlisted.find(|(_, other)| other.row.name == new.row.name);
             self.shown.warnings.extend(namesake.map(|(earlier, _)| maybe_renamed(&path, earlier)));
+        }
+    }
+
+    /// The earlier slug is still in use after the renamings only if the new one was taken.
+    fn warn_of_blocked_renamings(&mut self) {
+        let (before, folder) = (self.before, self.folder);
+        let agents = folder.agents.values().map(|file| {
+            (&file.source, file.value.renamed_from.as_ref().filter(|earlier| before.agents.contains_key(*earlier)))
+        });
+        let partners = folder.partners.values().map(|file| {
+            (&file.source, file.value.renamed_from.as_ref().filter(|earlier| before.partners.contains_key(*earlier)))
+        });
+        for (source, earlier) in agents.chain(partners) {
+            let Some(earlier) = earlier else { continue };
+            let advice = format!(
+                "`renamed_from` has no effect, since the server has both this one and {earlier}. To rename {earlier}, \
+                 first remove this one in the cabinet."
+            );
+            self.shown.warnings.push(source.fault("renamed_from", &advice));
         }
     }
 
