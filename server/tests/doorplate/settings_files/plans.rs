@@ -3,6 +3,13 @@ use std::fs;
 use serde_json::json;
 
 use super::{CARRIER, DEPOT, Folder, HOURS, Scene, last_entry};
+use crate::{
+    directory::{
+        self,
+        remote::{KEY, Remote},
+    },
+    harness::TestApp,
+};
 
 #[tokio::test]
 async fn a_dry_run_shows_the_plan_and_the_layered_diff_and_changes_nothing() {
@@ -48,6 +55,20 @@ async fn a_breaking_change_is_refused_unless_it_is_allowed() {
         folder.apply(&owner, &["--allow-breaking"]).await.says("Applied.");
         folder.apply(&owner, &[]).await.says("No changes.");
     }
+}
+
+#[tokio::test]
+async fn an_engine_that_cannot_answer_is_breaking_where_no_card_shows_it() {
+    let ((app, owner), folder) = (TestApp::with_owner().await, Folder::new());
+    folder.put(DEPOT, "name: Depot\nchannels:\n  mcp: {}\n");
+    folder.apply(&owner, &[]).await.says("Applied.");
+    let counterparty = directory::add(&owner, &Remote::start().await.link(), KEY).await;
+    app.sql.run("UPDATE counterparties SET standing = 'unavailable'").await;
+
+    let engine = format!("engine:\n  upstream:\n    counterparty: {}\nchannels:", counterparty["name"]);
+    folder.edit(DEPOT, "channels:", &engine);
+
+    folder.apply(&owner, &[]).await.ends(1, "breaking: Its channels stop answering.");
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! What callers lose by a change, where no card's diff can show it.
 
-use types::agents::AgentState;
+use types::agents::{AgentState, DoorState};
 
 use super::{
     format::AgentFile,
@@ -18,7 +18,12 @@ pub(super) fn of_agent(old: &StoredAgent, new: Option<&StoredAgent>, is_readable
     };
     let is = &new.file.channels;
     let has_oauth = |file: &AgentFile| file.channels.mcp.as_ref().is_some_and(|mcp| mcp.oauth);
+    let falls_silent = matches!(
+        (old.doors.state_where_published(), new.doors.state_where_published()),
+        (DoorState::Open, DoorState::Silent { .. })
+    );
     let losses = [
+        (falls_silent, "Its channels stop answering."),
         (old.row.card_public && !new.row.card_public, "Its card is no longer public."),
         (was.mcp.is_some() && is.mcp.is_none(), "It stops answering on MCP."),
         (is.mcp.is_some() && has_oauth(&old.file) && !has_oauth(&new.file), "It stops taking OAuth tokens on MCP."),
@@ -48,6 +53,6 @@ pub(super) fn of_partner(old: &StoredPartner, new: Option<&StoredPartner>) -> Ve
     holding(losses).chain(withdrawn.map(|agent| format!("It can no longer call {agent}."))).collect()
 }
 
-fn holding(losses: [(bool, &'static str); 3]) -> impl Iterator<Item = String> {
+fn holding<const N: usize>(losses: [(bool, &'static str); N]) -> impl Iterator<Item = String> {
     losses.into_iter().filter(|(holds, _)| *holds).map(|(_, loss)| loss.into())
 }
