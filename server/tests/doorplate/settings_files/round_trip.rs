@@ -109,8 +109,10 @@ async fn export_apply_export_is_a_fixed_point_on_the_same_server_and_on_another(
     add_secrets(&target).await;
     let folder = Folder::exported_by(&source.read_only().await).await;
 
-    folder.apply(&target, &[]).await.says("7 to add, 0 to change, 0 to delete.").says("Applied.");
+    let run = folder.apply(&target, &[]).await;
 
+    run.says("7 to add, 0 to change, 0 to delete.").says("Applied.");
+    assert!(!run.says(" monthly_tokens: 3\n").text.contains('→'), "{}", run.text);
     assert_eq!(Folder::exported_by(&target).await.files(), folder.files());
     assert_eq!(settings(&target).await, settings(&source).await);
     for owner in [&source, &target] {

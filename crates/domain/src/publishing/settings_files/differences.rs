@@ -12,6 +12,17 @@ pub(super) fn between(before: &Value, after: &Value) -> Vec<String> {
     lines
 }
 
+/// What a new file sets. It replaces nothing, so the `defaults` are not shown.
+pub(super) fn beyond(defaults: &Value, new: &Value) -> Vec<String> {
+    let mut before = defaults.clone();
+    for (key, value) in before.as_object_mut().into_iter().flatten() {
+        if *value != new[key] && !value.is_object() {
+            *value = Value::Null;
+        }
+    }
+    between(&before, new)
+}
+
 fn compare(field: &str, before: &Value, after: &Value, lines: &mut Vec<String>) {
     match (before, after) {
         _ if before == after => {}

@@ -209,7 +209,7 @@ impl<'a> Plan<'a> {
         let name = after.get("name").unwrap_or(&before["name"]).as_str().unwrap_or_default().to_owned();
         let (action, mut details) = match (old, new) {
             (_, None) => (PlannedAction::Delete, Vec::new()),
-            (None, _) => (PlannedAction::Add, differences::between(&before, &after)),
+            (None, _) => (PlannedAction::Add, differences::beyond(&before, &after)),
             _ => (PlannedAction::Change, differences::between(&before, &after)),
         };
         details.extend(old.and_then(|(id, _)| self.renamed.get(&id)).map(|earlier| format!("renamed from {earlier}")));

@@ -9,12 +9,19 @@ use crate::{Error, Result};
 const LARGEST_MIB: usize = 4;
 /// An error may quote the file.
 const LONGEST_CAUSE: usize = 500;
+const WHOLE_NUMBER: &str = "expected a whole number, without quotes or separators";
+const NO_VALUE: &str = "this field has no value; give it one, or remove the line";
 /// The parser's words for common slips, and what they mean to someone who edits a file.
-const PLAINER: [(&str, &str); 7] = [
-    ("invalid i64", "expected a whole number, without quotes or separators"),
+const PLAINER: [(&str, &str); 12] = [
+    ("invalid i64", WHOLE_NUMBER),
+    ("invalid u32", WHOLE_NUMBER),
+    ("invalid boolean", "expected true or false, without quotes"),
+    ("expected sequence start", "expected a list, as in `[first, second]`, or `[]` for none"),
     ("invalid floating point", "expected a number such as 0.25, without quotes"),
-    ("null is not allowed", "this field has no value; give it one, or remove the line"),
-    ("expected mapping start", "expected fields, each as `name: value` with a plain space after the colon"),
+    ("null is not allowed", NO_VALUE),
+    ("unknown variant `~`", NO_VALUE),
+    ("expected mapping start", "expected fields, each as `name: value` with a plain space after the colon, or `{}`"),
+    ("after enum variant value", "an agent has one engine; indent all of its settings beneath its kind"),
     ("mapping values are not allowed", "check the indentation, and put a text that holds `: ` in quotes"),
     ("expected newtype variant", "this engine needs its settings beneath it, as in `model: {connection: …, model: …}`"),
     ("Aliases {", "aliases are not read; spell the value out, or put a text that begins with * in quotes"),
