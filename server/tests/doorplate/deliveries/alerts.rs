@@ -137,16 +137,23 @@ async fn the_secret_is_shown_once_and_neither_it_nor_the_address_is_stored_or_au
 }
 
 #[tokio::test]
-async fn a_waiting_alert_follows_a_new_address_and_is_dropped_with_the_webhook() {
+async fn a_waiting_alert_follows_a_new_address_and_is_dropped_with_the_webhook_without_its_pause() {
     let ((depot, broken), mended) = (Depot::alerting().await, Receiver::start().await);
     broken.answer_with(404);
-    let test = depot.owner.post("/alerts/webhook/test", json!({})).await.ok();
+    let waiting_alert = async || {
+        let test = depot.owner.post("/alerts/webhook/test", json!({})).await.ok();
+        let has_failed = async || depot.owner.items("/alerts").await[0]["attempts"][0]["millis"].is_number();
+        eventually("an attempt has failed", has_failed).await;
+        depot.app.sql.run("UPDATE deliveries SET due_at = due_at + 1800000").await;
+        test
+    };
+    let test = waiting_alert().await;
 
     depot.owner.put("/alerts/webhook", json!({"url": mended.origin})).await.ok();
     assert_eq!(json!(mended.taken(1).await[0].id()), test["id"]);
 
     mended.answer_with(500);
-    depot.owner.post("/alerts/webhook/test", json!({})).await.ok();
+    waiting_alert().await;
     depot.owner.delete("/alerts/webhook").await.ok();
     eventually("it is dropped", async || depot.owner.items("/alerts").await[0]["state"] == "dropped").await;
 }

@@ -51,6 +51,7 @@ pub async fn set(app: &Catalog, member: &Member, address: WebhookAddress) -> Res
             let row =
                 webhook::ActiveModel { origin, sealed_url, trusted, ..row.into_active_model() }.update(db).await?;
             deliveries::redirect(Session::Transaction(db), &receiver(&row)).await?;
+            deliveries::hasten(db, receiver(&row).owner).await?;
             (row, None)
         }
         None => {
@@ -92,6 +93,7 @@ pub async fn remove(app: &Catalog, member: &Member) -> Result<()> {
     let change = member.begin_change(app).await?;
     let row = find(change.db(), member).await?;
     let entry = AuditEntry::new("webhook.removed", row.id, &row.origin);
+    deliveries::hasten(change.db(), receiver(&row).owner).await?;
     row.delete(change.db()).await?;
     change.commit(entry).await
 }

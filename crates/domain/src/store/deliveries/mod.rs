@@ -8,5 +8,5 @@ mod queue;
 mod sending;
 
 pub(crate) use history::{forget_old, page, view};
-pub(crate) use queue::{Receiver, add, has_waiting, new, redirect};
+pub(crate) use queue::{Receiver, add, has_waiting, hasten, new, redirect};
 pub(crate) use sending::{NotSent, post, start};

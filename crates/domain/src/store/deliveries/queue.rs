@@ -88,6 +88,14 @@ pub(crate) async fn redirect(db: Session<'_>, to: &Receiver) -> Result<()> {
     db.run(db.sql(&waiting.col_expr(Column::Origin, Expr::value(&to.origin)).into_query())).await.map(drop)
 }
 
+/// Ends the pauses of the owner's deliveries. One that is near its end cannot be told from a lease, and stays.
+pub(crate) async fn hasten(db: &impl ConnectionTrait, owner: Uuid) -> Result<()> {
+    let now = Timestamp::now();
+    let pausing = delivery::Entity::update_many().filter(waiting_of(owner)).filter(Column::DueAt.gt(now + LEASE));
+    pausing.col_expr(Column::DueAt, Expr::value(now)).exec(db).await?;
+    Ok(())
+}
+
 fn is_due() -> Expr {
     let now = Timestamp::now();
     // A time that is too far ahead was set by a clock that was.
