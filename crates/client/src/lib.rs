@@ -3,7 +3,6 @@
 
 pub mod call;
 pub mod card;
-pub mod credential;
 pub mod diff;
 pub mod discovery;
 pub mod marks;

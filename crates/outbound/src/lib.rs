@@ -10,10 +10,12 @@ mod events;
 mod oauth;
 mod policy;
 mod proxy;
+mod refused;
 mod transfer;
 
 pub use addresses::permits;
 pub use events::{Chunks, EventError, Sse, chunks, events_as_allowed, events_within};
-pub use policy::{Policy, Refused};
+pub use policy::Policy;
 pub use proxy::Proxy;
+pub use refused::Refused;
 pub use transfer::{TransferError, body_as_allowed, body_within};

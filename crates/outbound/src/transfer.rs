@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use crate::policy::Refused;
+use crate::refused::Refused;
 
 /// A request that failed below HTTP. An address can be a secret, so none is ever quoted.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -4,7 +4,7 @@ use a2a::wire::RpcError;
 use http::StatusCode;
 use outbound::TransferError;
 
-use crate::credential::TokenError;
+use super::credential::TokenError;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {

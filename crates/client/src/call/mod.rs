@@ -4,6 +4,7 @@
 //! it as [`CallEvent`]s.
 
 mod answer;
+pub mod credential;
 mod error;
 mod events;
 mod http_json;
@@ -43,7 +44,7 @@ use tokio::time::timeout;
 pub use transcript::{CallEvent, FinalStatus, Seen};
 use url::Url;
 
-use crate::credential::Credential;
+use self::credential::Credential;
 
 /// How long an agent may work without a word. After that its task is polled.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);

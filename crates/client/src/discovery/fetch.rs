@@ -16,9 +16,11 @@ use url::Url;
 
 use super::freshness::Freshness;
 use crate::{
-    call::KeyPlacement,
+    call::{
+        KeyPlacement,
+        credential::{Credential, TokenError},
+    },
     card::{Card, MAX_CARD_BYTES, NotACard},
-    credential::{Credential, TokenError},
     trust::{FetchedCard, origin_of},
     verification::{MAX_KEYS, NoKeys, PublicKey, verify},
 };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use a2a_client::credential::{ClientCredentials, Credential, TokenError, Tokens};
+use a2a_client::call::credential::{ClientCredentials, Credential, TokenError, Tokens};
 use outbound::Policy;
 use serde::{Deserialize, Serialize};
 use types::directory::{NewUpstreamOAuth, UpstreamOAuth};

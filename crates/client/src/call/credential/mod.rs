@@ -9,7 +9,7 @@ use reqwest::{RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 pub use tokens::{ClientCredentials, TokenError, Tokens};
 
-use crate::call::KeyPlacement;
+use super::KeyPlacement;
 
 #[derive(Clone)]
 pub enum Credential {
