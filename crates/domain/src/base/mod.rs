@@ -23,16 +23,3 @@ use crate::{Error, Result};
 pub(crate) async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }
-
-/// Lets other tasks run for as long as that adds to `gathered`, a few times at most. It never waits for a clock, so an idle
-/// server loses no time, and a busy one handles more in one go.
-pub async fn until_quiet(gathered: impl Fn() -> usize) {
-    const MOST_PASSES: usize = 4;
-    for _ in 0..MOST_PASSES {
-        let before = gathered();
-        tokio::task::yield_now().await;
-        if gathered() == before {
-            break;
-        }
-    }
-}

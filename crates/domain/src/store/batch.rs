@@ -10,7 +10,7 @@ use std::{
 
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Error, Result, base::until_quiet};
+use crate::{Error, Result};
 
 /// Ends the wait on a connection that went silent without closing.
 const ROUND_TIMEOUT: Duration = Duration::from_secs(20);
@@ -57,5 +57,18 @@ impl<Question: Send + 'static, Answer: Send + 'static> Batcher<Question, Answer>
         let (asker, answer) = oneshot::channel();
         drop(self.queue.send((question, asker)));
         async { answer.await.unwrap_or_else(|_| Err(Error::unavailable())) }
+    }
+}
+
+/// Lets other tasks run for as long as that adds to `gathered`, a few times at most. It never waits for a clock, so an idle
+/// server loses no time, and a busy one handles more in one go.
+async fn until_quiet(gathered: impl Fn() -> usize) {
+    const MOST_PASSES: usize = 4;
+    for _ in 0..MOST_PASSES {
+        let before = gathered();
+        tokio::task::yield_now().await;
+        if gathered() == before {
+            break;
+        }
     }
 }

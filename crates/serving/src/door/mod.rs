@@ -97,7 +97,7 @@ async fn respond(app: App, request: Request, meter: &mut Option<PartnerMeter>) -
             drop(connection);
             let body = read_body(body, MAX_REFUSED_BODY, None).await.unwrap_or_default();
             let to = wire::Request::parse(&body, None).map_or_else(|bad| bad.reply, |request| request.reply);
-            return name_oauth(&app, Channel::A2a, &head, refusal.reply(&to)).await;
+            return Box::pin(name_oauth(&app, Channel::A2a, &head, refusal.reply(&to))).await;
         }
     };
     *meter = Some(PartnerMeter::of(&app, &partner));

@@ -1,9 +1,16 @@
 //! A task as Server-Sent Events. Whatever is ready together leaves in one write.
 
+use std::time::Duration;
+
 use a2a::wire::{EventWriter, ReplyTo, Spliced};
 use axum::response::Response;
-use domain::{Claim, Portion, SMALL_BYTES, tasks::Follower};
+use domain::{
+    Claim, Portion, SMALL_BYTES,
+    tasks::{Follower, Update},
+};
 use futures::{FutureExt, stream};
+use tokio::time::{Instant, timeout_at};
+use types::agents::EngineKind;
 
 use super::{
     access::WatchedAccess,
@@ -12,10 +19,14 @@ use super::{
     written::Written,
 };
 
+/// Pieces that follow each other more closely than this share a write. The first piece and the ending never wait.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
+
 pub fn reply(access: WatchedAccess, mut follower: Follower, to: &ReplyTo, history_length: Option<u32>) -> Response {
-    let mut first = Written::with_capacity(8192);
+    // A lookup's whole answer is there already.
+    let mut first = Written::with_capacity(if access.partner.engine() == EngineKind::Lookup { 8192 } else { 1024 });
     let frames = Frames::open(&mut first, to, follower.opening(), history_length, access.partner.engine());
-    let mut relay = Relay { access, follower, frames, to: to.clone(), is_over: false };
+    let mut relay = Relay { access, follower, frames, to: to.clone(), due: None, is_over: false };
     relay.write_ready(&mut first);
     let first = first.into_pieces(&relay.access.claim);
     let pieces = stream::unfold((relay, first), async |(mut relay, mut chunk)| {
@@ -35,6 +46,8 @@ struct Relay {
     follower: Follower,
     frames: Frames,
     to: ReplyTo,
+    /// The earliest time for further pieces. None if the last write had none, or left some.
+    due: Option<Instant>,
     is_over: bool,
 }
 
@@ -47,7 +60,7 @@ impl Relay {
                 biased;
                 refusal = self.access.ended() => self.fail(&mut out, refusal.into()),
                 () = &mut keep_alive => out.json.extend_from_slice(EventWriter::KEEP_ALIVE),
-                (bytes, room) = room_for_updates(&self.follower, &claim) => {
+                (bytes, room) = room_for_updates(&self.follower, self.due, &claim) => {
                     claim.work_on(bytes, || self.write_ready(&mut out)).await;
                     if out.json.len() > SMALL_BYTES {
                         return out.files.put_into(room.kept_by(out.json));
@@ -59,7 +72,14 @@ impl Relay {
     }
 
     fn write_ready(&mut self, out: &mut Written) {
-        match self.follower.read(self.access.partner.sees_remarks(), |update| self.frames.write(out, update)) {
+        let mut has_piece = false;
+        let read = self.follower.read(self.access.partner.sees_remarks(), |update| {
+            has_piece |= matches!(update, Update::Artifact(_));
+            self.frames.write(out, update);
+        });
+        // A reader that has fallen behind goes on at once.
+        self.due = (has_piece && !self.follower.has_unread()).then(|| Instant::now() + SHORTEST_PAUSE);
+        match read {
             Ok(has_ended) => self.is_over = has_ended,
             Err(error) => self.fail(out, error.into()),
         }
@@ -72,9 +92,11 @@ impl Relay {
 }
 
 /// Each reader makes a copy of its own, and a slow one holds it for long.
-async fn room_for_updates(follower: &Follower, claim: &Claim) -> (usize, Portion) {
+async fn room_for_updates(follower: &Follower, due: Option<Instant>, claim: &Claim) -> (usize, Portion) {
     follower.changed().await;
-    follower.gathered().await;
+    if let Some(due) = due.filter(|due| *due > Instant::now()) {
+        drop(timeout_at(due, follower.finished(|_| ())).await);
+    }
     let (bytes, room) = (follower.due_bytes(), claim.portion());
     room.resize(bytes).await;
     (bytes, room)

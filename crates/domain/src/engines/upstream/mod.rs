@@ -102,9 +102,10 @@ impl Upstream {
     async fn relay(&self, turn: TurnInput, output: &dyn Output) -> Result<Ending, Failure> {
         let mut task = self.task_for(&turn);
         let open_calls = up::open_calls(&turn.setting.start);
+        // Boxed, so that setting up takes no room while the stream is open.
         let begun = match turn.setting.start {
-            Start::Adopted => Ok(self.take_up(&turn, &task, output.memory()).await?),
-            Start::NewTask | Start::Reply(_) => self.begin(turn, &mut task, output.memory()).await,
+            Start::Adopted => Ok(Box::pin(self.take_up(&turn, &task, output.memory())).await?),
+            Start::NewTask | Start::Reply(_) => Box::pin(self.begin(turn, &mut task, output.memory())).await,
         };
         let mut running = match begun {
             // The partner can put these right, and a failure would not tell it how.
@@ -137,7 +138,7 @@ impl Upstream {
                 CallEvent::Tool(name) => output.tool_used(&name),
                 CallEvent::End(status) => {
                     task.has_ended = status.state.is_terminal();
-                    let ending = answer.ending(status).await;
+                    let ending = Box::pin(answer.ending(status)).await;
                     task.served = answer.served;
                     task.keep(output);
                     return ending;

@@ -139,10 +139,9 @@ impl Partner {
             Some(deadline) => drop(tokio::time::timeout(deadline.since(now), change).await),
             None => change.await,
         }
-        retry::while_unavailable(retry::RECHECK_PATIENCE, |_| {
-            find(app, self.channel, &row.public_half, self.snapshot.agent.id)
-        })
-        .await
+        // Boxed, so that it takes no room while every open stream waits above.
+        let find_again = |_| find(app, self.channel, &row.public_half, self.snapshot.agent.id);
+        Box::pin(retry::while_unavailable(retry::RECHECK_PATIENCE, find_again)).await
     }
 }
 

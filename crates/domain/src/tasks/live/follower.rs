@@ -4,7 +4,7 @@ use a2a::{ArtifactUpdate, Task};
 use types::tasks::{Remark, TaskState};
 
 use super::{LiveTask, Progress, SubscriberPermit, progress::Entry};
-use crate::{Result, base::until_quiet, tasks::record::TaskRecord};
+use crate::{Result, tasks::record::TaskRecord};
 
 /// Bounds what a reader that has fallen behind is handed at once.
 const ENTRIES_PER_READ: usize = 128;
@@ -87,16 +87,13 @@ impl Follower {
         self.live.progress().answer_text_bytes()
     }
 
+    pub fn has_unread(&self) -> bool {
+        self.live.progress().entries.len() > self.place
+    }
+
     /// Waits until [`Follower::read`] has something.
     pub async fn changed(&self) {
         self.live.until(|progress| progress.entries.len() > self.place || progress.is_over()).await;
-    }
-
-    /// Waits for the updates that have reached this process and are still on their way, so that they can leave in one write.
-    pub async fn gathered(&self) {
-        if !self.live.progress().is_over() {
-            until_quiet(|| self.live.progress().entries.len()).await;
-        }
     }
 
     /// Waits for the end of the turn.

@@ -152,7 +152,7 @@ async fn start(turn: Turn, tools: Tools) -> Result<bool> {
 
 /// Reports whether the task was stored, and then answers it.
 async fn take_turn(mut turn: Turn, tools: Tools, report: oneshot::Sender<Result<bool>>) {
-    let stored = store::as_working(&mut turn).await;
+    let stored = Box::pin(store::as_working(&mut turn)).await;
     let is_stored = stored == Ok(true);
     drop(report.send(stored));
     if is_stored {
