@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, path::Path};
 
-use sea_orm::{ConnectionTrait, DbErr};
+use sea_orm::DbErr;
 
 use crate::{
     Result,
@@ -83,10 +83,10 @@ impl App {
         Ok(self.db.close().await?)
     }
 
-    /// For tests of a full disk: SQLite's limit holds only on the connection that sets it.
+    /// For tests of a full disk: SQLite's limit holds only on the connections that set it.
     #[doc(hidden)]
     pub async fn limit_sqlite_pages(&self, pages: u32) -> Result<()> {
-        Ok(self.db.write.execute_unprepared(&format!("PRAGMA max_page_count = {pages}")).await.map(drop)?)
+        self.db.set_writers_pragma(&format!("PRAGMA max_page_count = {pages}")).await
     }
 }
 

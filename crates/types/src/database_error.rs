@@ -10,8 +10,7 @@ use crate::Error;
 impl From<DbErr> for Error {
     fn from(cause: DbErr) -> Self {
         if cause.sql_err().is_some() {
-            tracing::warn!(%cause, "a write broke a constraint");
-            Self::conflict("This conflicts with something that is already stored. Reload and try again.")
+            conflict(cause)
         } else if is_outage(&cause) {
             outage(cause)
         } else {
@@ -22,11 +21,20 @@ impl From<DbErr> for Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
-        match cause.sqlite_error() {
-            Some(error) if is_sqlite_outage(error.extended_code) => outage(cause),
+        use rusqlite::ffi::{SQLITE_CONSTRAINT_FOREIGNKEY, SQLITE_CONSTRAINT_PRIMARYKEY, SQLITE_CONSTRAINT_UNIQUE};
+        match cause.sqlite_error().map(|error| error.extended_code) {
+            Some(SQLITE_CONSTRAINT_FOREIGNKEY | SQLITE_CONSTRAINT_PRIMARYKEY | SQLITE_CONSTRAINT_UNIQUE) => {
+                conflict(cause)
+            }
+            Some(code) if is_sqlite_outage(code) => outage(cause),
             _ => Self::internal(cause),
         }
     }
+}
+
+fn conflict(cause: impl std::fmt::Display) -> Error {
+    tracing::warn!(%cause, "a write broke a constraint");
+    Error::conflict("This conflicts with something that is already stored. Reload and try again.")
 }
 
 fn outage(cause: impl std::fmt::Display) -> Error {

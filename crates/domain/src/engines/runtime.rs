@@ -33,14 +33,10 @@ impl AgentRuntime {
             EngineKind::Lookup => Arc::new(Lookup),
             EngineKind::Model => {
                 let connections = connections::Chosen::by(&app.db.read, std::slice::from_ref(&snapshot.agent)).await?;
-                match Model::new(app, &snapshot.agent, connections.usable_by(&snapshot.agent)?, &searcher.library).await
-                {
-                    Ok(model) => Arc::new(model),
-                    Err(cause) if cause.kind == ErrorKind::Unavailable => return Err(cause),
-                    Err(cause) => Arc::new(Unusable(cause.message)),
-                }
+                let connection = connections.usable_by(&snapshot.agent)?;
+                or_unusable(Model::new(app, &snapshot.agent, connection, &searcher.library).await)?
             }
-            EngineKind::Upstream => Arc::new(Upstream::new(app, snapshot).await?),
+            EngineKind::Upstream => or_unusable(Upstream::new(app, snapshot).await)?,
         };
         Ok(Self { engine, agent: snapshot.agent.id, searcher })
     }
@@ -54,7 +50,15 @@ impl AgentRuntime {
     }
 }
 
-/// A connection that this replica's flags rule out, unlike those of the one that started last. Its turns fail with the
+fn or_unusable(made: Result<impl Engine + 'static>) -> Result<Arc<dyn Engine>> {
+    match made {
+        Ok(engine) => Ok(Arc::new(engine)),
+        Err(cause) if cause.kind == ErrorKind::Unavailable => Err(cause),
+        Err(cause) => Ok(Arc::new(Unusable(cause.message))),
+    }
+}
+
+/// An engine that cannot be set up, as when this replica's flags rule out its connection. Its turns fail with the
 /// cause, which the team sees on the task's page.
 struct Unusable(String);
 

@@ -3,7 +3,8 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
-use sea_orm::{DbErr, RuntimeErr};
+use sea_orm::{ConnectionTrait, DbErr, RuntimeErr};
+use tokio::sync::oneshot;
 
 use super::{DOOR_PRAGMAS, Db, PATIENCE, Session, WRITER_PRAGMAS, direct::Direct};
 use crate::{Error, Result, base::off_the_runtime};
@@ -49,11 +50,20 @@ impl Db {
         // Whoever holds the pool's one connection is the only writer, and the others wait in order.
         let (pool, _) = self.write.current();
         let turn = pool.get_sqlite_connection_pool().acquire().await.map_err(super::failed)?;
+        let (given_up, _waiting) = oneshot::channel::<()>();
         off_the_runtime(move || {
             let _turn = turn;
-            direct.writer.in_transaction(|| at_once(batch, &direct.writer))
+            // Whoever has stopped waiting has told its callers that nothing was stored.
+            let unless_given_up = |outcome| if given_up.is_closed() { Err(Error::unavailable()) } else { Ok(outcome) };
+            direct.writer.in_transaction(|| at_once(batch, &direct.writer).and_then(unless_given_up))
         })
         .await
+    }
+
+    /// Gives a setting to both connections that write to SQLite.
+    pub(crate) async fn set_writers_pragma(&self, pragma: &str) -> Result<()> {
+        self.write.execute_unprepared(pragma).await?;
+        self.direct.iter().try_for_each(|direct| direct.writer.rows(pragma, &[], |_| Ok(())).map(drop))
     }
 
     /// Runs `batch` where no slow report holds it up.

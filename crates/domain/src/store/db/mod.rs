@@ -144,10 +144,11 @@ impl Db {
     }
 
     pub async fn close(&self) -> Result<(), DbErr> {
-        self.direct.iter().for_each(|direct| direct.close());
         self.door.close().await?;
         self.read.close().await?;
+        // It waits for a batch that is being committed.
         self.write.close().await?;
+        self.direct.iter().for_each(|direct| direct.close());
         self.watchdog.iter().for_each(|watchdog| watchdog.abort());
         Ok(())
     }
