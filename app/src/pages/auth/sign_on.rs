@@ -68,7 +68,7 @@ pub async fn required_page(RequestContext { app, session, query, .. }: RequestCo
 }
 
 pub async fn callback(
-    RequestContext { app, session, pending_cookie, query, .. }: RequestContext,
+    RequestContext { app, session, from, pending_cookie, query, .. }: RequestContext,
 ) -> Result<PageResponse> {
     let reply = SignOnReply {
         state: query.get("state"),
@@ -76,7 +76,7 @@ pub async fn callback(
         issuer: query.get("iss"),
         error: query.get("error"),
     };
-    let next = sign_on::finish(&app, &session, pending_cookie.presented(), reply).await?;
+    let next = sign_on::finish(&app, &session, from, pending_cookie.presented(), reply).await?;
     pending_cookie.set(String::new());
     Ok(PageResponse::Redirect(destination(&next)))
 }

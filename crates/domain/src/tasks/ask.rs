@@ -5,16 +5,13 @@ use a2a::{
     wire::limits::{MAX_ID_BYTES, check_shape},
 };
 use a2a_client::marks;
-use sea_orm::QuerySelect;
-use types::{TaskId, tasks::TaskState};
 use uuid::Uuid;
 
-use super::{ConversationKey, Follower, TaskError, Tasks, message, read, scan};
+use super::{ConversationKey, Follower, TaskError, Tasks, message, read, storage::threads};
 use crate::{
-    Claim, Error,
+    Claim,
     engines::RequestExtras,
     publishing::access::{Caller, Partner},
-    store::rows::task::Column,
 };
 
 /// If the thread's last task waits for input, the text is its reply.
@@ -61,7 +58,5 @@ async fn waiting_task(app: &Tasks, caller: &Caller, thread: &str) -> Result<Opti
         return Err(TaskError::Invalid("The thread must be one line of at most 256 bytes."));
     }
     read::admit(app, caller)?;
-    let last = scan::thread(ConversationKey::of(caller).id, thread).select_only().columns([Column::Id, Column::State]);
-    let last: Option<(TaskId, TaskState)> = last.into_tuple().one(&app.db.read).await.map_err(Error::from)?;
-    Ok(last.filter(|(_, state)| *state == TaskState::InputRequired).map(|(id, _)| id.to_string()))
+    Ok(threads::waiting_task(&app.db, ConversationKey::of(caller).id, thread).await?.map(|id| id.to_string()))
 }

@@ -21,6 +21,8 @@ const LONGEST_LIFETIME: Duration = Duration::from_secs(86_400);
 /// Token servers limit their rate and some bill by the token. After a failure, or after a new token was refused
 /// too, none is asked for this long.
 const PAUSE: Duration = Duration::from_secs(5);
+/// How long calls wait for a renewal while the token that is held still serves.
+const EARLY_PATIENCE: Duration = Duration::from_secs(2);
 const LONGEST_QUOTE: usize = 300;
 
 pub struct ClientCredentials {
@@ -87,7 +89,14 @@ impl Tokens {
         if let Some(held) = state.held.as_ref().filter(|held| Instant::now() < held.renew_at) {
             return Ok(held.secret.clone());
         }
-        self.renew(state).await.or_else(|error| {
+        let lasts = state.held.as_ref().is_some_and(|held| Instant::now() + EARLY_PATIENCE < held.expires_at);
+        let renewed = match lasts {
+            true => tokio::time::timeout(EARLY_PATIENCE, self.renew(state)).await,
+            false => Ok(self.renew(state).await),
+        };
+        let renewed = renewed
+            .unwrap_or_else(|_| Err(state.failure.insert((Instant::now(), TransferError::TimedOut.into())).1.clone()));
+        renewed.or_else(|error| {
             let lasting = state.held.as_ref().filter(|held| Instant::now() < held.expires_at);
             lasting.map(|held| held.secret.clone()).ok_or(error)
         })

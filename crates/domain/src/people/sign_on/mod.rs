@@ -3,6 +3,7 @@
 //! [`begin`] sends the browser to the provider with a cookie, and [`finish`] takes it back. An account is found by issuer
 //! and subject. The email is looked at once, when the two are tied, and only if the provider has verified it.
 
+mod failures;
 pub mod identities;
 mod provider;
 
@@ -15,6 +16,7 @@ use types::{TeamId, UserId, accounts::SignOnReply};
 
 use crate::{
     Error, Result,
+    base::ClientAddress,
     people::{People, accounts, accounts::HashedPassword, invitations, members, pending::Pending, sessions},
     store::rows::user,
 };
@@ -56,7 +58,13 @@ pub async fn begin(app: &People, next: String, invitation: Option<String>) -> Re
 }
 
 /// Signs the session in, and returns the `next` that [`begin`] was given.
-pub async fn finish(app: &People, session: &Session, cookie: &str, reply: SignOnReply<'_>) -> Result<String> {
+pub async fn finish(
+    app: &People,
+    session: &Session,
+    from: ClientAddress,
+    cookie: &str,
+    reply: SignOnReply<'_>,
+) -> Result<String> {
     let provider = provider(app)?;
     let state = reply.state.unwrap_or_default().as_bytes();
     let attempt = Attempt::open(app, cookie).filter(|own| own.secrets.state.secret().as_bytes().ct_eq(state).into());
@@ -71,7 +79,7 @@ pub async fn finish(app: &People, session: &Session, cookie: &str, reply: SignOn
         let cause = reply.error.map_or("it sent no code", provider::error_code);
         return Err(Error::forbidden(format!("The sign-on provider did not sign you in: {cause}.")));
     };
-    let person = provider.exchange(code, secrets).await?;
+    let person = provider.failures.within_limit(from, provider.exchange(code, secrets)).await?;
 
     app.disk.free_reserve_if_full();
     let (account, team) = admit(app, session, provider, &person, invitation.as_deref()).await?;

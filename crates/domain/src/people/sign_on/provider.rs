@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use types::cabinet::{Address, EntryPage};
 
+use super::failures::Failures;
 use crate::{
     Error, ErrorKind, Result,
     base::{ClientAuth, Settings, SignOnSettings},
@@ -48,6 +49,7 @@ impl AdditionalClaims for EntraClaims {}
 
 pub(crate) struct Provider {
     pub(super) settings: SignOnSettings,
+    pub(super) failures: Failures,
     callback: String,
     policy: Policy,
     discovered: Mutex<Option<(Instant, Arc<CoreProviderMetadata>)>>,
@@ -79,6 +81,7 @@ impl Provider {
         Some(Self {
             callback: format!("{}{}", all.public_url, Address::Entry(EntryPage::SignOnCallback)),
             policy: all.outbound_policy().trusting(settings.issuer.url()),
+            failures: Failures::new(),
             discovered: Mutex::default(),
             settings,
         })

@@ -4,9 +4,9 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
 use sea_orm::{ConnectionTrait, DbErr, RuntimeErr};
-use tokio::sync::oneshot;
+use tokio::sync::{Mutex, oneshot};
 
-use super::{DOOR_PRAGMAS, Db, PATIENCE, Session, WRITER_PRAGMAS, direct::Direct};
+use super::{DOOR_PRAGMAS, Db, PATIENCE, Row, Session, Sql, WRITER_PRAGMAS, direct::Direct};
 use crate::{Error, Result, base::off_the_runtime};
 
 /// It must wait for nothing but its statements.
@@ -17,6 +17,8 @@ impl<T, Work: FnOnce(Session<'_>) -> BoxFuture<'_, Result<T>> + Send + 'static> 
 pub(super) struct DirectConnections {
     writer: Direct,
     reader: Direct,
+    /// Held while `reader` is in use, so that those who wait for it take no thread.
+    reading: Arc<Mutex<()>>,
     /// It is read on the async threads, so it waits for no lock.
     pub counter: Direct,
 }
@@ -30,6 +32,7 @@ impl DirectConnections {
         Ok(Self {
             writer: open(PATIENCE, &[WRITER_PRAGMAS, &[("synchronous", "full"), ("foreign_keys", "on")]])?,
             reader: open(PATIENCE, &[DOOR_PRAGMAS])?,
+            reading: Arc::default(),
             counter: open(Duration::ZERO, &[])?,
         })
     }
@@ -68,10 +71,26 @@ impl Db {
 
     /// Runs `batch` where no slow report holds it up.
     pub(crate) async fn read_batch<T: Send + 'static>(&self, batch: impl Batch<T>) -> Result<T> {
-        match self.direct.as_ref().map(Arc::clone) {
-            Some(direct) => off_the_runtime(move || at_once(batch, &direct.reader)).await,
-            None => batch(Session::Pool(&self.door)).await,
-        }
+        let Some(direct) = self.direct.clone() else { return batch(Session::Pool(&self.door)).await };
+        let turn = direct.reading.clone().lock_owned().await;
+        off_the_runtime(move || {
+            let _turn = turn;
+            at_once(batch, &direct.reader)
+        })
+        .await
+    }
+
+    /// The first row of one quick query that a message waits for.
+    pub(crate) async fn read_first<T: Send + 'static>(
+        &self,
+        sql: Sql,
+        read: fn(Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let rows = match self.is_shared() {
+            true => Session::Pool(&self.read).rows(sql, read).await?,
+            false => self.read_batch(move |db: Session| db.rows(sql, read).boxed()).await?,
+        };
+        Ok(rows.into_iter().next())
     }
 }
 

@@ -1,7 +1,7 @@
 //! What an engine is told at the start of a turn.
 
 use a2a::Role;
-use sea_orm::{ColumnTrait, QueryFilter, QuerySelect, QueryTrait, Select};
+use sea_orm::{ColumnTrait, QueryFilter, QuerySelect, Select};
 use types::{ConversationId, TaskId, tasks::TaskState};
 
 use super::turn::{Beginning, Turn};
@@ -13,11 +13,13 @@ use crate::{
         rows::{task, task::Column},
         scoped::Scoped,
     },
-    tasks::{Tasks, budget::TurnBudget, scan},
+    tasks::{
+        Tasks,
+        budget::TurnBudget,
+        scan,
+        storage::threads::{self, MOST_TASKS},
+    },
 };
-
-/// Of a thread's earlier tasks.
-const MOST_TASKS: usize = 40;
 
 pub(super) async fn gather(turn: &Turn, tools: Tools, span: Span) -> Result<TurnInput> {
     let (app, conversation) = (&turn.app, turn.conversation.id);
@@ -47,10 +49,10 @@ pub(super) async fn gather(turn: &Turn, tools: Tools, span: Span) -> Result<Turn
         (record.id, record.context_id.clone(), message, setting)
     };
     if !matches!(turn.beginning, Beginning::NewTask { is_new_thread: true, .. }) {
-        let earlier = scan::thread(conversation, &thread).filter(Column::Id.lt(id));
+        let earlier = || scan::thread(conversation, &thread).filter(Column::Id.lt(id));
         match turn.engine.history_bytes() {
-            0 => setting.thread_state = last_state(app, earlier).await?,
-            room => setting.history = exchanges(app, turn.live.claim(), earlier, room).await?,
+            0 => setting.thread_state = threads::last_engine_state(&app.db, conversation, &thread, id).await?,
+            room => setting.history = Box::pin(exchanges(app, turn.live.claim(), earlier(), room)).await?,
         }
     }
     if let Some(caller) = turn.caller.as_ref().filter(|_| turn.engine.uses_tokens()) {
@@ -71,13 +73,6 @@ async fn states_of(app: &Tasks, conversation: ConversationId, tasks: &[String]) 
     let found: Vec<(TaskId, Option<String>)> =
         found.columns([Column::Id, Column::EngineState]).into_tuple().all(&app.db.read).await?;
     Ok(ids.iter().filter_map(|id| found.iter().find(|(found, _)| found == id)?.1.clone()).collect())
-}
-
-/// The engine's last state among the `earlier` tasks of a thread.
-async fn last_state(app: &Tasks, earlier: Select<task::Entity>) -> Result<Option<String>> {
-    let ids = earlier.clone().select_only().column(Column::Id).limit(MOST_TASKS as u64).into_query();
-    let recent = earlier.filter(Column::Id.in_subquery(ids)).filter(Column::EngineState.is_not_null());
-    Ok(recent.select_only().column(Column::EngineState).into_tuple().one(&app.db.read).await?)
 }
 
 /// The latest completed or stopped exchanges among the `earlier` tasks of a thread, until they fill `room`.

@@ -8,6 +8,7 @@ pub(crate) mod push_rows;
 pub(crate) mod reservations;
 pub(crate) mod scan;
 mod task_rows;
+pub(crate) mod threads;
 pub(crate) mod uploads;
 mod write;
 pub(crate) mod writer;

@@ -4,13 +4,13 @@ mod view;
 
 use a2a::{Message, Part, Role};
 use sea_orm::{ColumnTrait, QueryFilter, QuerySelect, Select};
-use types::{TaskId, tasks::TaskState};
+use types::TaskId;
 use uuid::Uuid;
 pub use view::{Source, VisitorTurn};
 
 use super::{
     ConversationKey, Download, Follower, RequestExtras, TaskError, TaskRecord, Tasks, cancel_in, download_from,
-    limits::RequestPermit, message, read, scan,
+    limits::RequestPermit, message, read, scan, storage::threads,
 };
 use crate::{
     Claim, Error, Result,
@@ -63,12 +63,10 @@ pub async fn send(app: &Tasks, request: &VisitorRequest, typed: &str) -> Result<
     if text.is_empty() {
         return Err(TaskError::Invalid("Write a message first."));
     }
-    let last = request.tasks().select_only().columns([Column::Id, Column::State]).into_tuple::<(TaskId, TaskState)>();
-    let waiting =
-        last.one(&app.db.read).await.map_err(Error::from)?.filter(|(_, state)| *state == TaskState::InputRequired);
+    let waiting = threads::waiting_task(&app.db, request.conversation().id, &request.visitor.thread).await?;
     let message = Message {
         context_id: Some(request.visitor.thread.to_string()),
-        task_id: waiting.map(|(id, _)| id.to_string()),
+        task_id: waiting.map(|id| id.to_string()),
         ..Message::new(Uuid::now_v7().to_string(), Role::User, vec![Part::text(text)])
     };
     message::send(app, &request.visitor, &request.claim, message, RequestExtras::default()).await

@@ -163,3 +163,17 @@ async fn it_is_off_until_it_is_set_up_and_half_a_set_up_is_refused() {
         assert!(refusal.contains(cause), "{refusal}");
     }
 }
+
+#[tokio::test]
+async fn a_network_whose_sign_ons_keep_failing_is_refused_and_good_ones_do_not_count() {
+    let (scene, claims) = connected().await;
+    for _ in 0..35 {
+        assert_eq!(scene.sign_on(&mut scene.stranger(), &claims).await.status, 303);
+    }
+    let (wrong, mut failures) = (json!({"sub": scene.owner.email, "nonce": "another"}), 0);
+    while scene.sign_on(&mut scene.stranger(), &wrong).await.status != 429 {
+        failures += 1;
+        assert!(failures < 100, "no failure was refused");
+    }
+    assert!(failures >= 30, "refused after {failures}");
+}
