@@ -173,3 +173,28 @@ impl<'c> AsyncHttpClient<'c> for TokenServerClient {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_token_that_still_serves_is_used_while_its_server_is_silent() {
+        let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let token_url = format!("http://{}/token", silent.local_addr().unwrap()).parse().unwrap();
+        let client = ClientCredentials {
+            token_url,
+            client_id: "door".into(),
+            client_secret: "secret".into(),
+            scope: None,
+            audience: None,
+        };
+        let (tokens, now) = (Tokens::new(client, Policy::anywhere()), Instant::now());
+        tokens.state.lock().await.held =
+            Some(Token { secret: "held".into(), renew_at: now, expires_at: now + LONGEST_LIFETIME });
+
+        let current = tokio::time::timeout(EARLY_PATIENCE * 4, tokens.current()).await;
+        assert_eq!(current.unwrap().unwrap().expose_secret(), "held");
+        assert!(tokens.state.lock().await.failure.is_some());
+    }
+}

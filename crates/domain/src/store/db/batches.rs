@@ -1,13 +1,13 @@
 //! Running a batch of messages' statements. On SQLite the whole batch takes one hop to another thread.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{path::Path, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
 use sea_orm::{ConnectionTrait, DbErr, RuntimeErr};
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::oneshot;
 
-use super::{DOOR_PRAGMAS, Db, PATIENCE, Row, Session, Sql, WRITER_PRAGMAS, direct::Direct};
-use crate::{Error, Result, base::off_the_runtime};
+use super::{DOOR_PRAGMAS, Db, PATIENCE, Row, Session, Sql, WRITER_PRAGMAS, direct::Direct, own_thread::OwnThread};
+use crate::{Error, Result};
 
 /// It must wait for nothing but its statements.
 pub(crate) trait Batch<T>: FnOnce(Session<'_>) -> BoxFuture<'_, Result<T>> + Send + 'static {}
@@ -15,69 +15,60 @@ pub(crate) trait Batch<T>: FnOnce(Session<'_>) -> BoxFuture<'_, Result<T>> + Sen
 impl<T, Work: FnOnce(Session<'_>) -> BoxFuture<'_, Result<T>> + Send + 'static> Batch<T> for Work {}
 
 pub(super) struct DirectConnections {
-    writer: Direct,
-    reader: Direct,
-    /// Held while `reader` is in use, so that those who wait for it take no thread.
-    reading: Arc<Mutex<()>>,
+    writer: OwnThread,
+    reader: OwnThread,
     /// It is read on the async threads, so it waits for no lock.
     pub counter: Direct,
 }
 
 impl DirectConnections {
     pub fn open(file: &Path) -> Result<Self, DbErr> {
-        let open = |patience, pragmas: &[&[(&str, &str)]]| {
-            let opened = Direct::open(file, patience, &pragmas.concat());
-            opened.map_err(|cause| DbErr::Conn(RuntimeErr::Internal(cause.to_string())))
-        };
+        let for_writing = [WRITER_PRAGMAS, &[("synchronous", "full"), ("foreign_keys", "on")]].concat();
+        let failed = |cause: String| DbErr::Conn(RuntimeErr::Internal(cause));
+        let open = |patience, pragmas| Direct::open(file, patience, pragmas).map_err(|cause| failed(cause.to_string()));
+        let start =
+            |name, pragmas| OwnThread::start(name, open(PATIENCE, pragmas)?).map_err(|cause| failed(cause.to_string()));
         Ok(Self {
-            writer: open(PATIENCE, &[WRITER_PRAGMAS, &[("synchronous", "full"), ("foreign_keys", "on")]])?,
-            reader: open(PATIENCE, &[DOOR_PRAGMAS])?,
-            reading: Arc::default(),
+            writer: start("sqlite-writer", &for_writing[..])?,
+            reader: start("sqlite-reader", DOOR_PRAGMAS)?,
             counter: open(Duration::ZERO, &[])?,
         })
     }
 
     pub fn close(&self) {
-        [&self.counter, &self.reader, &self.writer].into_iter().for_each(Direct::close);
+        [&self.counter, &self.reader.connection, &self.writer.connection].into_iter().for_each(Direct::close);
     }
 }
 
 impl Db {
     /// Runs `batch` in one synced transaction. The outer error means that none began.
     pub(crate) async fn commit_batch<T: Send + 'static>(&self, batch: impl Batch<T>) -> Result<Result<T>> {
-        let Some(direct) = self.direct.clone() else {
+        let Some(direct) = &self.direct else {
             let db = self.begin_write().await?;
             let outcome = batch(Session::Transaction(&db)).await;
             return Ok(async { Ok((outcome?, db.commit().await?).0) }.await);
         };
         // Whoever holds the pool's one connection is the only writer, and the others wait in order.
         let (pool, _) = self.write.current();
-        let turn = pool.get_sqlite_connection_pool().acquire().await.map_err(super::failed)?;
+        let _turn = pool.get_sqlite_connection_pool().acquire().await.map_err(super::failed)?;
         let (given_up, _waiting) = oneshot::channel::<()>();
-        off_the_runtime(move || {
-            let _turn = turn;
-            // Whoever has stopped waiting has told its callers that nothing was stored.
-            let unless_given_up = |outcome| if given_up.is_closed() { Err(Error::unavailable()) } else { Ok(outcome) };
-            direct.writer.in_transaction(|| at_once(batch, &direct.writer).and_then(unless_given_up))
-        })
-        .await
+        // Whoever has stopped waiting has told its callers that nothing was stored.
+        let unless_given_up = move |outcome| if given_up.is_closed() { Err(Error::unavailable()) } else { Ok(outcome) };
+        direct.writer.run(|writer| writer.in_transaction(|| at_once(batch, writer).and_then(unless_given_up))).await
     }
 
     /// Gives a setting to both connections that write to SQLite.
     pub(crate) async fn set_writers_pragma(&self, pragma: &str) -> Result<()> {
         self.write.execute_unprepared(pragma).await?;
-        self.direct.iter().try_for_each(|direct| direct.writer.rows(pragma, &[], |_| Ok(())).map(drop))
+        self.direct.iter().try_for_each(|direct| direct.writer.connection.rows(pragma, &[], |_| Ok(())).map(drop))
     }
 
     /// Runs `batch` where no slow report holds it up.
     pub(crate) async fn read_batch<T: Send + 'static>(&self, batch: impl Batch<T>) -> Result<T> {
-        let Some(direct) = self.direct.clone() else { return batch(Session::Pool(&self.door)).await };
-        let turn = direct.reading.clone().lock_owned().await;
-        off_the_runtime(move || {
-            let _turn = turn;
-            at_once(batch, &direct.reader)
-        })
-        .await
+        match &self.direct {
+            Some(direct) => direct.reader.run(|reader| at_once(batch, reader)).await,
+            None => batch(Session::Pool(&self.door)).await,
+        }
     }
 
     /// The first row of one quick query that a message waits for.

@@ -3,6 +3,7 @@
 mod batches;
 pub(crate) mod counter;
 mod direct;
+mod own_thread;
 mod pool;
 mod postgres;
 mod scrub;
