@@ -58,13 +58,15 @@ test("every operation is listed, and every body is filled in with the document's
   await page.goto(`${server.origin}/docs/api`);
   await expect(page.locator(".opblock")).toHaveCount(operations.length);
 
+  const isFile = (mediaType: string) => ["application/zip", "multipart/form-data"].includes(mediaType);
   for (const { operationId, requestBody } of operations) {
     if (!requestBody) continue;
     const operation = await tryOut(page, operationId);
     // Text first: Swagger UI carries a form's fields over into the body that is chosen after it.
-    for (const [mediaType, content] of Object.entries(requestBody.content).reverse()) {
+    const bodies = Object.entries(requestBody.content).sort(([a], [b]) => Number(isFile(a)) - Number(isFile(b)));
+    for (const [mediaType, content] of bodies) {
       await operation.getByLabel("Request content type").selectOption(mediaType);
-      if (["application/zip", "multipart/form-data"].includes(mediaType)) {
+      if (isFile(mediaType)) {
         await expect(operation.locator("input[type=file]"), operationId).toBeVisible();
       } else {
         const schema = components.schemas[content.schema?.$ref?.split("/").at(-1) ?? ""];
