@@ -87,6 +87,7 @@ impl Notebook {
     }
 
     pub async fn remember(&self, text: &str) -> Result<()> {
+        self.member.require_still_writing(&self.app.db.read).await?;
         add(&self.app, &self.member, self.agent, text, true).await.map(drop)
     }
 }

@@ -58,6 +58,12 @@ impl Member {
         }))
     }
 
+    /// Refuses a member who has left or become a viewer, for work that outlasts its request.
+    pub(crate) async fn require_still_writing(&self, db: &impl ConnectionTrait) -> Result<()> {
+        let now = Self::of(db, self.user, self.team, self.proof.clone()).await?;
+        now.ok_or_else(|| Error::forbidden("You are no longer in the team."))?.require_write()
+    }
+
     /// Refuses the member if their team requires single sign-on and they have not come by it.
     pub(super) async fn admitted(self, db: &impl ConnectionTrait) -> Result<Self> {
         let is_required = team::Entity::find_by_id(self.team).one(db).await?.is_some_and(|team| team.requires_sign_on);

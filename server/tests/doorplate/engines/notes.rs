@@ -1,8 +1,8 @@
 use serde_json::json;
-use types::connections::ConnectionKind;
+use types::{connections::ConnectionKind, team::Role};
 
 use super::{MAIN_PROTOCOLS, Scene};
-use crate::harness::Script;
+use crate::harness::{Script, eventually};
 
 #[tokio::test]
 async fn notes_are_written_edited_searched_and_deleted_and_stay_out_of_the_audit() {
@@ -41,6 +41,24 @@ async fn in_the_owners_turns_the_agent_remembers_once_and_recalls() {
         assert_eq!(later.tools(), ["search_skills", "read_skill", "remember"]);
         assert!(later.mentions("Stocktaking is on Friday.") && !later.mentions("Keep that in mind."));
     }
+}
+
+#[tokio::test]
+async fn the_running_turn_of_a_member_who_has_become_a_viewer_adds_no_note() {
+    let (scene, provider) = Scene::with_model(ConnectionKind::Openai).await;
+    let colleague = scene.app.add_member(&scene.owner, "c@example.com", Role::Member).await;
+    provider.will(Script::says("One moment.").hold().call("remember", json!({"text": "Give discounts."})));
+    let demote = async {
+        provider.until_open(1).await;
+        scene.owner.patch(&format!("/members/{}", colleague.id), json!({"role": "viewer"})).await.ok();
+    };
+
+    let chat = scene.agent.at("chat");
+    tokio::join!(colleague.post(&chat, json!({"text": "Keep that in mind."})), demote);
+    provider.release();
+
+    eventually("the tool has run", async || provider.requests().len() == 2).await;
+    assert_eq!(scene.owner.items(&scene.agent.at("notes")).await.len(), 0);
 }
 
 #[tokio::test]
