@@ -107,7 +107,7 @@ impl Addresses {
     }
 
     pub fn forget_idle(&mut self, now: i64) {
-        self.0.retain(|_, drawn| drawn.is_in_use() || drawn.weight(now) > (0, now));
+        self.0.retain(|_, drawn| drawn.is_in_use() || drawn.weight(now) > (0, 0, now));
         self.0.shrink_to_fit();
     }
 
@@ -131,17 +131,14 @@ impl Addresses {
 }
 
 impl Drawn {
-    fn messages_today(&self, now: i64) -> i64 {
-        if self.day == day_of(now) { self.day_messages } else { 0 }
-    }
-
     fn is_in_use(&self) -> bool {
         self.running > 0 || self.open > 0
     }
 
     /// What the address would gain by being forgotten.
-    fn weight(&self, now: i64) -> (i64, i64) {
-        (self.messages_today(now), self.messages.full_at.max(self.requests.full_at))
+    fn weight(&self, now: i64) -> (i64, i64, i64) {
+        let (tokens, messages) = if self.day == day_of(now) { (self.day_tokens, self.day_messages) } else { (0, 0) };
+        (tokens, messages, self.messages.full_at.max(self.requests.full_at))
     }
 }
 
@@ -182,6 +179,23 @@ mod tests {
         assert_eq!(addresses.0.len(), 1);
         assert!(addresses.start_turn(&spent, NOON + rate::nanos(DAY / 4)).is_err());
         assert!(addresses.start_turn(&spent, NOON + rate::nanos(DAY / 2)).is_ok());
+    }
+
+    #[test]
+    fn an_address_that_has_used_up_its_tokens_outlasts_those_with_more_messages() {
+        let limits = |number| AddressLimits { daily_messages: 50, daily_tokens: 1_000, ..address(number) };
+        let mut addresses = Addresses::default();
+        let mut ask = |limits: &AddressLimits, tokens| {
+            addresses.start_turn(limits, NOON)?;
+            addresses.spend(limits.network, tokens);
+            addresses.end_turn(limits.network);
+            Ok::<_, TaskError>(())
+        };
+        ask(&limits(0), 1_000).unwrap();
+
+        (2..20_000).for_each(|number| ask(&limits(number / 2), 10).unwrap());
+
+        assert!(ask(&limits(0), 1).is_err());
     }
 
     #[test]
