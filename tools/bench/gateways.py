@@ -17,12 +17,14 @@ from rig.owner import Owner
 from rig.process import Command, Process, free_port
 from rig.web import Json
 
-NGINX, LITELLM = "nginx", "litellm"
-GATEWAYS = {DOORPLATE: "Doorplate", NGINX: "nginx", LITELLM: "LiteLLM"}
+FLOOR, NGINX, LITELLM = "floor", "nginx", "litellm"
+GATEWAYS = {DOORPLATE: "Doorplate", FLOOR: "The floor", NGINX: "nginx", LITELLM: "LiteLLM"}
 AGENT, MODEL = "agent", "model"
 UPSTREAMS = {AGENT: "an agent", MODEL: "a model"}
 # What to say to either upstream for the answer in one piece, and in 20.
 WHOLE, IN_PIECES = "hello", "stream"
+# Other gateways pass a model's own protocol on.
+COMPLETIONS = {"send": "completion", "stream": "completion stream"}
 
 LITELLM_SETTINGS = {
     "LITELLM_MODE": "PRODUCTION",
@@ -84,6 +86,16 @@ def doorplate(behind: Upstream) -> Iterator[Fronting]:
 
 
 @contextlib.contextmanager
+def floor(behind: Upstream) -> Iterator[Target]:
+    """Passes bytes on between two synced commits, and does nothing else."""
+    port = free_port()
+    with places.scratch() as folder:
+        command: Command = [RUST_PEERS / "floor", port, behind.process.port, Path(folder, "tasks.db")]
+        with Process(command, port, cpu=SERVER_CPU) as server:
+            yield Target(server, behind.door.through(server.url), WHOLE, IN_PIECES)
+
+
+@contextlib.contextmanager
 def nginx(behind: Upstream) -> Iterator[Target]:
     port, settings = free_port(), (PEER_SOURCES / "nginx.conf").read_text()
     with places.scratch() as folder:
@@ -129,3 +141,6 @@ def litellm(behind: Upstream) -> Iterator[Target]:
             first = envelope("SendMessage", message(WHOLE)) if behind.kind == AGENT else completion(WHOLE)
             web.request("POST", door.url, first, {**door.headers, "X-LiteLLM-API-Key": door.key}).ok()
             yield Target(server, door, WHOLE, IN_PIECES)
+
+
+OTHERS = {FLOOR: floor, NGINX: nginx, LITELLM: litellm}

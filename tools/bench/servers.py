@@ -56,4 +56,4 @@ def peer_command(name: str, port: int, database: Path) -> Command:
         return ["node", PEERS / "node/server.js", port, database]
     if name == "python":
         return [places.python_of("sdk-v1"), PEER_SOURCES / "python/server.py", port, database]
-    return [RUST_PEERS / {"axum": "floor", "rust": "peer"}[name], port]
+    return [RUST_PEERS / {"axum": "bare", "rust": "peer"}[name], port]

@@ -6,12 +6,14 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import product
 from urllib.parse import urlsplit
 
 from bench import gateways, wrk
-from bench.gateways import IN_PIECES, MODEL, UPSTREAMS, Upstream
+from bench.gateways import COMPLETIONS, FLOOR, GATEWAYS, IN_PIECES, MODEL, UPSTREAMS
 from bench.run import Run, Table, p99
-from bench.servers import Target
+from bench.servers import DOORPLATE, Target
 from rig import web
 from rig.door import Door, envelope, message
 from rig.provider import PIECE, PIECES
@@ -57,10 +59,9 @@ def door_probe(door: Door) -> Probe:
     return Probe(door.url, door.headers, lambda: envelope("SendStreamingMessage", message(IN_PIECES)))
 
 
-def direct_probe(behind: Upstream) -> Probe:
-    if behind.kind != MODEL:
-        return door_probe(behind.door)
-    return Probe(behind.door.url, {}, lambda: gateways.completion(IN_PIECES))
+def native_probe(kind: str, door: Door) -> Probe:
+    """Speaks the upstream's own protocol."""
+    return Probe(door.url, {}, lambda: gateways.completion(IN_PIECES)) if kind == MODEL else door_probe(door)
 
 
 def sample(probes: list[Probe], seconds: int) -> list[list[float]]:
@@ -74,30 +75,44 @@ def sample(probes: list[Probe], seconds: int) -> list[list[float]]:
     return times
 
 
-def sample_at_half_load(run: Run, target: Target, probes: list[Probe]) -> tuple[float, list[list[float]]]:
+def sample_at_half_load(run: Run, target: Target, load: str, probes: list[Probe]) -> tuple[float, list[list[float]]]:
     """Beside half as many streams a second as the server can serve. Returns the rate that was reached too."""
-    full = wrk.load(target, "stream", run.seconds).per_second
+    full = wrk.load(target, load, run.seconds).per_second
     wrk.settle(target)
     pause_ms = PACED_CONNECTIONS / (full / 2) * 1000
     with ThreadPoolExecutor(1) as pool, run.attached(target.server):
-        half = pool.submit(wrk.load, target, "stream", run.seconds, connections=PACED_CONNECTIONS, pause_ms=pause_ms)
+        half = pool.submit(wrk.load, target, load, run.seconds, connections=PACED_CONNECTIONS, pause_ms=pause_ms)
         times = sample(probes, run.seconds)
         return half.result().per_second, times
 
 
+def samples(run: Run, gateway: str, kind: str) -> dict[str, tuple[float, list[list[float]]]]:
+    with ExitStack() as servers:
+        behind, load = servers.enter_context(gateways.upstream(kind)), "stream"
+        if gateway == DOORPLATE:
+            target = servers.enter_context(gateways.doorplate(behind)).target
+            through = door_probe(target.door)
+        else:
+            target = servers.enter_context(gateways.OTHERS[gateway](behind))
+            through, load = native_probe(kind, target.door), COMPLETIONS[load] if kind == MODEL else load
+        probes = [native_probe(kind, behind.door), through]
+        wrk.warm_up(target, load)
+        idle = sample(probes, run.seconds)
+        return {"idle": (0.0, idle), "at half load": sample_at_half_load(run, target, load, probes)}
+
+
 def first_piece(run: Run) -> None:
-    """the time that Doorplate adds to the first piece of an agent and of a model, idle and at half load"""
-    columns = ("In front of", "Other streams a second", "Timed", "Directly, median", "p99", "Through", "p99")
-    table = Table("Milliseconds to the first piece", *columns)
-    for kind in run.upstreams:
-        with gateways.upstream(kind) as behind, gateways.doorplate(behind) as fronting:
-            target, probes = fronting.target, [direct_probe(behind), door_probe(fronting.target.door)]
-            wrk.warm_up(target, "stream")
-            samples = {"idle": (0.0, sample(probes, run.seconds))}
-            samples["at half load"] = sample_at_half_load(run, target, probes)
-        for state, (rate, (directly, through)) in samples.items():
+    """the time that Doorplate and the floor add to the first piece of an agent and of a model, idle and at half load"""
+    times = ("Timed", "Directly, median", "p99", "Through", "p99")
+    table = Table("Milliseconds to the first piece", "In front of", "Gateway", "Other streams a second", *times)
+    for kind, gateway in product(run.upstreams, (name for name in (DOORPLATE, FLOOR) if name in run.servers)):
+        for state, (rate, (directly, through)) in samples(run, gateway, kind).items():
             medians, tails = [statistics.median(directly), statistics.median(through)], [p99(directly), p99(through)]
-            table.row(UPSTREAMS[kind], rate, len(through), medians[0], tails[0], medians[1], tails[1])
+            table.row(
+                UPSTREAMS[kind], GATEWAYS[gateway], rate, len(through), medians[0], tails[0], medians[1], tails[1]
+            )
+            if gateway != DOORPLATE:
+                continue
             what = f"Added to the first piece of {UPSTREAMS[kind]}, {state}"
             run.at_most(f"{what}, median", medians[1] - medians[0], 1, "ms")
             if rate:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import gateways, wrk
-from bench.gateways import GATEWAYS, IN_PIECES, LITELLM, MODEL, NGINX, UPSTREAMS, WHOLE, Fronting
+from bench.gateways import COMPLETIONS, GATEWAYS, IN_PIECES, MODEL, NGINX, UPSTREAMS, WHOLE, Fronting
 from bench.run import Run, Table
 from bench.servers import DOORPLATE
 from rig import places
@@ -30,8 +30,6 @@ LOADS = {
     "mcp-progress": Load("MCP `ask` with progress, 20 pieces", "ask with progress", IN_PIECES, "stream", 3),
     "website": Load("Website chat, 20 pieces", "visit", IN_PIECES, "stream", 3),
 }
-# Other gateways pass a model's own protocol on.
-COMPLETIONS = {"send": "completion", "stream": "completion stream"}
 
 MOST_VISITS_PER_SECOND = 15_000
 WEBSITE = {
@@ -77,13 +75,13 @@ def outcomes(run: Run, gateway: str, behind: gateways.Upstream) -> Outcomes:
         with gateways.doorplate(behind) as fronting:
             yield from ((name, measure_doorplate(run, fronting, LOADS[name])) for name in chosen)
         return
-    with (gateways.litellm if gateway == LITELLM else gateways.nginx)(behind) as target:
+    with gateways.OTHERS[gateway](behind) as target:
         for name in dict.fromkeys(LOADS[name].like for name in chosen):
             yield name, wrk.measure(run, target, COMPLETIONS[name] if behind.kind == MODEL else name)
 
 
 def compare(run: Run) -> None:
-    """CPU for a turn in front of an agent and of a model, on each channel, beside nginx and LiteLLM"""
+    """CPU for a turn in front of an agent and of a model, on each channel, beside the floor, nginx and LiteLLM"""
     columns = ("In front of", "Gateway", "Load", "CPU µs each", "Per second", "p50 ms", "p99 ms", "MiB")
     table = Table("Gateways", *columns)
     for kind in run.upstreams:
