@@ -95,7 +95,7 @@ def test_a_partners_trace_goes_through_admission_storage_and_tools_into_the_mode
         traced.stop()
 
     answer = {"answer": ["chat mock", "execute_tool search_skills", "chat mock"]}
-    assert traced.tree() == [{"invoke_agent Thinker": ["admit", "store", answer, "store"]}]
+    assert traced.tree() == [{"invoke_agent Thinker": ["admit", answer, "store", "store"]}]
     (root,) = traced.named("invoke_agent Thinker")
     assert root.kind == Span.SPAN_KIND_SERVER
     told = {"gen_ai.agent.id": agent, "doorplate.channel": "a2a", "doorplate.task.id": task["id"]}

@@ -40,14 +40,10 @@ pub trait Engine: Send + Sync {
         false
     }
 
-    /// Whether a turn is given a [`Budget`].
+    /// Whether a turn is given a [`Budget`]. Until its first reservation its task may not be stored, so it must not write an
+    /// answer or reach outside before that.
     fn uses_tokens(&self) -> bool {
         false
-    }
-
-    /// The fewest tokens with which a turn on `message` can begin.
-    fn least_tokens(&self, _message: &Message, _tools: &Tools) -> i64 {
-        0
     }
 
     /// About how much of a thread's earlier exchanges a turn can use. One that uses none gets the thread's last state.
@@ -144,11 +140,11 @@ pub(super) fn both_ends(words: Cow<'_, str>) -> Cow<'_, str> {
 pub trait Budget: Send + Sync {
     /// Stores the last [`Output::usage`], and holds tokens for one more call. Returns the cap on that call's output,
     /// which is lower than was asked for if little is left.
-    async fn reserve(&self, call: CallSize) -> Result<i64, Failure>;
+    async fn reserve(&mut self, call: CallSize) -> Result<i64, Failure>;
 }
 
 /// A call to a model that has yet to be made.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct CallSize {
     pub input: RequestSize,
     /// The most tokens of output.
@@ -159,11 +155,7 @@ pub struct CallSize {
 
 impl CallSize {
     pub fn least(&self) -> i64 {
-        Self::least_with(self.input)
-    }
-
-    pub(super) fn least_with(input: RequestSize) -> i64 {
-        input.likely + LEAST_OUTPUT_TOKENS
+        self.input.likely + LEAST_OUTPUT_TOKENS
     }
 }
 

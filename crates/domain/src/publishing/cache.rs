@@ -42,7 +42,7 @@ pub(super) struct Cached<'a> {
 
 impl<'a> Cached<'a> {
     pub async fn current(app: &'a Publishing) -> Result<Self> {
-        app.generations.current().await?;
+        app.generations.for_request().await?;
         Ok(Self { caches: &app.caches, generations: &app.generations })
     }
 

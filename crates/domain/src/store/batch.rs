@@ -1,12 +1,6 @@
 //! One database round trip for all the requests that are waiting at the moment.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-    time::Duration,
-};
+use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -17,7 +11,6 @@ const ROUND_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(crate) struct Batcher<Question, Answer> {
     queue: mpsc::UnboundedSender<(Question, oneshot::Sender<Result<Answer>>)>,
-    rounds: Arc<AtomicU64>,
 }
 
 impl<Question: Send + 'static, Answer: Send + 'static> Batcher<Question, Answer> {
@@ -28,11 +21,8 @@ impl<Question: Send + 'static, Answer: Send + 'static> Batcher<Question, Answer>
         Round: Future<Output = Result<Vec<Result<Answer>>>> + Send,
     {
         let (queue, mut waiting) = mpsc::unbounded_channel::<(Question, oneshot::Sender<Result<Answer>>)>();
-        let rounds = Arc::new(AtomicU64::new(0));
-        let counter = rounds.clone();
         tokio::spawn(async move {
             while let Some(first) = waiting.recv().await {
-                counter.fetch_add(1, Ordering::Relaxed);
                 // Requests that have already reached this process get to join the round.
                 until_quiet(|| waiting.len()).await;
                 let rest = std::iter::from_fn(|| waiting.try_recv().ok());
@@ -44,12 +34,7 @@ impl<Question: Send + 'static, Answer: Send + 'static> Batcher<Question, Answer>
                 }
             }
         });
-        Self { queue, rounds }
-    }
-
-    /// How many rounds have begun.
-    pub fn rounds(&self) -> u64 {
-        self.rounds.load(Ordering::Relaxed)
+        Self { queue }
     }
 
     /// The question is queued at once, and stays queued if the future is dropped.

@@ -7,7 +7,10 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use parking_lot::RwLock;
@@ -54,6 +57,7 @@ pub(crate) enum StaleAfter {
 pub(crate) struct Generations {
     readings: Batcher<(), i64>,
     seen: Arc<Seen>,
+    requests: AtomicU64,
 }
 
 struct Seen {
@@ -86,12 +90,23 @@ impl Generations {
                 Ok(vec![Ok(number); askers.len()])
             }
         });
-        Self { readings, seen }
+        Self { readings, seen, requests: AtomicU64::new(0) }
     }
 
     /// Once it returns, whatever was changed before the call is known to be stale.
     pub async fn current(&self) -> Result<i64> {
         self.readings.ask(()).await
+    }
+
+    /// As [`Self::current`], for a request to a card or a channel.
+    pub async fn for_request(&self) -> Result<i64> {
+        self.requests.fetch_add(1, Ordering::Relaxed);
+        self.current().await
+    }
+
+    /// How many such requests there have been, so that background work can give way to them.
+    pub fn requests(&self) -> u64 {
+        self.requests.load(Ordering::Relaxed)
     }
 
     /// Take it before loading what is to be kept.

@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use tokio::sync::oneshot;
 use types::Timestamp;
 
 use super::{
@@ -35,15 +36,29 @@ pub(super) struct TurnBudget {
     pub conversation: ConversationKey,
     pub live: Arc<LiveTask>,
     pub limits: Limits,
+    pub opening: Opening,
+}
+
+/// Set while the task has yet to be stored.
+pub(super) type Opening = Option<oneshot::Sender<FirstCall>>;
+
+/// The write that opens a task also reserves this call's tokens, which saves a commit.
+pub(super) struct FirstCall {
+    pub wanted: Wanted,
+    pub grant: oneshot::Sender<Grant>,
 }
 
 #[async_trait]
 impl Budget for TurnBudget {
-    async fn reserve(&self, call: CallSize) -> Result<i64, Failure> {
-        let mut pause = SHORTEST_PAUSE;
+    async fn reserve(&mut self, call: CallSize) -> Result<i64, Failure> {
+        let (wanted, mut pause) = (Wanted { call, limit: self.limits.tokens }, SHORTEST_PAUSE);
+        let unstored = |error: Error| Failure::passing(format!("The turn's tokens could not be reserved. {error}"));
         loop {
-            let unstored = |error: Error| Failure::passing(format!("The turn's tokens could not be reserved. {error}"));
-            match retry::while_unavailable(OUTAGE_PATIENCE, |_| self.ask(call)).await.map_err(unstored)? {
+            let grant = match self.ask_with_opening(wanted).await {
+                None => retry::while_unavailable(OUTAGE_PATIENCE, |_| self.ask(wanted)).await.map_err(unstored)?,
+                grant => grant,
+            };
+            match grant {
                 Some(Grant::Cap(cap)) => return Ok(cap),
                 Some(Grant::Wait) => tokio::time::sleep(pause).await,
                 Some(Grant::Short(left)) => {
@@ -58,7 +73,14 @@ impl Budget for TurnBudget {
 }
 
 impl TurnBudget {
-    async fn ask(&self, call: CallSize) -> Result<Option<Grant>> {
+    async fn ask_with_opening(&mut self, wanted: Wanted) -> Option<Grant> {
+        let (grant, granted) = oneshot::channel();
+        self.opening.take()?.send(FirstCall { wanted, grant }).ok()?;
+        granted.await.ok()
+    }
+
+    /// None if the task is no longer this replica's.
+    async fn ask(&self, wanted: Wanted) -> Result<Option<Grant>> {
         let (mut row, spent) = {
             let progress = self.live.progress();
             (progress.record.row(None, Some(self.app.replica))?, progress.spent)
@@ -67,9 +89,10 @@ impl TurnBudget {
         row.output_tokens += spent.output_tokens;
         row.cost += spent.cost;
         row.estimated |= spent.estimated;
-        let kind = WriteKind::Reserve(Wanted { call, limit: self.limits.tokens });
         let charge = Charge { spent, has_reservation: true, ..Charge::default() };
-        self.app.writer.reserve(Write { charge, ..Write::free(kind, row, self.conversation) }).await
+        let write =
+            Write { charge, next_call: Some(wanted), ..Write::free(WriteKind::Reserve, row, self.conversation) };
+        Ok(self.app.writer.ask_with(&self.app, write, &[]).await?.grant)
     }
 }
 

@@ -207,11 +207,11 @@ impl Meter {
         })
     }
 
-    /// Refuses a turn that needs more tokens than are left. [`Self::admit`] refuses any once none are.
+    /// Refuses a turn that needs more tokens than are left.
     pub(super) fn require_tokens(&self, limits: &Limits, needed: i64) -> Result<(), TaskError> {
         let now = Timestamp::now();
-        let left = limits.tokens - self.state.lock().tokens.at(limits.period, now);
-        if (1..needed).contains(&left) {
+        let left = (limits.tokens - self.state.lock().tokens.at(limits.period, now)).max(0);
+        if left < needed {
             return Err(TaskError::limited(too_few_tokens(left, limits, needed), limits.period.end(now).since(now)));
         }
         Ok(())

@@ -102,11 +102,6 @@ impl Tasks {
         }))
     }
 
-    /// How many commits of tasks this replica has begun.
-    pub(crate) fn task_commits(&self) -> u64 {
-        self.writer.commits()
-    }
-
     pub(crate) fn start_jobs(&self) {
         self.jobs.every("notice cancellations", Duration::from_millis(200), self, recovery::notice_cancellations);
         self.jobs.every("heartbeat", recovery::HEARTBEAT, self, recovery::heartbeat);

@@ -126,7 +126,13 @@ async fn charge_for_lost_call(app: &Tasks, task: TaskId, from: ReplicaId, usage:
     let lasted = last_seen.unwrap_or(row.made_at).since(row.made_at) + HEARTBEAT;
     let output_tokens = row.call_output_tokens.min((lasted.as_secs_f64() * models::TOKENS_PER_SECOND) as i64);
     let (input_tokens, cost) = (row.call_input_tokens, row.call_cost);
-    let call = Usage { input_tokens, output_tokens, cost, estimated: input_tokens > 0 };
+    // A turn of ours gives its task up only after that long, so a younger one never ran: its commit only seemed to fail.
+    let was_made = from != app.replica || Timestamp::now().since(row.made_at) > message::STORING_PATIENCE;
+    let call = if was_made {
+        Usage { input_tokens, output_tokens, cost, estimated: input_tokens > 0 }
+    } else {
+        Usage::default()
+    };
     *usage += call;
     let (input_tokens, output_tokens, cost) = (row.charged_input_tokens, row.charged_output_tokens, row.charged_cost);
     let mut spent = Usage { input_tokens, output_tokens, cost, estimated: false };

@@ -35,6 +35,21 @@ async fn retries_that_arrive_together_run_once_whatever_the_limits() {
 }
 
 #[tokio::test]
+async fn retries_count_as_reads_and_past_those_as_messages() {
+    let depot = Depot::open().await;
+    depot.owner.update_partner(&depot.partner, json!({"messages_per_minute": 2})).await;
+    let (params, mut replayed) = (message("bolts?"), 0);
+    depot.alder.send(params.clone()).await;
+
+    while depot.alder.call("SendMessage", params.clone()).await.status == 200 {
+        replayed += 1;
+    }
+
+    assert!(replayed >= 40, "{replayed}");
+    assert_eq!(depot.alder.call("SendMessage", message("nuts?")).await.status, 429);
+}
+
+#[tokio::test]
 async fn lookups_that_arrive_together_are_stored_once() {
     let Depot { alder, app: _app, .. } = Depot::open().await;
     let params = message("bolts?");

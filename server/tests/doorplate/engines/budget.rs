@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use types::{connections::ConnectionKind, tasks::TaskState};
 
 use super::Scene;
-use crate::harness::{Provider, Script, eventually, message};
+use crate::harness::{Provider, Script, eventually, message, message_with};
 
 async fn with_budget(tokens: i64) -> (Scene, Provider) {
     let (scene, provider) = Scene::with_model(ConnectionKind::Openai).await;
@@ -37,6 +37,48 @@ async fn a_message_that_needs_more_than_is_left_is_refused_and_a_shorter_one_is_
         refusal.text()
     );
     assert_eq!(scene.ask("Hello").await.answer(), "Fine.");
+}
+
+#[tokio::test]
+async fn the_threads_history_counts_towards_what_a_message_needs() {
+    let (scene, provider) = with_budget(4_000).await;
+    provider.will(Script::says("Noted.").usage(2_400, 10));
+    let thread = scene.caller().ask(&"long ".repeat(1_600)).await["contextId"].take();
+
+    let refusal = scene.caller().call("SendMessage", message_with("And?", json!({"contextId": thread}))).await;
+
+    assert_eq!((refusal.status, provider.requests().len(), scene.app.sql.count("tasks").await), (429, 1, 1));
+    assert_eq!(scene.ask("And?").await.answer(), "Fine.");
+}
+
+#[tokio::test]
+async fn a_task_is_stored_with_its_first_reservation_and_a_retry_makes_no_other() {
+    let (scene, provider) = with_budget(1_000_000).await;
+    provider.will(Script::says("Sev").hold().text("en.").usage(400, 40));
+    let sent = message("Bolts?");
+
+    let task = scene.caller().start(sent.clone()).await;
+    assert_eq!(scene.app.sql.count("reservations").await, 1);
+    assert_eq!(scene.caller().start(sent).await, task);
+
+    assert_eq!(scene.app.sql.count("reservations").await, 1);
+    provider.until_open(1).await;
+    provider.release();
+    eventually("the turn has ended", async || scene.app.sql.count("reservations").await == 0).await;
+    assert_eq!((provider.requests().len(), used(&scene).await), (1, [400, 40, 1_200]));
+}
+
+#[tokio::test]
+async fn a_retry_joins_its_task_although_too_few_tokens_are_left_for_another() {
+    let (scene, provider) = with_budget(3_000).await;
+    provider.will(Script::says("Noted.").usage(2_400, 10));
+    let sent = message(&"long ".repeat(1_600));
+    let first = scene.caller().call("SendMessage", sent.clone()).await.ok();
+
+    let again = scene.caller().call("SendMessage", sent).await.ok();
+
+    assert_eq!((&again["result"]["task"]["id"], provider.requests().len()), (&first["result"]["task"]["id"], 1));
+    assert!(first["result"]["task"]["id"].is_string());
 }
 
 #[tokio::test]

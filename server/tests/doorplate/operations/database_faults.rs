@@ -55,7 +55,7 @@ async fn an_ending_that_cannot_be_stored_is_not_announced_and_is_stored_later() 
 }
 
 #[tokio::test]
-async fn a_task_whose_commit_only_seemed_to_fail_is_not_left_working() {
+async fn a_task_whose_commit_only_seemed_to_fail_is_not_left_working_or_charged_for_a_call() {
     let depot = Depot::open().await;
     let orphan = depot.alder.ask("nuts?").await;
     let provider = depot.model().await;
@@ -65,11 +65,17 @@ async fn a_task_whose_commit_only_seemed_to_fail_is_not_left_working() {
     // As such a commit leaves it: working on this replica, which runs no turn for it.
     let ours = "(SELECT replica_id FROM tasks WHERE replica_id IS NOT NULL)";
     let lose = format!("UPDATE tasks SET state = 'working', replica_id = {ours}, updated_at = updated_at - 60000");
+    let reserve = "INSERT INTO reservations SELECT id, caller_id, tokens, call_input_tokens, call_output_tokens, \
+        call_cost, 0, 0, 0, made_at - 60000, NULL FROM reservations, tasks WHERE id <> task_id";
+    provider.until_open(1).await;
+    depot.app.sql.run(reserve).await;
     depot.app.sql.run(&lose).await;
 
     let state = async |task| depot.alder.get(task).await["status"]["state"].take();
     eventually("it fails", async || state(&orphan).await == "TASK_STATE_FAILED").await;
     assert_eq!(state(&running).await, "TASK_STATE_WORKING");
+    let charged = depot.app.sql.count("usage WHERE input_tokens + output_tokens > 0").await;
+    assert_eq!((depot.app.sql.count("reservations").await, charged), (1, 0));
     provider.release();
 }
 

@@ -12,14 +12,14 @@ mod window;
 
 use std::time::Duration;
 
-use a2a::{Message, Part};
+use a2a::Part;
 use async_trait::async_trait;
 use models::{Effort, Provider, Quirks, RequestSize};
 use search::Library;
 use types::agents::{self, FileKind};
 
 use self::{tokens::Prices, turn::ModelTurn, window::Window};
-use super::{CallSize, Ending, Engine, Failure, Output, Tools, TurnInput};
+use super::{Ending, Engine, Failure, Output, TurnInput};
 use crate::{
     Result,
     catalog::{
@@ -98,12 +98,6 @@ impl Engine for Model {
 
     fn uses_tokens(&self) -> bool {
         true
-    }
-
-    fn least_tokens(&self, message: &Message, tools: &Tools) -> i64 {
-        let passages = prompt::likely_passages(tools.library(), &super::search_query(message));
-        let message = files::content(message).iter().map(models::Content::size).sum();
-        CallSize::least_with(self.fixed_size + RequestSize::of_text(&passages) + message)
     }
 
     fn history_bytes(&self) -> usize {

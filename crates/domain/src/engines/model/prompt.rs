@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use models::{Content, Request, RequestSize};
-use search::{Found, Library};
+use search::Library;
 
 use super::{Model, files, history, toolbox};
 use crate::{
@@ -43,19 +43,10 @@ async fn passages(tools: &Tools, words: &str, previous_question: Option<&str>) -
         earlier.retain(|old| found.iter().all(|new| !old.is_same_passage(new)));
         found.extend(earlier);
     }
-    Ok(section(&found))
-}
-
-/// What words alone would give, for a guess at a turn's size before it is admitted.
-pub(super) fn likely_passages(library: &Library, words: &str) -> String {
-    section(&library.search(words, None, OPENING_PASSAGES).found)
-}
-
-fn section(found: &[Found]) -> String {
     if found.is_empty() {
-        return String::new();
+        return Ok(String::new());
     }
-    format!("\n\n# Passages of your skills that may bear on the message\n\n{}", toolbox::quote(found))
+    Ok(format!("\n\n# Passages of your skills that may bear on the message\n\n{}", toolbox::quote(&found)))
 }
 
 /// The turn's first request, and whether some of the thread's history is missing from it.

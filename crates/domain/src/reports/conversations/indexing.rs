@@ -31,10 +31,10 @@ pub(in crate::reports) fn waiting() -> Select<task::Entity> {
     task::Entity::find().filter(Expr::cust("NOT is_indexed AND replica_id IS NULL"))
 }
 
-/// While messages come in it takes one step a time, and leaves the writer to them.
+/// While callers send or read it takes one step a time, and leaves the writer and the cores to them.
 pub(crate) async fn catch_up(app: Tasks) -> Result<()> {
-    let commits = app.task_commits();
-    while step(&app, waiting()).await? && app.task_commits() == commits && !app.jobs.stopping.is_cancelled() {}
+    let requests = app.generations.requests();
+    while step(&app, waiting()).await? && app.generations.requests() == requests && !app.jobs.stopping.is_cancelled() {}
     Ok(())
 }
 

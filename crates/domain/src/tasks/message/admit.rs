@@ -4,9 +4,9 @@ use a2a::{Content, Message, modes, wire::abridged};
 use a2a_client::marks;
 use types::tasks::TaskState;
 
-use super::turn::{Beginning, Sender};
+use super::turn::{Beginning, Sender, Turn};
 use crate::{
-    engines::FILE_SCHEME,
+    engines::{CallSize, FILE_SCHEME},
     publishing::AgentSnapshot,
     store::json_text::JsonText,
     tasks::{
@@ -53,22 +53,20 @@ pub(super) fn content(sender: &Sender, message: &Message) -> Result<(), TaskErro
     Ok(())
 }
 
-/// The fewest tokens with which a turn on `message` can begin.
-pub(super) fn least_tokens(sender: &Sender, message: &Message) -> i64 {
-    let engine = &sender.runtime.engine;
-    if engine.uses_tokens() { engine.least_tokens(message, &sender.tools()) } else { 0 }
-}
-
 /// Draws on the caller's limits.
 pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Admission, TaskError> {
     let _span = sender.span.step("admit");
     sender.app.disk.require_room(sender.claim.bytes())?;
     let limits = sender.caller.limits();
     let meter = sender.app.meters.current(sender.caller.id(), &limits, !sender.runtime.engine.is_pure()).await?;
-    if let Beginning::NewTask { least_tokens: needed @ 1.., .. } = beginning {
-        meter.require_tokens(&limits, needed)?;
-    }
     meter.admit(&limits, matches!(beginning, Beginning::NewTask { .. })).await
+}
+
+/// Refuses a new task whose first call needs more tokens than are left. The message has been searched for by now, so it
+/// still counts against the caller's rate.
+pub(super) fn first_call(turn: &Turn, call: CallSize) -> Result<(), TaskError> {
+    let Some(caller) = &turn.caller else { return Ok(()) };
+    turn.app.meters.of(caller.id()).require_tokens(&caller.limits(), call.least())
 }
 
 /// A message that makes us read a task counts as a read.

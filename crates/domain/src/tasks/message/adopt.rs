@@ -6,6 +6,7 @@ use types::{ReplicaId, tasks::TaskState};
 
 use super::{
     observe,
+    start::start,
     turn::{Beginning, Turn},
 };
 use crate::{
@@ -52,8 +53,8 @@ pub(crate) async fn adopt(
     let admission = caller.as_ref().map(|caller| app.meters.of(caller.id()).readmit());
     let (engine, beginning, extras) = (runtime.engine.clone(), Beginning::Adopted { from }, RequestExtras::default());
     let span = caller.as_ref().map(|caller| observe::message_span(caller, &extras.headers)).unwrap_or_default();
-    let turn = Turn { app: app.clone(), conversation, caller, engine, live, admission, beginning, extras, span };
+    let turn = Turn { app: app.clone(), conversation, caller, engine, live, beginning, extras, span };
     // If the write loses, another replica has adopted the task or a caller has cancelled it.
-    super::start(turn, runtime.tools_for_partner()).await?;
+    start(turn, admission, runtime.tools_for_partner()).await?;
     Ok(true)
 }

@@ -17,6 +17,7 @@ use crate::{
     tasks::{
         TaskRecord,
         files::MAX_TASK_FILE_BYTES,
+        limits::Admission,
         live::{MAX_ANSWER_BYTES, MAX_ARTIFACTS, MAX_UPDATES, StopReason, message_size},
         storage::{
             Charge,
@@ -27,13 +28,13 @@ use crate::{
 };
 
 /// How long an answer is held while the database is away. After that, recovery fails the task once it is back.
-const STORING_PATIENCE: Duration = Duration::from_secs(3_600);
+pub(crate) const STORING_PATIENCE: Duration = Duration::from_secs(3_600);
 const HANDED_OVER: &str =
     "This server is shutting down, and the task goes on. Get it, subscribe to it, or send the same message again.";
 const TAKEN_OVER: &str = "Another server has taken the task over. Get it, or subscribe to it.";
 const NOT_STORABLE: &str = "The answer could not be stored. The server's log has the cause.";
 
-pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
+pub(super) async fn finish(turn: Turn, admission: Option<Admission>, result: TurnResult) {
     if turn.live.stop_reason() == Some(StopReason::Shutdown) && turn.engine.outlives_us() {
         return hand_over(turn).await;
     }
@@ -50,7 +51,7 @@ pub(super) async fn finish(mut turn: Turn, result: TurnResult) {
     };
 
     // A caller who hears of the ending must be able to start its next task.
-    turn.admission.take().into_iter().for_each(|admission| admission.spend(spent.input_tokens + spent.output_tokens));
+    admission.into_iter().for_each(|admission| admission.spend(spent.input_tokens + spent.output_tokens));
     if let Entry::Occupied(entry) = turn.app.running.lock().entry(ended.id)
         && Arc::ptr_eq(entry.get(), &turn.live)
     {
@@ -143,12 +144,8 @@ async fn store(
     ended: &TaskRecord,
     charge: Charge,
 ) -> Result<Option<TaskRecord>> {
-    let (kind, row) = (WriteKind::Finish(app.replica), ended.row(None, None)?);
-    if app
-        .writer
-        .ask_with(app, Write { kind, row, conversation: *conversation, charge, push: None }, &ended.files.unstored())
-        .await?
-    {
+    let write = Write { charge, ..Write::free(WriteKind::Finish(app.replica), ended.row(None, None)?, *conversation) };
+    if app.writer.ask_with(app, write, &ended.files.unstored()).await?.won {
         return Ok(Some(ended.clone()));
     }
     // The turn's claim covers a task of this size.

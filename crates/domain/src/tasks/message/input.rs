@@ -15,13 +15,13 @@ use crate::{
     },
     tasks::{
         Tasks,
-        budget::TurnBudget,
+        budget::{Opening, TurnBudget},
         scan,
         storage::threads::{self, MOST_TASKS},
     },
 };
 
-pub(super) async fn gather(turn: &Turn, tools: Tools, span: Span) -> Result<TurnInput> {
+pub(super) async fn gather(turn: &Turn, tools: Tools, opening: Opening, span: Span) -> Result<TurnInput> {
     let (app, conversation) = (&turn.app, turn.conversation.id);
     let (id, thread, message, mut setting) = {
         let record = &mut turn.live.progress().record;
@@ -57,7 +57,7 @@ pub(super) async fn gather(turn: &Turn, tools: Tools, span: Span) -> Result<Turn
     }
     if let Some(caller) = turn.caller.as_ref().filter(|_| turn.engine.uses_tokens()) {
         let (app, conversation, live) = (app.clone(), turn.conversation, turn.live.clone());
-        setting.budget = Some(Box::new(TurnBudget { app, conversation, live, limits: caller.limits() }));
+        setting.budget = Some(Box::new(TurnBudget { app, conversation, live, limits: caller.limits(), opening }));
     }
     setting.referenced_states = states_of(app, conversation, &message.reference_task_ids).await?;
     Ok(TurnInput { message, tools, setting })

@@ -15,7 +15,7 @@ use crate::{
     base::{retry, trace::Span},
     engines::{Ending, Failure, Tools, TurnInput, TurnSetting},
     publishing::access::DoorRefusal,
-    tasks::live::StopReason,
+    tasks::{budget::Opening, live::StopReason},
 };
 
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(500);
@@ -33,13 +33,13 @@ pub(super) async fn pure(turn: &Turn, tools: Tools) -> TurnResult {
 }
 
 /// Runs the engine until it has answered, or until the turn is stopped from outside.
-pub(super) async fn until_stopped(turn: &Turn, tools: Tools) -> TurnResult {
+pub(super) async fn until_stopped(turn: &Turn, tools: Tools, opening: Opening) -> TurnResult {
     let started = Instant::now();
     let span = turn.span.step("answer");
     let ending = tokio::select! {
         biased;
         () = turn.live.stopped() => Ok(Ending::COMPLETED),
-        ending = answer(turn, tools, span.clone()) => ending,
+        ending = answer(turn, tools, opening, span.clone()) => ending,
         () = stop_when_access_ends(turn) => Ok(Ending::COMPLETED),
         () = store_checkpoints(turn), if turn.app.db.is_shared() || turn.engine.outlives_us() => Ok(Ending::COMPLETED),
     };
@@ -47,8 +47,8 @@ pub(super) async fn until_stopped(turn: &Turn, tools: Tools) -> TurnResult {
     TurnResult { ending, took: started.elapsed() }
 }
 
-async fn answer(turn: &Turn, tools: Tools, span: Span) -> Result<Ending, Failure> {
-    let input = Box::pin(input::gather(turn, tools, span)).await;
+async fn answer(turn: &Turn, tools: Tools, opening: Opening, span: Span) -> Result<Ending, Failure> {
+    let input = Box::pin(input::gather(turn, tools, opening, span)).await;
     let input = input.map_err(|error| Failure::passing(format!("The thread could not be read. {error}")))?;
     let answered = AssertUnwindSafe(turn.engine.answer(input, &*turn.live)).catch_unwind().await;
     answered.unwrap_or_else(|_| Err(Failure::lasting("The engine crashed. The server's log has the cause.")))

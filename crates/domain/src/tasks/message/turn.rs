@@ -11,7 +11,7 @@ use crate::{
     engines::{self, AgentRuntime, Ending, Engine, Failure, RequestExtras, Tools},
     people::Member,
     publishing::{AgentSnapshot, access::Caller},
-    tasks::{ConversationKey, Tasks, limits::Admission, live::LiveTask, record::RetryKey},
+    tasks::{ConversationKey, Tasks, live::LiveTask, record::RetryKey},
 };
 
 /// Whose message it is, and to which agent.
@@ -61,7 +61,7 @@ impl<'a> Sender<'a> {
         }
     }
 
-    pub(super) fn turn(&self, live: Arc<LiveTask>, admission: Admission, beginning: Beginning) -> Turn {
+    pub(super) fn turn(&self, live: Arc<LiveTask>, beginning: Beginning) -> Turn {
         let (app, caller, engine) = (self.app.clone(), Some(self.caller.clone()), self.runtime.engine.clone());
         Turn {
             app,
@@ -69,7 +69,6 @@ impl<'a> Sender<'a> {
             caller,
             engine,
             live,
-            admission: Some(admission),
             beginning,
             extras: self.extras.clone(),
             span: self.span.clone(),
@@ -85,7 +84,6 @@ pub(super) struct Turn {
     pub caller: Option<Caller>,
     pub engine: Arc<dyn Engine>,
     pub live: Arc<LiveTask>,
-    pub admission: Option<Admission>,
     pub beginning: Beginning,
     pub extras: RequestExtras,
     pub span: Span,
@@ -102,6 +100,11 @@ impl Turn {
         self.engine.is_pure() && matches!(self.beginning, Beginning::NewTask { .. })
     }
 
+    /// A model's engine runs as far as its first call, so that one write stores the task and reserves that call's tokens.
+    pub fn is_begun_before_storing(&self) -> bool {
+        self.engine.uses_tokens() && matches!(self.beginning, Beginning::NewTask { .. })
+    }
+
     pub fn is_capped(&self) -> bool {
         self.caller.as_ref().is_some_and(|caller| caller.limits().tasks.is_some())
     }
@@ -116,7 +119,6 @@ pub(super) enum Beginning {
     NewTask {
         retry_key: RetryKey,
         is_new_thread: bool,
-        least_tokens: i64,
     },
     Reply {
         waiting_since: Timestamp,

@@ -5,10 +5,10 @@ use types::tasks::TaskState;
 use super::{
     ledger::{Charge, Ledger},
     push_rows,
-    reservations::{Grant, Reservations},
+    reservations::Reservations,
     task_rows::{self, Finished},
     uploads::{self, Upload},
-    write::{Write, WriteKind},
+    write::{Outcome, Write, WriteKind},
 };
 use crate::{
     Result,
@@ -22,12 +22,6 @@ pub(super) struct Queued {
     pub uploads: Vec<Upload>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Outcome {
-    pub won: bool,
-    pub grant: Option<Grant>,
-}
-
 /// Also returns the meters that it drew on, as they now stand.
 pub(super) async fn write_all(db: Session<'_>, writes: &[Queued]) -> Result<(Vec<Outcome>, Vec<meter::Model>)> {
     let plain = || writes.iter().map(|queued| &queued.write);
@@ -37,10 +31,10 @@ pub(super) async fn write_all(db: Session<'_>, writes: &[Queued]) -> Result<(Vec
     let mut reservations = Reservations::of(db, reserving).await?;
     let mut ledger = Ledger::new();
     let mut outcomes = Vec::with_capacity(writes.len());
-    for Queued { write: Write { kind, row, conversation, charge, push }, uploads } in writes {
+    for Queued { write: Write { kind, row, conversation, charge, push, next_call }, uploads } in writes {
         let stored_bytes = match kind {
             WriteKind::Open => row.stored_bytes,
-            WriteKind::Reserve(_) => 0,
+            WriteKind::Reserve => 0,
             _ => row.bytes() - row.stored_bytes,
         };
         let mut charge = Charge { stored_bytes, ..*charge };
@@ -52,15 +46,7 @@ pub(super) async fn write_all(db: Session<'_>, writes: &[Queued]) -> Result<(Vec
             WriteKind::ReleaseRetryKey => task_rows::release_retry_key(db, row).await?,
             WriteKind::Resume(waiting_since) => task_rows::resume(db, row, waiting_since).await?,
             WriteKind::Checkpoint => task_rows::checkpoint(db, row).await?,
-            WriteKind::Reserve(wanted) => {
-                let is_first_call = charge.spent == Usage::default();
-                let is_ours = is_first_call || task_rows::note_spend(db, row).await?;
-                if is_ours {
-                    let owner = (row.id, conversation.caller);
-                    charge.spent = reservations.renew(outcomes.len(), owner, charge.spent, wanted);
-                }
-                is_ours
-            }
+            WriteKind::Reserve => charge.spent == Usage::default() || task_rows::note_spend(db, row).await?,
             WriteKind::Adopt(from) => task_rows::adopt(db, row, from).await?,
             WriteKind::Cancel { waiting_since } => task_rows::cancel(db, row, conversation, waiting_since).await?,
             WriteKind::Finish(replica) => {
@@ -83,6 +69,9 @@ pub(super) async fn write_all(db: Session<'_>, writes: &[Queued]) -> Result<(Vec
         if won {
             uploads::attach(db, row.id, uploads).await?;
         }
+        if let Some(wanted) = next_call.filter(|_| won) {
+            charge.spent = reservations.renew(outcomes.len(), (row.id, conversation.caller), charge.spent, wanted);
+        }
         if let Some(push) = push.as_ref().filter(|_| won) {
             push_rows::save(db, conversation, row.id, push).await?;
             // A lookup's task is stored with its answer.
@@ -90,8 +79,7 @@ pub(super) async fn write_all(db: Session<'_>, writes: &[Queued]) -> Result<(Vec
                 push_rows::notify(db, conversation, (row.id, row.state, row.updated_at), None).await?;
             }
         }
-        if won && matches!(kind, WriteKind::Open | WriteKind::Resume(_) | WriteKind::Reserve(_) | WriteKind::Finish(_))
-        {
+        if won && matches!(kind, WriteKind::Open | WriteKind::Resume(_) | WriteKind::Reserve | WriteKind::Finish(_)) {
             ledger.add(conversation, &charge);
         }
         outcomes.push(Outcome { won, grant: None });

@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Wanted {
     pub call: CallSize,
     /// The tokens that the caller may use in its period.

@@ -7,10 +7,9 @@ use futures::{FutureExt, TryFutureExt};
 use tokio::sync::{Semaphore, oneshot};
 use types::FileId;
 
-pub(crate) use super::write::{Write, WriteKind};
+pub(crate) use super::write::{Outcome, Write, WriteKind};
 use super::{
-    commit::{self, Outcome, Queued},
-    reservations::Grant,
+    commit::{self, Queued},
     task_rows,
     uploads::{self, Upload},
 };
@@ -52,21 +51,20 @@ impl Writer {
         Self { db, commits: Arc::new(commits), large_rows: Arc::new(Semaphore::new(1)) }
     }
 
-    /// Whether the write won: each is conditional on the state before it. Once it is queued, it stays so if the future is
-    /// dropped.
+    /// Whether the write won. Once it is queued, it stays so if the future is dropped.
     pub fn ask(&self, write: Write) -> impl Future<Output = Result<bool>> + use<> {
         self.queue(write, Vec::new()).map_ok(|outcome| outcome.won)
     }
 
     /// As [`Writer::ask`], with the files that are new to the task.
-    pub async fn ask_with(&self, app: &Store, write: Write, files: &[(FileId, Bytes)]) -> Result<bool> {
+    pub async fn ask_with(&self, app: &Store, write: Write, files: &[(FileId, Bytes)]) -> Result<Outcome> {
         if files.is_empty() {
-            return self.ask(write).await;
+            return self.queue(write, Vec::new()).await;
         }
         // A task of its own, so that no transaction is open while the turn waits for a core.
         let (writer, app, files) = (self.clone(), app.clone(), files.to_vec());
         let storing = async move { uploads::storing(&app, &files, |uploads| writer.queue(write, uploads)).await };
-        Ok(tokio::spawn(storing).await.map_err(Error::internal)??.won)
+        tokio::spawn(storing).await.map_err(Error::internal)?
     }
 
     fn queue(&self, write: Write, uploads: Vec<Upload>) -> impl Future<Output = Result<Outcome>> + use<> {
@@ -85,16 +83,6 @@ impl Writer {
             told.await.map_err(Error::internal)?
         };
         in_turn.boxed().right_future()
-    }
-
-    /// How many commits have begun.
-    pub fn commits(&self) -> u64 {
-        self.commits.rounds()
-    }
-
-    /// For a [`WriteKind::Reserve`]. None if the task is no longer this replica's.
-    pub async fn reserve(&self, write: Write) -> Result<Option<Grant>> {
-        Ok(self.queue(write, Vec::new()).await?.grant)
     }
 }
 
