@@ -33,9 +33,15 @@ SETS: dict[str, Callable[[Path, Path], None]] = {
     "desktop": partial(debian_help, "gnome-user-docs", "C/gnome-help"),
     "desktop-chinese": partial(debian_help, "gnome-user-docs", "zh_CN/gnome-help"),
     "desktop-russian": partial(debian_help, "gnome-user-docs", "ru/gnome-help"),
+    "editor": partial(debian_help, "gedit-common", "C/gedit"),
+    "images": partial(debian_help, "eog", "C/eog"),
+    "keys": partial(debian_help, "seahorse", "C/seahorse"),
+    "machines": partial(debian_help, "gnome-boxes", "C/gnome-boxes"),
     "mail": partial(debian_help, "evolution-common", "C/evolution"),
     "npm": npm_manual,
     "photos": partial(debian_help, "shotwell-common", "C/shotwell"),
+    "terminal": partial(debian_help, "gnome-terminal-data", "C/gnome-terminal"),
+    "viewer": partial(debian_help, "evince-common", "C/evince"),
 }
 
 for name, gather in SETS.items():
