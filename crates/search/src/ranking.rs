@@ -18,6 +18,8 @@ const WORDS_WEIGHT: f32 = 0.04;
 const PRECISE_WORDS_WEIGHT: f32 = 1.5;
 /// Of the mean similarity of a document's passages. One that is all about the question beats one that touches on it.
 const DOCUMENT_WEIGHT: f32 = 0.3;
+/// Of the closest of a passage, its headings and its title. A mean alone hides the one that says just what is asked.
+const CLOSEST_WEIGHT: f32 = 0.2;
 /// A passage that has none of the question's words and is less alike than this is no match at all.
 const LEAST_SIMILARITY: f32 = 0.22;
 
@@ -111,8 +113,9 @@ fn by_meaning(index: &SkillIndex, Similarities { texts, pages }: &Similarities, 
     let (page, section) = (index.entries[entry].page, index.entries[entry].section);
     let title = texts[page].unwrap_or(own);
     let headings = section.and_then(|section| texts[section]).unwrap_or(title);
-    Some(match page {
-        0 => own.max(0.7 * own + 0.3 * headings),
-        _ => (1.0 - DOCUMENT_WEIGHT) * (0.7 * own + 0.1 * headings + 0.2 * title) + DOCUMENT_WEIGHT * pages[page],
-    })
+    if page == 0 {
+        return Some(own.max(0.7 * own + 0.3 * headings));
+    }
+    let mean = (1.0 - DOCUMENT_WEIGHT) * (0.7 * own + 0.1 * headings + 0.2 * title) + DOCUMENT_WEIGHT * pages[page];
+    Some((1.0 - CLOSEST_WEIGHT) * mean + CLOSEST_WEIGHT * own.max(headings).max(title))
 }

@@ -4,6 +4,8 @@ use crate::{found::Found, words::is_unspaced};
 
 /// The more passages there are, the better the best one matches by chance. The bars rise until there are this many.
 const LARGE_LIBRARY: f32 = 100.0;
+/// Documents are about one product, so even a few dozen are all somewhat like any question about it.
+const LARGE_FOR_DOCUMENTS: f32 = 50.0;
 const ALL_WORDS: f32 = 0.99;
 const MOST_WORDS: f32 = 0.6;
 
@@ -17,9 +19,10 @@ pub enum Verdict {
 
 pub(crate) fn of(found: &[Found], question: &str, passages: usize) -> Verdict {
     let Some(best) = found.first() else { return Verdict::Nothing };
-    let size = (passages as f32 / LARGE_LIBRARY).min(1.0);
-    let words_bar = size * words_needed(question);
-    let meaning_bar = 0.33 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size };
+    let size = |large: f32| (passages as f32 / large).min(1.0);
+    let words_bar = size(LARGE_LIBRARY) * words_needed(question);
+    let large = if best.reference().is_some() { LARGE_FOR_DOCUMENTS } else { LARGE_LIBRARY };
+    let meaning_bar = 0.33 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size(large) };
     let has_words = |bar| best.coverage > 0.0 && best.coverage >= bar;
     match best.similarity {
         _ if is_settled(found) => Verdict::Answer,

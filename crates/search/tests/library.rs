@@ -160,6 +160,26 @@ fn a_document_that_is_all_about_the_question_beats_one_that_touches_on_it() {
 }
 
 #[test]
+fn a_title_that_says_what_is_asked_beats_a_text_that_is_a_little_closer_on_average() {
+    let files = [("a.md", "# Even\n\nEven."), ("b.md", "# Exact\n\nSteps.")];
+    let matches = search_by_meaning(index("", None, &files), |text| match text {
+        _ if text.contains("Even") => 0.5,
+        _ if text.contains("Steps") => 0.4,
+        _ => 0.8,
+    });
+    assert_eq!(matches.found[0].passage().text, "Steps.");
+}
+
+#[test]
+fn fifty_passages_of_documents_must_be_closer_than_as_many_of_a_body() {
+    let sections = "## Heading\n\nText.\n\n".repeat(50);
+    let verdict = |skill| search_by_meaning(skill, |_| 0.4).verdict;
+
+    assert_eq!(verdict(index(&sections, None, &[])), Verdict::Answer);
+    assert_eq!(verdict(index("", None, &[("help.md", &sections)])), Verdict::Unsure);
+}
+
+#[test]
 fn what_would_run_code_becomes_text_and_the_text_around_it_stays() {
     let text = "Bolts are items[0](x) and <file:///srv/a>, or <a href=\"javascript:alert(1)\">this.";
     let library = Library::new(vec![index("", None, &[("notes.txt", text)])]);
