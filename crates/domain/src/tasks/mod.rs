@@ -27,7 +27,7 @@ mod storage;
 pub mod visitor;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     ops::Deref,
     sync::{
         Arc,
@@ -78,6 +78,8 @@ pub struct TasksState {
     meters: Arc<Meters>,
     /// The tasks whose turn runs here.
     running: Mutex<HashMap<TaskId, Arc<LiveTask>>>,
+    /// Those whose turn ran here and could not store its ending, until they are recovered.
+    given_up: Mutex<HashSet<TaskId>>,
     subscribers: SubscriberCounts,
     heartbeats: recovery::Heartbeats,
     turns: TaskTracker,
@@ -92,6 +94,7 @@ impl Tasks {
             writer: writer::Writer::start(db.clone(), meters.clone()),
             loader: loader::Loader::start(db),
             running: Mutex::default(),
+            given_up: Mutex::default(),
             subscribers: SubscriberCounts::default(),
             heartbeats: recovery::Heartbeats::default(),
             turns: TaskTracker::new(),

@@ -108,6 +108,7 @@ async fn recover(app: &Tasks, conversation: ConversationKey, mut orphan: TaskRec
     let charge = charge_for_lost_call(app, orphan.id, from, &mut orphan.usage).await?;
     let write = Write::free(WriteKind::Finish(from), orphan.row(None, None)?, conversation);
     app.writer.ask(Write { charge: Charge { failed: true, ..charge }, ..write }).await?;
+    app.given_up.lock().remove(&orphan.id);
     if let Some(state) = orphan.engine_state {
         app.turns.spawn(cancel::abandon(app.clone(), conversation, state));
     }
@@ -126,8 +127,8 @@ async fn charge_for_lost_call(app: &Tasks, task: TaskId, from: ReplicaId, usage:
     let lasted = last_seen.unwrap_or(row.made_at).since(row.made_at) + HEARTBEAT;
     let output_tokens = row.call_output_tokens.min((lasted.as_secs_f64() * models::TOKENS_PER_SECOND) as i64);
     let (input_tokens, cost) = (row.call_input_tokens, row.call_cost);
-    // A turn of ours gives its task up only after that long, so a younger one never ran: its commit only seemed to fail.
-    let was_made = from != app.replica || Timestamp::now().since(row.made_at) > message::STORING_PATIENCE;
+    // Any other task of ours never ran: its first commit only seemed to fail.
+    let was_made = from != app.replica || app.given_up.lock().contains(&task);
     let call = if was_made {
         Usage { input_tokens, output_tokens, cost, estimated: input_tokens > 0 }
     } else {

@@ -133,3 +133,28 @@ async fn an_answer_that_the_database_refuses_fails_its_task_once_and_is_still_ch
     assert_eq!(stored["cause"], "The answer could not be stored. The server's log has the cause.");
     assert!(stored["output_tokens"].as_i64().unwrap() > 0);
 }
+
+#[tokio::test]
+async fn a_call_whose_ending_cannot_be_stored_at_all_is_charged_when_its_task_is_recovered() {
+    let depot = Depot::open().await;
+    let provider = depot.model().await;
+    let (refuse_endings, allow_endings) = if depot.app.store.postgres_url().is_some() {
+        ("ALTER TABLE tasks ADD CONSTRAINT bad CHECK (state = 'working')", "ALTER TABLE tasks DROP CONSTRAINT bad")
+    } else {
+        (
+            "CREATE TRIGGER bad BEFORE UPDATE ON tasks WHEN new.state <> 'working' BEGIN SELECT RAISE(ABORT, 'bad'); END",
+            "DROP TRIGGER bad",
+        )
+    };
+    depot.app.sql.run(refuse_endings).await;
+    provider.will(seven_crates());
+    provider.release();
+    assert_eq!(depot.alder.call("SendMessage", message("bolts?")).await.json()["error"]["code"], -32603);
+
+    depot.app.sql.run(allow_endings).await;
+    depot.app.sql.run("UPDATE tasks SET updated_at = updated_at - 60000").await;
+
+    eventually("it is recovered", async || depot.app.sql.count("reservations").await == 0).await;
+    let usage = depot.owner.get(&format!("{}/usage", depot.partner.path())).await.ok();
+    assert!(usage["input_tokens"].as_i64().unwrap() > 0, "{usage}");
+}

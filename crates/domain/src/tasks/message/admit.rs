@@ -6,7 +6,7 @@ use types::tasks::TaskState;
 
 use super::turn::{Beginning, Sender, Turn};
 use crate::{
-    engines::{CallSize, FILE_SCHEME},
+    engines::FILE_SCHEME,
     publishing::AgentSnapshot,
     store::json_text::JsonText,
     tasks::{
@@ -62,11 +62,11 @@ pub(super) async fn turn(sender: &Sender<'_>, beginning: Beginning) -> Result<Ad
     meter.admit(&limits, matches!(beginning, Beginning::NewTask { .. })).await
 }
 
-/// Refuses a new task whose first call needs more tokens than are left. The message has been searched for by now, so it
+/// Refuses a new task that needs more tokens than are left. The message has been searched for by now, so it
 /// still counts against the caller's rate.
-pub(super) fn first_call(turn: &Turn, call: CallSize) -> Result<(), TaskError> {
+pub(super) fn tokens(turn: &Turn, needed: i64) -> Result<(), TaskError> {
     let Some(caller) = &turn.caller else { return Ok(()) };
-    turn.app.meters.of(caller.id()).require_tokens(&caller.limits(), call.least())
+    turn.app.meters.of(caller.id()).require_tokens(&caller.limits(), needed)
 }
 
 /// A message that makes us read a task counts as a read.

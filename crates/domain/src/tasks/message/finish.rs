@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// How long an answer is held while the database is away. After that, recovery fails the task once it is back.
-pub(crate) const STORING_PATIENCE: Duration = Duration::from_secs(3_600);
+const STORING_PATIENCE: Duration = Duration::from_secs(3_600);
 const HANDED_OVER: &str =
     "This server is shutting down, and the task goes on. Get it, subscribe to it, or send the same message again.";
 const TAKEN_OVER: &str = "Another server has taken the task over. Get it, or subscribe to it.";
@@ -49,6 +49,9 @@ pub(super) async fn finish(turn: Turn, admission: Option<Admission>, result: Tur
         Err(error) if error.kind != ErrorKind::Unavailable => store_as_failed(&turn, &ended, charge).await,
         stored => stored,
     };
+    if stored.is_err() && charge.has_reservation {
+        turn.app.given_up.lock().insert(ended.id);
+    }
 
     // A caller who hears of the ending must be able to start its next task.
     admission.into_iter().for_each(|admission| admission.spend(spent.input_tokens + spent.output_tokens));

@@ -24,7 +24,6 @@ use std::sync::Arc;
 
 use a2a::Message;
 pub(super) use adopt::adopt;
-pub(super) use finish::STORING_PATIENCE;
 pub(super) use turn::Sender;
 use uuid::Uuid;
 

@@ -13,6 +13,8 @@ use crate::{
 
 /// The caller's other messages may be waiting for this one to be stored.
 const FIRST_CALL_PATIENCE: Duration = Duration::from_millis(100);
+/// More than a first call usually needs. With fewer tokens left, its size decides on a refusal and is waited for.
+const AMPLE_TOKENS: i64 = 200_000;
 
 /// False if another write came first.
 type Started = Result<bool, TaskError>;
@@ -68,11 +70,12 @@ async fn store_with(
     mut announced: Option<oneshot::Receiver<FirstCall>>,
 ) -> Started {
     let first_call = match &mut announced {
+        Some(announced) if admit::tokens(turn, AMPLE_TOKENS).is_err() => announced.await.ok(),
         Some(announced) => timeout(FIRST_CALL_PATIENCE, announced).await.ok().and_then(Result::ok),
         None => None,
     };
     let wanted = first_call.as_ref().map(|first| first.wanted);
-    wanted.iter().try_for_each(|wanted| admit::first_call(turn, wanted.call))?;
+    wanted.iter().try_for_each(|wanted| admit::tokens(turn, wanted.call.least()))?;
     let outcome = store::as_working(turn, admission, wanted).await?;
     if let Some((first, grant)) = first_call.zip(outcome.grant) {
         let _ = first.grant.send(grant);
