@@ -1,6 +1,6 @@
 //! The benchmark of answers: `quality MODEL SET…`, where a set is a folder with `pages/` and `questions.jsonl`.
 //!
-//! A question's `pages` are those that answer it. Only questions on odd lines are used for tuning.
+//! A question's `pages` are those that answer it.
 //! Vectors are kept in the set's `vectors.json`; without that file the run also times the indexing.
 
 use std::{
@@ -29,8 +29,8 @@ fn main() -> Result<()> {
     let (model, sets) = arguments.split_first().ok_or("usage: quality MODEL SET…")?;
     let model = Model::load(Path::new(model))?;
     let mut timings = Vec::new();
-    println!("| Set | Search | Questions | Answerable | Right | Wrong | Unsure, names it | Unanswerable | Declined |");
-    println!("|---|---|---|--:|--:|--:|--:|--:|--:|");
+    println!("| Set | Search | Answerable | Right | Wrong | Unsure, names it | Unanswerable | Declined |");
+    println!("|---|---|--:|--:|--:|--:|--:|--:|");
     for set in sets.iter().map(Path::new) {
         let name = set.file_name().unwrap_or_default().display();
         let lines = fs::read_to_string(set.join("questions.jsonl"))?;
@@ -42,10 +42,8 @@ fn main() -> Result<()> {
         }
         let library = Library::new(vec![index.clone()]);
         for (search, model) in [("words and meaning", Some(&model)), ("words", None)] {
-            for (half, skipped) in [("odd lines", 0), ("even lines", 1)] {
-                let counts = score(&library, model, questions.iter().skip(skipped).step_by(2))?;
-                println!("| {name} | {search} | {half} | {} |", counts.map(|count| count.to_string()).join(" | "));
-            }
+            let counts = score(&library, model, &questions)?;
+            println!("| {name} | {search} | {} |", counts.map(|count| count.to_string()).join(" | "));
         }
         for passages in [5_000usize, 100_000].into_iter().filter(|_| index.passages() >= 5_000) {
             let copies = Library::new(vec![index.clone(); passages.div_ceil(index.passages())]);
@@ -99,11 +97,7 @@ fn index(set: &Path, model: &Model) -> Result<(Arc<SkillIndex>, bool)> {
 }
 
 /// The table's six columns.
-fn score<'a>(
-    library: &Library,
-    model: Option<&Model>,
-    questions: impl Iterator<Item = &'a Question>,
-) -> Result<[u32; 6]> {
+fn score(library: &Library, model: Option<&Model>, questions: &[Question]) -> Result<[u32; 6]> {
     let [mut answerable, mut right, mut wrong, mut named, mut unanswerable, mut declined] = [0; 6];
     for Question { question, pages } in questions {
         let matches = library.search_with(model, question, 3)?;
