@@ -43,7 +43,7 @@ def loopback_port(url: str) -> int:
 
 @contextlib.contextmanager
 def opened(
-    method: str, url: str, body: Json | bytes | None = None, headers: Mapping[str, str] | None = None
+    method: str, url: str, body: Json | bytes | list[bytes] | None = None, headers: Mapping[str, str] | None = None
 ) -> Iterator[http.client.HTTPResponse]:
     """The reply, with its body still to be read."""
     port, headers = loopback_port(url), dict(headers or {})

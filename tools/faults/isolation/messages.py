@@ -77,7 +77,7 @@ def malformed_flood(times: int) -> str:
     with fresh() as scene:
         (door,) = scene.lookup()
 
-        def keep_sending(body: bytes) -> str:
+        def keep_sending(body: list[bytes]) -> str:
             deadline = time.monotonic() + 5
             while (outcome := post(door, lambda: body)) and time.monotonic() < deadline:
                 pass

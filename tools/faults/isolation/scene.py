@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -105,24 +106,25 @@ def enforce_cap(server: Server, is_over: threading.Event) -> None:
             server.kill()
 
 
-def sending(part: str, method: str = "SendMessage", **members: object) -> Callable[[], bytes]:
-    """Makes bodies with a fresh id around `part`, which is JSON text and is encoded only once."""
+def sending(part: str, method: str = "SendMessage", **members: object) -> Callable[[], list[bytes]]:
+    """Makes bodies with a fresh id around `part`, which is JSON text. They are in pieces, and share one copy."""
     encoded = part.encode()
 
-    def body() -> bytes:
+    def body() -> list[bytes]:
         params = message("")
         params["message"] |= {"parts": ["PART"], **members}
         before, _, after = json.dumps(envelope(method, params)).encode().partition(b'"PART"')
-        return b"".join([before, encoded, after])
+        return [before, encoded, after]
 
     return body
 
 
-def post(door: Door, body: Callable[[], bytes]) -> str:
+def post(door: Door, body: Callable[[], list[bytes]]) -> str:
     """The task's last state or the refusal's status. A long reply is read to its end and not parsed."""
-    headers = {**door.headers, "Content-Type": "application/json"}
+    pieces = body()
+    headers = {**door.headers, "Content-Type": "application/json", "Content-Length": str(sum(map(len, pieces)))}
     try:
-        with web.opened("POST", door.url, body(), headers) as response:
+        with web.opened("POST", door.url, pieces, headers) as response:
             state = f"HTTP {response.status}"
             while chunk := response.read(MIB):
                 if (at := chunk.rfind(b'"TASK_STATE_')) >= 0:
@@ -136,8 +138,9 @@ def post(door: Door, body: Callable[[], bytes]) -> str:
 
 
 def at_once(calls: Iterable[Callable[[], str]]) -> Counter[str]:
+    """Its threads yield the cores, which a real caller does not share with the server. Linux renices a thread alone."""
     waiting = list(calls)
-    with ThreadPoolExecutor(len(waiting)) as pool:
+    with ThreadPoolExecutor(len(waiting), initializer=os.nice, initargs=(19,)) as pool:
         return Counter(pool.map(lambda call: call(), waiting))
 
 

@@ -40,7 +40,7 @@ def changes(times: int) -> str:
         agent, body = changer.create_agent("Edited"), sending('{"text":"hold"}', "SendStreamingMessage")
         with opened(scene, 1000 * times) as streams:
             for stream in streams:
-                stream.sendall(request(streaming, body()))
+                stream.sendall(request(streaming, b"".join(body())))
 
             def compare() -> str:
                 cpu_of_sends(scene, lookup, None, agent)

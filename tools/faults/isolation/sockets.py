@@ -89,7 +89,7 @@ def unfinished_uploads(times: int) -> str:
     """600 uploads of 4 MiB that stop one byte short."""
     with fresh() as scene:
         (door,) = scene.lookup()
-        upload = request(door, sending(text_part(4))())[:-1]
+        upload = request(door, b"".join(sending(text_part(4))()))[:-1]
         return watched(scene, lambda: hold(scene, [upload] * 600 * times))
 
 
