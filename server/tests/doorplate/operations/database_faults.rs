@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::{
     door::{Depot, seven_crates},
-    harness::{answer_of, eventually, message, message_with},
+    harness::{TestApp, answer_of, eventually, message, message_with},
 };
 
 /// SQLite's disk fills up; PostgreSQL goes away.
@@ -13,6 +13,17 @@ async fn set_broken(depot: &Depot, broken: bool) {
     }
     let pages = if broken { 1 } else { 1 << 30 };
     depot.app.app.limit_sqlite_pages(pages).await.unwrap();
+}
+
+/// Makes the database refuse a `write` of a task that meets `condition`, which begins with a column. Returns the SQL that ends it.
+async fn refuse_tasks(app: &TestApp, write: &str, condition: &str) -> &'static str {
+    if app.store.postgres_url().is_some() {
+        app.sql.run(&format!("ALTER TABLE tasks ADD CONSTRAINT bad CHECK (NOT ({condition}))")).await;
+        return "ALTER TABLE tasks DROP CONSTRAINT bad";
+    }
+    let abort = "BEGIN SELECT RAISE(ABORT, 'bad'); END";
+    app.sql.run(&format!("CREATE TRIGGER bad BEFORE {write} ON tasks WHEN new.{condition} {abort}")).await;
+    "DROP TRIGGER bad"
 }
 
 #[tokio::test]
@@ -83,12 +94,7 @@ async fn a_task_whose_commit_only_seemed_to_fail_is_not_left_working_or_charged_
 async fn one_bad_write_does_not_fail_the_others_in_its_commit() {
     let Depot { app, owner, partner, alder, .. } = Depot::open().await;
     owner.update_partner(&partner, json!({"concurrent_tasks": 100})).await;
-    let refuse_one_thread = if app.store.postgres_url().is_some() {
-        "ALTER TABLE tasks ADD CHECK (context_id <> 'bad')"
-    } else {
-        "CREATE TRIGGER bad BEFORE INSERT ON tasks WHEN new.context_id = 'bad' BEGIN SELECT RAISE(ABORT, 'bad'); END"
-    };
-    app.sql.run(refuse_one_thread).await;
+    refuse_tasks(&app, "INSERT", "context_id = 'bad'").await;
     let threads = ["good", "good", "bad"].repeat(10);
 
     let sends =
@@ -117,12 +123,7 @@ async fn a_wrong_query_is_an_internal_error_and_not_an_outage() {
 async fn an_answer_that_the_database_refuses_fails_its_task_once_and_is_still_charged() {
     let depot = Depot::open().await;
     let provider = depot.model().await;
-    let refuse_answers = if depot.app.store.postgres_url().is_some() {
-        "ALTER TABLE tasks ADD CHECK (state <> 'completed')"
-    } else {
-        "CREATE TRIGGER bad BEFORE UPDATE ON tasks WHEN new.state = 'completed' BEGIN SELECT RAISE(ABORT, 'bad'); END"
-    };
-    depot.app.sql.run(refuse_answers).await;
+    refuse_tasks(&depot.app, "UPDATE", "state = 'completed'").await;
     provider.will(seven_crates());
     provider.release();
 
@@ -138,15 +139,7 @@ async fn an_answer_that_the_database_refuses_fails_its_task_once_and_is_still_ch
 async fn a_call_whose_ending_cannot_be_stored_at_all_is_charged_when_its_task_is_recovered() {
     let depot = Depot::open().await;
     let provider = depot.model().await;
-    let (refuse_endings, allow_endings) = if depot.app.store.postgres_url().is_some() {
-        ("ALTER TABLE tasks ADD CONSTRAINT bad CHECK (state = 'working')", "ALTER TABLE tasks DROP CONSTRAINT bad")
-    } else {
-        (
-            "CREATE TRIGGER bad BEFORE UPDATE ON tasks WHEN new.state <> 'working' BEGIN SELECT RAISE(ABORT, 'bad'); END",
-            "DROP TRIGGER bad",
-        )
-    };
-    depot.app.sql.run(refuse_endings).await;
+    let allow_endings = refuse_tasks(&depot.app, "UPDATE", "state <> 'working'").await;
     provider.will(seven_crates());
     provider.release();
     assert_eq!(depot.alder.call("SendMessage", message("bolts?")).await.json()["error"]["code"], -32603);
