@@ -222,7 +222,7 @@ for (const [colorScheme, color] of [
     model,
     site,
     newCabinet,
-  }) => {
+  }, testInfo) => {
     const planted = `</title></script><img data-planted src=x> ${"W".repeat(60)}`;
     const agent = await modelAgent(api, model);
     await api.call("PATCH", `/agents/${agent}`, { name: planted, description: planted });
@@ -251,6 +251,7 @@ for (const [colorScheme, color] of [
       expect(await box.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
     }
     expect(await violations(page)).toEqual([]);
+    await page.screenshot({ path: testInfo.outputPath("chat-375.png"), caret: "initial" });
     await page.getByRole("button", { name: "Close chat" }).click();
     await expect(chat.button).toBeVisible();
   });
