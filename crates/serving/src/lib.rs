@@ -8,6 +8,7 @@ mod connections;
 pub mod door;
 pub mod http;
 mod listener;
+mod long_heads;
 mod mcp;
 pub mod observe;
 mod routes;

@@ -1,6 +1,6 @@
 //! Accepts connections, within limits that `axum::serve` has no settings for.
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use axum::{Router, body::Body, extract::Request};
 use domain::{App, base::ClientAddress};
@@ -10,7 +10,10 @@ use hyper_util::{
     server::graceful::{GracefulShutdown, Watcher},
 };
 use ipnet::IpNet;
-use rustix::io::Errno;
+use rustix::{
+    io::{Errno, fcntl_dupfd_cloexec},
+    process::{Resource, getrlimit},
+};
 use tokio::{
     io::AsyncWriteExt,
     net::{TcpListener, TcpSocket, TcpStream},
@@ -22,6 +25,7 @@ use crate::{
     card,
     connections::{Connections, Presence},
     http::{MinRateBody, client_address},
+    long_heads::Heads,
     observe::observed,
     routes::{self, Routes},
 };
@@ -67,6 +71,7 @@ impl Listener {
     }
 
     pub fn serve(self, router: impl Routes, max_connections: u32, trusted_proxies: Vec<IpNet>) -> Serving {
+        tokio::task::spawn_blocking(move || reserve_descriptors(max_connections));
         let stopping = CancellationToken::new();
         let accepting = tokio::spawn(self.accept(router, max_connections, trusted_proxies.into(), stopping.clone()));
         Serving { stopping, accepting }
@@ -131,9 +136,15 @@ async fn serve(
     watcher: Watcher,
 ) {
     presence.note_activity();
+    let heads = Heads::default();
+    let (reader, writer) = stream.into_split();
+    let socket = TokioIo::new(tokio::io::join(heads.reader(reader), writer));
+    let of_requests = heads.clone();
     let service = service_fn(move |request: Request<Incoming>| {
-        let mut request = request.map(|body| {
-            if http_body::Body::is_end_stream(&body) { Body::empty() } else { Body::new(MinRateBody::new(body)) }
+        of_requests.request_began();
+        let mut request = request.map(|body| match http_body::Body::is_end_stream(&body) {
+            true => Body::empty(),
+            false => Body::new(MinRateBody::new(body, of_requests.open_body())),
         });
         let client = client_address(peer.ip(), request.headers(), &proxies);
         request.extensions_mut().insert(client);
@@ -147,7 +158,14 @@ async fn serve(
     });
     let mut protocol = http1::Builder::new();
     protocol.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(BUFFER_SIZE);
-    drop(watcher.watch(protocol.serve_connection(TokioIo::new(stream), service)).await);
+    heads.drive(pin!(watcher.watch(protocol.serve_connection(socket, service)))).await;
+}
+
+/// Linux doubles a process's table of descriptors on demand, and accepting then stops for some 20 ms each time. In a
+/// burst of connections the backlog would overflow meanwhile, and others' would be tried again only after a second.
+fn reserve_descriptors(count: u32) {
+    let allowed = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).saturating_sub(1);
+    drop(fcntl_dupfd_cloexec(io::stderr(), allowed.min(count.into()).try_into().unwrap_or_default()));
 }
 
 fn tuned(stream: TcpStream) -> io::Result<TcpStream> {

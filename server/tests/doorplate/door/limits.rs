@@ -128,3 +128,17 @@ async fn headers_past_their_limit_are_refused() {
     connection.read_exact(&mut line).await.unwrap();
     assert_eq!(&line, b"HTTP/1.1 431");
 }
+
+#[tokio::test]
+async fn long_headers_within_their_limit_are_served_again_and_again_on_one_connection() {
+    let app = crate::harness::TestApp::without_accounts(&[]).await;
+    let mut connection = TcpStream::connect(app.origin.strip_prefix("http://").unwrap()).await.unwrap();
+    let long = format!("GET /healthz HTTP/1.1\r\nx: {}\r\n\r\n", "a".repeat(60_000));
+    let last = "GET /healthz HTTP/1.1\r\nconnection: close\r\n\r\n";
+    connection.write_all([long.as_str(), &long, last].concat().as_bytes()).await.unwrap();
+
+    let mut replies = String::new();
+    let reading = tokio::time::timeout(std::time::Duration::from_secs(20), connection.read_to_string(&mut replies));
+    reading.await.expect("the server stalled").unwrap();
+    assert_eq!(replies.matches("HTTP/1.1 200").count(), 3, "{replies}");
+}
