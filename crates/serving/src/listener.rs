@@ -1,6 +1,6 @@
 //! Accepts connections, within limits that `axum::serve` has no settings for.
 
-use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, os::fd::RawFd, pin::pin, sync::Arc, time::Duration};
 
 use axum::{Router, body::Body, extract::Request};
 use domain::{App, base::ClientAddress};
@@ -162,10 +162,12 @@ async fn serve(
 }
 
 /// Linux doubles a process's table of descriptors on demand, and accepting then stops for some 20 ms each time. In a
-/// burst of connections the backlog would overflow meanwhile, and others' would be tried again only after a second.
+/// burst of connections the backlog would overflow meanwhile, and other clients would retry only after a second.
 fn reserve_descriptors(count: u32) {
+    // Each takes 8 bytes of the kernel's memory, and `--max-connections` may be set to billions.
+    const MOST: u32 = 1 << 20;
     let allowed = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).saturating_sub(1);
-    drop(fcntl_dupfd_cloexec(io::stderr(), allowed.min(count.into()).try_into().unwrap_or_default()));
+    drop(fcntl_dupfd_cloexec(io::stderr(), allowed.min(count.min(MOST).into()) as RawFd));
 }
 
 fn tuned(stream: TcpStream) -> io::Result<TcpStream> {
