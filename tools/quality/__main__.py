@@ -23,13 +23,16 @@ def debian_help(package: str, source: str, scratch: Path, pages: Path) -> None:
             (pages / f"{file.stem}.md").write_text(markdown(page))
 
 
-def npm_manual(scratch: Path, pages: Path) -> None:
-    subprocess.run(["npm", "pack", "--silent", "npm@11.19.1"], cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+def npm_pages(package: str, source: str, scratch: Path, pages: Path) -> None:
+    subprocess.run(["npm", "pack", "--silent", package], cwd=scratch, check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["tar", "--extract", "--file", next(scratch.glob("*.tgz"))], cwd=scratch, check=True)
-    shutil.copytree(scratch / "package/docs/content", pages)
+    shutil.copytree(scratch / "package" / source, pages, ignore=shutil.ignore_patterns(".*", "readme.md"))
+    for file in [file for file in pages.rglob("*") if file.is_file() and file.suffix != ".md"]:
+        file.unlink()
 
 
 SETS: dict[str, Callable[[Path, Path], None]] = {
+    "cms": partial(npm_pages, "@directus/docs@9.22.3", "."),
     "desktop": partial(debian_help, "gnome-user-docs", "C/gnome-help"),
     "desktop-chinese": partial(debian_help, "gnome-user-docs", "zh_CN/gnome-help"),
     "desktop-russian": partial(debian_help, "gnome-user-docs", "ru/gnome-help"),
@@ -38,7 +41,7 @@ SETS: dict[str, Callable[[Path, Path], None]] = {
     "keys": partial(debian_help, "seahorse", "C/seahorse"),
     "machines": partial(debian_help, "gnome-boxes", "C/gnome-boxes"),
     "mail": partial(debian_help, "evolution-common", "C/evolution"),
-    "npm": npm_manual,
+    "npm": partial(npm_pages, "npm@11.19.1", "docs/content"),
     "photos": partial(debian_help, "shotwell-common", "C/shotwell"),
     "terminal": partial(debian_help, "gnome-terminal-data", "C/gnome-terminal"),
     "viewer": partial(debian_help, "evince-common", "C/evince"),

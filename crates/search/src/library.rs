@@ -10,12 +10,9 @@ use crate::{
     ranking,
     skill::Skill,
     skill_index::SkillIndex,
-    verdict::{self, Verdict},
+    verdict::{self, COMPARED, Verdict},
     word_scores::WordScores,
 };
-
-/// However few are asked for, the best passage is compared with this many.
-const LEAST_COMPARED: usize = 6;
 
 pub struct Library {
     indexes: Vec<Arc<SkillIndex>>,
@@ -100,8 +97,11 @@ impl Library {
     }
 
     fn matches(&self, question: &str, words: &WordScores, meaning: Option<&Vector>, limit: usize) -> Matches {
-        let mut found = ranking::best(&self.indexes, words, meaning, limit.max(LEAST_COMPARED));
-        let (verdict, is_settled) = (verdict::of(&found, question, self.passages), verdict::is_settled(&found));
+        let mut found = ranking::best(&self.indexes, words, meaning, limit.max(COMPARED));
+        let has_all_vectors =
+            meaning.is_some() && self.indexes.iter().all(|index| index.without_vectors().next().is_none());
+        let verdict = verdict::of(&found, words, question, self.passages, has_all_vectors);
+        let is_settled = verdict::is_settled(&found);
         found.truncate(limit);
         Matches { found, verdict, is_settled }
     }

@@ -21,7 +21,7 @@ const DOCUMENT_WEIGHT: f32 = 0.3;
 /// Of the closest of a passage, its headings and its title. A mean alone hides the one that says just what is asked.
 const CLOSEST_WEIGHT: f32 = 0.2;
 /// A passage that has none of the question's words and is less alike than this is no match at all.
-const LEAST_SIMILARITY: f32 = 0.22;
+pub(crate) const LEAST_SIMILARITY: f32 = 0.22;
 
 /// How alike the question is to each text of a skill, and on average to each page's passages.
 struct Similarities {

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use crate::{
     postings::{Posting, rarity, score},
-    question::{LONGEST_QUESTION, has_english_word},
+    question::{LONGEST_QUESTION, asked_in, has_english_word},
     skill_index::SkillIndex,
     words::{is_telling, terms},
 };
 
 /// With this many telling words that the library has nowhere, a question is about something else.
 const UNKNOWN_WORDS: usize = 2;
+/// Further words of a question say no more about whether it is answered.
+const ENOUGH_WORDS: usize = 4;
 
 /// Scores are BM25 as a share of the question's weight, so 1 is about every word once, whatever the question.
 pub(crate) struct WordScores {
@@ -18,6 +20,9 @@ pub(crate) struct WordScores {
     known: Vec<(f32, String)>,
     /// How many telling ones it lacks. Those of a long message do not count, since most are of a pasted document.
     unknown: usize,
+    /// How many more telling ones it has than lacks. None where `unknown` does not count, and for a message that
+    /// says more than its question, since the rest may be about anything.
+    pub balance: Option<f32>,
     /// How many different ones the question has.
     pub terms: usize,
     pub skills: Vec<SkillScores>,
@@ -78,7 +83,10 @@ impl WordScores {
                 pages.iter_mut().for_each(|score| *score /= page_weight);
             }
         }
-        Self { known, unknown, terms: count, skills }
+        let telling = known.iter().filter(|(_, term)| is_telling(term)).count();
+        let balance = (counts_unknown && asked_in(question).is_none())
+            .then(|| telling.min(ENOUGH_WORDS) as f32 - unknown.min(ENOUGH_WORDS) as f32);
+        Self { known, unknown, balance, terms: count, skills }
     }
 
     /// The share of the question's weight that is in a passage or in its page's title.

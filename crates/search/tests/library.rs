@@ -141,11 +141,15 @@ fn one_shared_word_is_no_answer_to_a_question_about_something_else() {
 
 /// Gives each text a vector that is as alike to the question's as `similarity` says.
 fn search_by_meaning(skill: Arc<SkillIndex>, similarity: impl Fn(&str) -> f32) -> search::Matches {
+    ask_by_meaning(skill, "volcano", similarity)
+}
+
+fn ask_by_meaning(skill: Arc<SkillIndex>, question: &str, similarity: impl Fn(&str) -> f32) -> search::Matches {
     for text in 0..skill.texts() {
         let cosine = similarity(&skill.wording(text));
         skill.set_vector(text, Vector::new(&[cosine, (1.0 - cosine * cosine).sqrt()]));
     }
-    Library::new(vec![skill]).search("volcano", Some(&Vector::new(&[1.0, 0.0])), 1)
+    Library::new(vec![skill]).search(question, Some(&Vector::new(&[1.0, 0.0])), 1)
 }
 
 #[test]
@@ -177,6 +181,51 @@ fn fifty_passages_of_documents_must_be_closer_than_as_many_of_a_body() {
 
     assert_eq!(verdict(index(&sections, None, &[])), Verdict::Answer);
     assert_eq!(verdict(index("", None, &[("help.md", &sections)])), Verdict::Unsure);
+}
+
+/// A help centre of fifty pages, and one whose `sections` say "Best".
+fn best_among_many(sections: usize) -> Arc<SkillIndex> {
+    let (paths, best) =
+        (Vec::from_iter((0..50).map(|page| format!("{page}.md"))), "## Best\n\nBest.\n\n".repeat(sections));
+    let others = paths.iter().map(String::as_str).zip(["Bolts.", "Crates.", "Pallets.", "Ropes."].into_iter().cycle());
+    index("", None, &Vec::from_iter(others.chain([("best.md", format!("# Best\n\n{best}").as_str())])))
+}
+
+fn verdict_of(skill: Arc<SkillIndex>, best: f32, rest: f32) -> Verdict {
+    search_by_meaning(skill, |text| if text.contains("Best") { best } else { rest }).verdict
+}
+
+#[test]
+fn a_passage_that_stands_out_answers_and_one_no_closer_than_many_does_not() {
+    assert_eq!(verdict_of(best_among_many(1), 0.42, 0.25), Verdict::Answer);
+    assert_eq!(verdict_of(best_among_many(1), 0.48, 0.47), Verdict::Unsure);
+    assert_eq!(verdict_of(best_among_many(1), 0.6, 0.59), Verdict::Answer);
+}
+
+#[test]
+fn the_passages_of_one_long_document_are_no_rivals() {
+    assert_eq!(verdict_of(best_among_many(10), 0.45, 0.25), Verdict::Answer);
+}
+
+#[test]
+fn words_that_the_documents_have_speak_for_a_question_and_words_that_they_lack_against() {
+    let similarity = |text: &str| if text.contains("Best") { 0.42 } else { 0.35 };
+    let verdict = |question| ask_by_meaning(best_among_many(1), question, similarity).verdict;
+
+    assert_eq!(verdict("Are the bolts in crates on pallets with ropes?"), Verdict::Answer);
+    assert_eq!(verdict("Are the bolts in crates on camels with saddles?"), Verdict::Unsure);
+    assert_eq!(verdict("Hello and good morning, I want to ask, are the bolts 12 or 14?"), Verdict::Unsure);
+    assert_eq!(verdict("My bolts are in crates on pallets with ropes. Is it so, or is it not?"), Verdict::Unsure);
+}
+
+#[test]
+fn a_passage_does_not_stand_out_for_being_the_first_with_a_vector() {
+    let skill = best_among_many(1);
+    for text in (0..skill.texts()).filter(|&text| skill.wording(text).contains("Best")) {
+        skill.set_vector(text, Vector::new(&[0.4, 0.84f32.sqrt()]));
+    }
+    let matches = Library::new(vec![skill]).search("volcano", Some(&Vector::new(&[1.0, 0.0])), 1);
+    assert_eq!(matches.verdict, Verdict::Unsure);
 }
 
 #[test]
