@@ -37,7 +37,8 @@ pub(crate) fn of(
     let meaning_bar = 0.33 + if best.coverage >= ALL_WORDS { 0.0 } else { 0.1 * size(large) };
     // Until every passage has its vector, one may lead only because its rivals cannot be seen.
     let has_support = has_all_vectors && best.reference().is_some();
-    let score = best.score + if has_support { size(large) * support(best, found, words) } else { 0.0 };
+    let score =
+        best.score + if has_support { size(large) * support(best, found, words.balance(question)) } else { 0.0 };
     let has_words = |bar| best.coverage > 0.0 && best.coverage >= bar;
     match best.similarity {
         _ if is_settled(found) => Verdict::Answer,
@@ -51,9 +52,9 @@ pub(crate) fn of(
 
 /// What speaks for a document's passage besides its score, or against it. An answer stands out from other documents.
 /// Each word that the library has is a reason to expect one, and each that it lacks a reason to doubt.
-fn support(best: &Found, found: &[Found], words: &WordScores) -> f32 {
+fn support(best: &Found, found: &[Found], balance: Option<f32>) -> f32 {
     let for_lead = weakest_rival(best, found).map_or(0.0, |rival| (best.score - rival).max(0.0) - USUAL_LEAD);
-    for_lead + words.balance.map_or(0.0, |balance| WORTH_OF_A_WORD * (balance - USUAL_BALANCE))
+    for_lead + balance.map_or(0.0, |balance| WORTH_OF_A_WORD * (balance - USUAL_BALANCE))
 }
 
 /// None if one document has all the compared places. That says nothing, since it may be the only one.

@@ -20,9 +20,6 @@ pub(crate) struct WordScores {
     known: Vec<(f32, String)>,
     /// How many telling ones it lacks. Those of a long message do not count, since most are of a pasted document.
     unknown: usize,
-    /// How many more telling ones it has than lacks. None where `unknown` does not count, and for a message that
-    /// says more than its question, since the rest may be about anything.
-    pub balance: Option<f32>,
     /// How many different ones the question has.
     pub terms: usize,
     pub skills: Vec<SkillScores>,
@@ -48,8 +45,7 @@ impl WordScores {
         let (mut known, mut weight, mut page_weight, mut on_pages) = (Vec::new(), 0.0, 0.0, Vec::new());
         let terms = terms(question);
         let (count, mut unknown) = (terms.len(), 0);
-        // The fillers are English ones, and other languages have too many forms of a word for "unknown" to mean much.
-        let counts_unknown = question.len() <= LONGEST_QUESTION && has_english_word(question);
+        let counts_unknown = counts_unknown_words(question);
         for term in terms {
             let lists: Vec<_> = indexes.iter().map(|index| index.postings.of(&term)).collect();
             let having = lists.iter().map(|list| list.len()).sum();
@@ -83,10 +79,7 @@ impl WordScores {
                 pages.iter_mut().for_each(|score| *score /= page_weight);
             }
         }
-        let telling = known.iter().filter(|(_, term)| is_telling(term)).count();
-        let balance = (counts_unknown && asked_in(question).is_none())
-            .then(|| telling.min(ENOUGH_WORDS) as f32 - unknown.min(ENOUGH_WORDS) as f32);
-        Self { known, unknown, balance, terms: count, skills }
+        Self { known, unknown, terms: count, skills }
     }
 
     /// The share of the question's weight that is in a passage or in its page's title.
@@ -99,6 +92,14 @@ impl WordScores {
         self.unknown >= UNKNOWN_WORDS && self.shares(index, entry).count() <= 1
     }
 
+    /// How many more of `question`'s telling words the library has than lacks. None where unknown words do not count,
+    /// and for a message that says more than its question, since the rest may be about anything.
+    pub fn balance(&self, question: &str) -> Option<f32> {
+        let telling = self.known.iter().filter(|(_, term)| is_telling(term)).count();
+        (counts_unknown_words(question) && asked_in(question).is_none())
+            .then(|| telling.min(ENOUGH_WORDS) as f32 - self.unknown.min(ENOUGH_WORDS) as f32)
+    }
+
     fn shares(&self, index: &SkillIndex, entry: usize) -> impl Iterator<Item = f32> {
         let texts = [index.first_passage() + entry, index.entries[entry].page];
         let has = move |list: &[Posting]| {
@@ -106,4 +107,9 @@ impl WordScores {
         };
         self.known.iter().filter(move |(_, term)| has(index.postings.of(term))).map(|(share, _)| *share)
     }
+}
+
+/// The fillers are English ones, and other languages have too many forms of a word for "unknown" to mean much.
+fn counts_unknown_words(question: &str) -> bool {
+    question.len() <= LONGEST_QUESTION && has_english_word(question)
 }
